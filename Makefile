@@ -1,0 +1,63 @@
+# The agent and its C tests. Java tests, the demo and the lint are in the files included at the end.
+
+VERSION := 0.1.0
+BUILD := build
+CFLAGS ?= -O2 -g
+
+ifeq ($(JAVA_HOME),)
+JAVA_HOME := $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+endif
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
+PROJECT_CFLAGS := -std=c11 -Iagent -DJLOCKPROF_VERSION='"$(VERSION)"' $(WARNINGS)
+JDK_CFLAGS = -isystem "$(JAVA_HOME)/include" -isystem "$(JAVA_HOME)/include/linux"
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+CORE_SOURCES := $(wildcard $(patsubst %,agent/%/*.c,base profile options report record))
+JVM_SOURCES := $(wildcard agent/jvm/*.c)
+LIBRARY := $(BUILD)/libjlockprof.so
+LIBRARY_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(JVM_SOURCES))
+
+C_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/tests/%,$(wildcard agent/tests/test_*.c))
+C_TEST_SUPPORT := $(filter-out agent/tests/test_%,$(wildcard agent/tests/*.c))
+C_TEST_OBJECTS := $(patsubst agent/%.c,$(BUILD)/asan/%.o,$(CORE_SOURCES) $(C_TEST_SUPPORT))
+
+.PHONY: all c-tests clean help prerequisites
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(LIBRARY) ## Build the agent
+
+prerequisites:
+	@test -f "$(JAVA_HOME)/include/jvmti.h" || \
+	    { echo "No JDK headers found: install a JDK (Debian: default-jdk-headless) or set JAVA_HOME." >&2; exit 1; }
+	@echo '#include <uthash.h>' | $(CC) $(CPPFLAGS) $(CFLAGS) -E - >/dev/null 2>&1 || \
+	    { echo "$(CC) or uthash.h is missing: install them (Debian: gcc, uthash-dev)." >&2; exit 1; }
+
+# nodelete: a failed attach makes the JVM unload the library, under the feet of a running recording.
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,defs,-soname,$(@F) -o $@ $^
+
+$(BUILD)/obj/jvm/%.o: PROJECT_CFLAGS += $(JDK_CFLAGS)
+$(BUILD)/obj/%.o: agent/%.c | prerequisites
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
+
+c-tests: $(C_TESTS)
+
+$(BUILD)/tests/%: $(BUILD)/asan/tests/%.o $(C_TEST_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) -o $@ $^ -lcmocka -pthread
+
+$(BUILD)/asan/%.o: agent/%.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+clean: ## Remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/asan/*/*.d)
+include $(wildcard java-tests/*.mk scripts/*.mk)
