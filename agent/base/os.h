@@ -1,0 +1,61 @@
+/* The operating system, as far as the agent needs it. Any thread may call. Paths are UTF-8. Functions that return
+ * int give 0 or an errno value. */
+#ifndef JLOCKPROF_BASE_OS_H
+#define JLOCKPROF_BASE_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { OS_PATH_BYTES = 4096 };
+
+struct os_mutex {
+    _Alignas(8) unsigned char storage[64];
+};
+
+void os_mutex_init(struct os_mutex *mutex);
+void os_mutex_lock(struct os_mutex *mutex);
+void os_mutex_unlock(struct os_mutex *mutex);
+
+/* Monotonic, and comparable between threads. */
+uint64_t os_now_ns(void);
+uint64_t os_unix_ms(void);
+void os_sleep_ms(unsigned duration_ms);
+
+uint64_t os_pid(void);
+void os_host_name(char *name, size_t size);
+void os_temp_folder(char *path, size_t size);
+int os_absolute_path(const char *path, char *absolute, size_t size);
+/* The part of path after its last separator. */
+const char *os_base_name(const char *path);
+
+enum os_path_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_STREAM };
+
+/* A stream is a pipe, a device or one of this process's descriptors: something to write to, never to replace. */
+enum os_path_kind os_path_kind(const char *path);
+
+struct os_file {
+    intptr_t handle;
+    bool open;
+    bool stream;
+    bool borrowed;
+};
+
+/* Creates a file that must not exist. A link at that name is never followed. */
+int os_create(const char *path, bool owner_only, struct os_file *file);
+/* Opens a stream, or a file for appending, which it creates if need be. */
+int os_append(const char *path, struct os_file *file);
+/* Whether os_append could work, without opening a pipe: its reader would take that for the end of the data. */
+int os_check_stream(const char *path);
+/* Creates the file if need be and locks it until it is closed or the process ends. EAGAIN: someone else has it. */
+int os_lock(const char *path, struct os_file *file);
+/* Writes all of data. Gives up with ETIMEDOUT on a stream that accepts nothing for a second. */
+int os_write(struct os_file *file, const void *data, size_t size);
+/* Harmless on a file that is not open. */
+int os_close(struct os_file *file);
+/* Whether a file at path may be replaced, given that its folder is writable. */
+int os_check_replace(const char *path);
+int os_replace(const char *from, const char *to);
+int os_remove(const char *path);
+
+#endif

@@ -1,0 +1,228 @@
+#ifdef __APPLE__
+#define _DARWIN_C_SOURCE
+#else
+#define _GNU_SOURCE
+#endif
+
+#include "base/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STREAM_PATIENCE_MS = 1000, READER_POLL_MS = 20, LOCK_ATTEMPTS = 4 };
+
+_Static_assert(sizeof(pthread_mutex_t) <= sizeof(struct os_mutex), "os_mutex is too small");
+
+void os_mutex_init(struct os_mutex *mutex) {
+    pthread_mutex_init((pthread_mutex_t *)mutex->storage, NULL);
+}
+
+void os_mutex_lock(struct os_mutex *mutex) {
+    pthread_mutex_lock((pthread_mutex_t *)mutex->storage);
+}
+
+void os_mutex_unlock(struct os_mutex *mutex) {
+    pthread_mutex_unlock((pthread_mutex_t *)mutex->storage);
+}
+
+static uint64_t clock_ns(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+uint64_t os_now_ns(void) {
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t os_unix_ms(void) {
+    return clock_ns(CLOCK_REALTIME) / 1000000U;
+}
+
+void os_sleep_ms(unsigned duration_ms) {
+    struct timespec duration = {duration_ms / 1000, (long)(duration_ms % 1000) * 1000000};
+    nanosleep(&duration, NULL);
+}
+
+uint64_t os_pid(void) {
+    return (uint64_t)getpid();
+}
+
+void os_host_name(char *name, size_t size) {
+    if (gethostname(name, size) != 0)
+        snprintf(name, size, "unknown");
+    name[size - 1] = '\0';
+}
+
+void os_temp_folder(char *path, size_t size) {
+    const char *folder = getenv("TMPDIR");
+    snprintf(path, size, "%s", folder != NULL && folder[0] == '/' ? folder : "/tmp");
+}
+
+int os_absolute_path(const char *path, char *absolute, size_t size) {
+    size_t length = 0;
+    if (path[0] != '/') {
+        if (getcwd(absolute, size) == NULL)
+            return errno;
+        length = strlen(absolute);
+        if (absolute[length - 1] != '/')
+            absolute[length++] = '/';
+        while (path[0] == '.' && path[1] == '/')
+            path += 2;
+    }
+    if (length + strlen(path) >= size)
+        return ENAMETOOLONG;
+    memcpy(absolute + length, path, strlen(path) + 1);
+    return 0;
+}
+
+const char *os_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+/* The descriptor that path names, or -1. Opening it anew would fail for a socket, and would write over the
+ * application's output when it is redirected to a file. */
+static int named_descriptor(const char *path) {
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (strcmp(path, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    if (strcmp(path, "/dev/stderr") == 0)
+        return STDERR_FILENO;
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        size_t length = strlen(folders[i]);
+        if (strncmp(path, folders[i], length) != 0)
+            continue;
+        char *end;
+        long number = strtol(path + length, &end, 10);
+        if (end != path + length && *end == '\0' && number >= 0 && number <= INT_MAX)
+            return (int)number;
+    }
+    return -1;
+}
+
+enum os_path_kind os_path_kind(const char *path) {
+    struct stat status;
+    if (named_descriptor(path) >= 0)
+        return OS_STREAM;
+    if (stat(path, &status) != 0)
+        return OS_MISSING;
+    return S_ISREG(status.st_mode) ? OS_FILE : S_ISDIR(status.st_mode) ? OS_FOLDER : OS_STREAM;
+}
+
+static int open_file(const char *path, int flags, mode_t mode, struct os_file *file) {
+    int descriptor = open(path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode);
+    *file = (struct os_file){.handle = descriptor, .open = descriptor >= 0};
+    return file->open ? 0 : errno;
+}
+
+int os_create(const char *path, bool owner_only, struct os_file *file) {
+    return open_file(path, O_WRONLY | O_CREAT | O_EXCL, owner_only ? 0600 : 0666, file);
+}
+
+int os_append(const char *path, struct os_file *file) {
+    int descriptor = named_descriptor(path);
+    if (descriptor >= 0) {
+        *file = (struct os_file){.handle = descriptor, .open = true, .stream = true, .borrowed = true};
+        return 0;
+    }
+    bool stream = os_path_kind(path) == OS_STREAM;
+    int error;
+    /* ENXIO: a named pipe that has no reader yet. */
+    for (unsigned waited_ms = 0;; waited_ms += READER_POLL_MS) {
+        error = open_file(path, O_WRONLY | O_APPEND | (stream ? 0 : O_CREAT), 0666, file);
+        if (error != ENXIO || waited_ms >= STREAM_PATIENCE_MS)
+            break;
+        os_sleep_ms(READER_POLL_MS);
+    }
+    file->stream = stream;
+    return error == ENXIO ? EPIPE : error;
+}
+
+int os_check_stream(const char *path) {
+    int descriptor = named_descriptor(path);
+    if (descriptor < 0)
+        return access(path, W_OK) == 0 ? 0 : errno;
+    int flags = fcntl(descriptor, F_GETFL);
+    return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
+}
+
+int os_lock(const char *path, struct os_file *file) {
+    for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+        int error = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0644, file);
+        if (error == EACCES) /* Another user's: reading is enough to see that it is locked. */
+            error = open_file(path, O_RDONLY | O_NOFOLLOW, 0, file);
+        if (error != 0)
+            return error;
+        struct stat status;
+        if (flock((int)file->handle, LOCK_EX | LOCK_NB) != 0 || fstat((int)file->handle, &status) != 0)
+            error = errno;
+        else if (status.st_nlink > 0) /* Otherwise its last owner removed it between our open and our lock. */
+            return 0;
+        os_close(file);
+        if (error != 0)
+            return error;
+    }
+    return EAGAIN;
+}
+
+int os_write(struct os_file *file, const void *data, size_t size) {
+    const char *next = data;
+    while (size > 0) {
+        size_t chunk = size;
+        if (file->stream) {
+            /* A borrowed descriptor cannot be made non-blocking, but one that polls writable takes PIPE_BUF. */
+            struct pollfd target = {.fd = (int)file->handle, .events = POLLOUT};
+            int ready = poll(&target, 1, STREAM_PATIENCE_MS);
+            if (ready == 0)
+                return ETIMEDOUT;
+            if (ready < 0 && errno == EINTR)
+                continue;
+            chunk = size < PIPE_BUF ? size : PIPE_BUF;
+        }
+        ssize_t written = write((int)file->handle, next, chunk);
+        if (written < 0 && errno != EINTR && !(errno == EAGAIN && file->stream))
+            return errno;
+        if (written > 0) {
+            next += written;
+            size -= (size_t)written;
+        }
+    }
+    return 0;
+}
+
+int os_close(struct os_file *file) {
+    bool failed = file->open && !file->borrowed && close((int)file->handle) != 0;
+    file->open = false;
+    return failed ? errno : 0;
+}
+
+int os_check_replace(const char *path) {
+    struct stat file, folder;
+    uid_t user = geteuid();
+    if (lstat(path, &file) != 0)
+        return 0;
+    char *name = strndup(path, (size_t)(os_base_name(path) - path));
+    bool known = name != NULL && stat(*name != '\0' ? name : ".", &folder) == 0;
+    free(name);
+    /* In a sticky folder such as /tmp, only an owner may. */
+    return known && (folder.st_mode & S_ISVTX) && user != 0 && user != file.st_uid && user != folder.st_uid ? EPERM : 0;
+}
+
+int os_replace(const char *from, const char *to) {
+    return rename(from, to) == 0 ? 0 : errno;
+}
+
+int os_remove(const char *path) {
+    return remove(path) == 0 ? 0 : errno;
+}

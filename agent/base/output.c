@@ -1,0 +1,69 @@
+#include "base/output.h"
+
+#include "base/hash.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+/* File systems allow 255 bytes in a name. */
+enum { LONGEST_STEM = 200 };
+
+void output_add_hidden_name(struct buffer *out, const char *path, const char *suffix) {
+    const char *name = os_base_name(path);
+    buffer_add(out, path, (size_t)(name - path));
+    if (strlen(name) <= LONGEST_STEM)
+        buffer_format(out, ".%s%s", name, suffix);
+    else
+        buffer_format(out, ".%016" PRIx64 "%s", hash_text(0, name), suffix);
+}
+
+static int write_file(void *file, const void *data, size_t size) {
+    return os_write(file, data, size);
+}
+
+static int open_target(struct output *output, bool owner_only) {
+    enum os_path_kind kind = os_path_kind(output->path);
+    if (kind == OS_STREAM)
+        return os_append(output->path, &output->file);
+    if (kind == OS_FOLDER || *os_base_name(output->path) == '\0')
+        return EISDIR;
+    output_add_hidden_name(&output->temporary, output->path, "");
+    buffer_format(&output->temporary, ".%016" PRIx64 ".tmp", hash_mix(os_pid(), os_now_ns()));
+    if (output->temporary.error != 0)
+        return output->temporary.error;
+    return os_create(buffer_string(&output->temporary), owner_only, &output->file);
+}
+
+struct buffer *output_open(struct output *output, const char *path, bool owner_only) {
+    *output = (struct output){.path = path, .buffer = {.sink = write_file, .context = &output->file}};
+    buffer_fail(&output->buffer, open_target(output, owner_only));
+    return &output->buffer;
+}
+
+int output_close(struct output *output) {
+    bool created = output->file.open && !output->file.stream;
+    int error = buffer_finish(&output->buffer);
+    int close_error = os_close(&output->file);
+    if (error == 0)
+        error = close_error;
+    if (created && error == 0)
+        error = os_replace(buffer_string(&output->temporary), output->path);
+    if (created && error != 0)
+        os_remove(buffer_string(&output->temporary));
+    buffer_finish(&output->temporary);
+    return error;
+}
+
+int output_check(const char *path) {
+    enum { LONGEST_NAME = 255 };
+    if (os_path_kind(path) == OS_STREAM)
+        return os_check_stream(path);
+    if (strlen(os_base_name(path)) > LONGEST_NAME)
+        return ENAMETOOLONG;
+    struct output output;
+    struct buffer *out = output_open(&output, path, true);
+    int error = out->error != 0 ? out->error : os_check_replace(path);
+    buffer_fail(out, ECANCELED);
+    output_close(&output);
+    return error;
+}

@@ -1,0 +1,29 @@
+/* Writing a whole file: a reader sees the old contents or the new, never a part. Streams are simply written to.
+ * Functions that return int give 0 or an errno value. */
+#ifndef JLOCKPROF_BASE_OUTPUT_H
+#define JLOCKPROF_BASE_OUTPUT_H
+
+#include "base/buffer.h"
+#include "base/os.h"
+
+#define OUTPUT_STDOUT "/dev/stdout"
+#define OUTPUT_STDERR "/dev/stderr"
+
+struct output {
+    const char *path;
+    struct buffer temporary; /* its name; empty for a stream */
+    struct os_file file;
+    struct buffer buffer;
+};
+
+/* The buffer to write to. A failure to open shows as its error, and in output_close. path must outlive output. */
+struct buffer *output_open(struct output *output, const char *path, bool owner_only);
+/* Puts the file in place, or after any error leaves the old one. */
+int output_close(struct output *output);
+
+/* Whether path could be written now. Changes nothing there. */
+int output_check(const char *path);
+/* Appends the path of a hidden file beside path: FOLDER/.NAME and then suffix. */
+void output_add_hidden_name(struct buffer *out, const char *path, const char *suffix);
+
+#endif

@@ -1,0 +1,27 @@
+/* A set of byte strings, each with a value beside it, on uthash. Entries never move and live as long as the table,
+ * so a key's address can stand for its contents.
+ *
+ * Any thread may call. The table is cut into stripes by hash, each with its own lock, so that no lock is
+ * process-wide. */
+#ifndef JLOCKPROF_BASE_TABLE_H
+#define JLOCKPROF_BASE_TABLE_H
+
+#include "base/memory.h"
+
+struct table;
+
+/* Fills in a new entry's zeroed value, before any other thread can see it. */
+typedef void table_setup(void *value, const void *key);
+
+struct table *table_create(struct memory *memory, size_t value_size, table_setup *setup);
+void table_destroy(struct table *table);
+
+/* The table's copy of key, added if need be; NULL if it does not fit. Zero any padding in key. */
+const void *table_intern(struct table *table, const void *key, size_t key_size, enum memory_tier tier);
+/* The value beside a key that table_intern returned. The caller guards it. */
+void *table_value(const struct table *table, const void *interned);
+
+/* Walks the entries from the newest to the oldest, without a lock: table_older(table, NULL) is the newest. */
+const void *table_older(const struct table *table, const void *interned);
+
+#endif

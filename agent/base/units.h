@@ -1,0 +1,40 @@
+/* Units and the smallest arithmetic. */
+#ifndef JLOCKPROF_BASE_UNITS_H
+#define JLOCKPROF_BASE_UNITS_H
+
+#include <stdint.h>
+
+#define MICROSECOND UINT64_C(1000)
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND UINT64_C(1000000000)
+#define MINUTE (60 * SECOND)
+#define HOUR (60 * MINUTE)
+#define KIB UINT64_C(1024)
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
+/* a - b, or 0 if b is larger. */
+static inline uint64_t excess_u64(uint64_t a, uint64_t b) {
+    return a > b ? a - b : 0;
+}
+
+static inline int compare_u64(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+/* value * part / whole rounded down, without overflow on the way; 0 if whole is 0. */
+static inline uint64_t scale_u64(uint64_t value, uint64_t part, uint64_t whole) {
+    return whole == 0 ? 0 : (uint64_t)((unsigned __int128)value * part / whole);
+}
+
+#endif

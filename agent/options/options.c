@@ -1,0 +1,244 @@
+#include "options/options.h"
+
+#include "base/figure.h"
+#include "base/sort_order.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "options/pattern.h"
+#include "options/quantity.h"
+
+#include <string.h>
+
+enum type { FILES, PATH, DURATION, SIZE, COUNT, CHOICE, FLAG };
+
+#define FIELD(name) offsetof(struct options, name)
+
+static const struct row {
+    const char *name;
+    enum type type;
+    size_t offset;
+    const char *argument; /* for a CHOICE, its words; the value is the position of the one given */
+    const char *initial;
+    const char *example;
+    uint64_t least, most; /* checked if most is not 0 */
+    const char *meaning;
+} rows[] = {
+    {"file", FILES, FIELD(files), "PATH", NULL, "locks.txt", 0, 0,
+     "A report; may be repeated. The ending picks the format: .json, else text.\n"
+     "%p pid, %t start time, %h host name, %2C a comma. Default: " OPTIONS_DEFAULT_FILE},
+    {"threshold", DURATION, FIELD(threshold_ns), "TIME", "0", "10ms", 0, 0,
+     "Rank and log only waits longer than this."},
+    {"log", PATH, FIELD(log), "PATH", NULL, "waits.log", 0, 0, "Append a line for each such wait while the JVM runs."},
+    {"every", DURATION, FIELD(every_ns), "TIME", "60s", "30s", 0, 0, "Rewrite the reports this often; 0 turns it off."},
+    {"delay", DURATION, FIELD(delay_ns), "TIME", "0", "2m", 0, 0, "Begin recording after this long."},
+    {"duration", DURATION, FIELD(duration_ns), "TIME", "0", "30s", 0, 0,
+     "Stop and report after recording this long; 0 records until exit."},
+    {"depth", COUNT, FIELD(depth), "N", "128", "64", 1, OPTIONS_MAX_DEPTH, "Frames kept per stack."},
+    {"top", COUNT, FIELD(top), "N", "20", "10", 1, 1000000, "Rows in the text report."},
+    {"sort", CHOICE, FIELD(sort), SORT_ORDER_NAMES, "total", "max", 0, 0, "Order of those rows."},
+    {"memory", SIZE, FIELD(memory_bytes), "SIZE", "32m", "64m", MIB, 64 * GIB, "Cap on the agent's tables."},
+    {"quiet", FLAG, FIELD(quiet), NULL, NULL, NULL, 0, 0, "No notices on stderr. Failures are still printed."},
+    {"help", FLAG, FIELD(help), NULL, NULL, NULL, 0, 0, "Print this table."},
+};
+
+_Static_assert(COUNT_OF(rows) <= 32, "options.given has a bit for each row");
+
+static const struct row *find_row(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (text_same(name, rows[i].name))
+            return &rows[i];
+    return NULL;
+}
+
+enum { LONGEST_NAME = 24 };
+
+/* Levenshtein distance; known is at most LONGEST_NAME long. */
+static uint64_t edit_distance(const char *typed, const char *known) {
+    uint64_t row[LONGEST_NAME + 1];
+    size_t length = strlen(known);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *typed != '\0'; typed++) {
+        uint64_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            uint64_t replace = diagonal + (text_lower(*typed) != known[j - 1]);
+            diagonal = row[j];
+            row[j] = min_u64(replace, min_u64(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static void explain_unknown(const char *name, struct buffer *error) {
+    const char *nearest = NULL;
+    uint64_t distance = 3;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (edit_distance(name, rows[i].name) < distance) {
+            nearest = rows[i].name;
+            distance = edit_distance(name, nearest);
+        }
+    }
+    if (nearest != NULL && distance < strlen(name))
+        buffer_format(error, "unknown option \"%s\" (did you mean \"%s\"?)", name, nearest);
+    else
+        buffer_format(error, "unknown option \"%s\" (\"help\" lists the options; a comma in a path is %%2C)", name);
+}
+
+static bool set_path(struct options *options, const struct row *row, const char *value, struct buffer *why) {
+    struct buffer expanded = {0};
+    bool valid = pattern_expand(&expanded, value, &(struct pattern_values){.host = ""});
+    buffer_finish(&expanded);
+    char *copy = arena_take(&options->arena, strlen(value) + 1, 1);
+    if (!valid)
+        buffer_text(why, "unknown placeholder; use %p, %t, %h, %2C for a comma or %% for a percent sign");
+    else if (row->type == FILES && options->file_count == OPTIONS_MAX_FILES)
+        buffer_format(why, "there can be at most %d reports", OPTIONS_MAX_FILES);
+    else if (copy == NULL)
+        buffer_text(why, "out of memory");
+    else {
+        const char **target = row->type == FILES ? &options->files[options->file_count++]
+                                                 : (const char **)((char *)options + row->offset);
+        *target = memcpy(copy, value, strlen(value) + 1);
+        return true;
+    }
+    return false;
+}
+
+static bool parse_choice(const struct row *row, const char *value, uint64_t *position, struct buffer *why) {
+    *position = 0;
+    for (const char *word = row->argument; *word != '\0'; ++*position) {
+        char choice[LONGEST_NAME + 1] = "";
+        size_t length = strcspn(word, "|");
+        if (text_same(value, memcpy(choice, word, length)))
+            return true;
+        word += length + (word[length] == '|');
+    }
+    buffer_format(why, "use one of %s", row->argument);
+    return false;
+}
+
+static bool parse_number(const struct row *row, const char *value, uint64_t *number, struct buffer *why) {
+    enum quantity_kind kind = row->type == DURATION ? QUANTITY_DURATION
+                              : row->type == SIZE   ? QUANTITY_SIZE
+                                                    : QUANTITY_COUNT;
+    struct figure (*show)(uint64_t) = row->type == SIZE ? figure_bytes : figure_count;
+    const char *problem = quantity_parse(value, kind, number);
+    if (problem != NULL)
+        buffer_text(why, problem);
+    else if (row->most != 0 && (*number < row->least || *number > row->most))
+        buffer_format(why, "it must be from %s to %s", show(row->least).text, show(row->most).text);
+    else
+        return true;
+    return false;
+}
+
+static bool set_value(struct options *options, const struct row *row, const char *value, struct buffer *why) {
+    uint64_t *number = (uint64_t *)((char *)options + row->offset);
+    if (row->type == FILES || row->type == PATH)
+        return set_path(options, row, value, why);
+    return row->type == CHOICE ? parse_choice(row, value, number, why) : parse_number(row, value, number, why);
+}
+
+bool options_set(struct options *options, const char *name, const char *value, struct buffer *error) {
+    const struct row *row = find_row(name);
+    if (row == NULL) {
+        explain_unknown(name, error);
+        return false;
+    }
+    options->given |= 1U << (row - rows);
+    if (row->type == FLAG) {
+        *((bool *)options + row->offset) = true;
+        if (value != NULL)
+            buffer_format(error, "option \"%s\" takes no value; write just \"%s\"", row->name, row->name);
+        return value == NULL;
+    }
+    if (value == NULL || *value == '\0') {
+        buffer_format(error, "option \"%s\" needs a value, as in %s=%s", row->name, row->name, row->example);
+        return false;
+    }
+    struct buffer why = {0};
+    bool valid = set_value(options, row, value, &why);
+    if (!valid)
+        buffer_format(error, "bad value \"%s\" for %s: %s (for example %s=%s)", value, row->name, buffer_string(&why),
+                      row->name, row->example);
+    buffer_finish(&why);
+    return valid;
+}
+
+bool options_given(const struct options *options, const char *name) {
+    const struct row *row = find_row(name);
+    return row != NULL && (options->given >> (row - rows) & 1U);
+}
+
+void options_init(struct options *options) {
+    struct buffer unused = {0};
+    *options = (struct options){0};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].initial != NULL)
+            set_value(options, &rows[i], rows[i].initial, &unused);
+    buffer_finish(&unused);
+}
+
+void options_free(struct options *options) {
+    arena_free(&options->arena);
+}
+
+static char *trim(char *text) {
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(spaces, text[length - 1]) != NULL)
+        text[--length] = '\0';
+    return text;
+}
+
+/* A comma between digits in a number is left in its item, to be refused there as a decimal comma. */
+static char *item_end(char *item) {
+    char *end = item + strcspn(item, ",");
+    char *value = item + strcspn(item, ",=");
+    bool number = *value == '=' && value + 1 + strspn(value + 1, " .0123456789") == end && text_is_digit(end[-1]);
+    return number && *end == ',' && text_is_digit(end[1]) ? end + 1 + strcspn(end + 1, ",") : end;
+}
+
+bool options_parse(struct options *options, const char *text, struct buffer *error) {
+    if (text == NULL)
+        return true;
+    char *item = arena_take(&options->arena, strlen(text) + 2, 1);
+    if (item == NULL) {
+        buffer_text(error, "out of memory");
+        return false;
+    }
+    memcpy(item, text, strlen(text) + 1);
+    for (char *end; *item != '\0'; item = end + 1) {
+        end = item_end(item);
+        *end = '\0';
+        char *value = strchr(item, '=');
+        if (value != NULL) {
+            *value = '\0';
+            value = trim(value + 1);
+        }
+        item = trim(item);
+        if ((*item != '\0' || value != NULL) && !options_set(options, item, value, error))
+            return false;
+    }
+    return true;
+}
+
+void options_help(struct buffer *out) {
+    buffer_text(out, "jlockprof " JLOCKPROF_VERSION ": java -agentpath:PATH/libjlockprof.so=OPTION,OPTION,... ...\n\n");
+    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        enum { COLUMN = 28 };
+        const char *argument = row->argument != NULL ? row->argument : "";
+        buffer_format(out, "  %s%c%-*s", row->name, row->type == FLAG ? ' ' : '=', COLUMN - 3 - (int)strlen(row->name),
+                      argument);
+        for (const char *next = row->meaning; *next != '\0'; next++) {
+            buffer_char(out, *next);
+            buffer_repeat(out, ' ', *next == '\n' ? COLUMN : 0);
+        }
+        if (row->initial != NULL)
+            buffer_format(out, " Default: %s", row->initial);
+        buffer_char(out, '\n');
+    }
+    buffer_text(
+        out, "\nTIME is a number with ns, us, ms, s, m or h; a bare number is milliseconds. SIZE takes k, m or g.\n");
+}

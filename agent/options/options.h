@@ -1,0 +1,47 @@
+/* The agent's options. One table parses, checks and documents them. Errors are appended to a buffer as one sentence
+ * that names the thing, the cause and the way out. */
+#ifndef JLOCKPROF_OPTIONS_OPTIONS_H
+#define JLOCKPROF_OPTIONS_OPTIONS_H
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { OPTIONS_MAX_FILES = 16, OPTIONS_MAX_DEPTH = 16384 };
+
+#define OPTIONS_DEFAULT_FILE "jlockprof-%p-%t.txt"
+
+struct options {
+    const char *files[OPTIONS_MAX_FILES]; /* patterns for pattern_expand */
+    size_t file_count;
+    const char *log;
+    uint64_t threshold_ns;
+    uint64_t every_ns;
+    uint64_t delay_ns;
+    uint64_t duration_ns; /* 0: until exit */
+    uint64_t depth;
+    uint64_t top;
+    uint64_t sort; /* an enum sort_order */
+    uint64_t memory_bytes;
+    bool quiet;
+    bool help;
+
+    uint32_t given; /* a bit for each row of the table */
+    struct arena arena;
+};
+
+/* Sets the defaults. There is no default in files: see OPTIONS_DEFAULT_FILE. */
+void options_init(struct options *options);
+void options_free(struct options *options);
+
+/* Applies a comma-separated list. text may be NULL. */
+bool options_parse(struct options *options, const char *text, struct buffer *error);
+/* Applies one option. value is NULL if there was no "=". */
+bool options_set(struct options *options, const char *name, const char *value, struct buffer *error);
+bool options_given(const struct options *options, const char *name);
+
+void options_help(struct buffer *out);
+
+#endif
