@@ -9,7 +9,7 @@ struct header {
 };
 
 /* What a typical malloc adds to each block. */
-enum { ALLOCATOR_OVERHEAD_BYTES = 16, ROOM_BYTES = 1024 };
+enum { ALLOCATOR_OVERHEAD_BYTES = 16 };
 
 static uint64_t tier_limit(const struct memory *memory, enum memory_tier tier) {
     return memory->limit_bytes / 100 * (uint64_t)tier;
@@ -25,7 +25,7 @@ static bool charge(struct memory *memory, uint64_t bytes, enum memory_tier tier)
 }
 
 void *memory_take(struct memory *memory, size_t size, enum memory_tier tier) {
-    if (size > SIZE_MAX / 2)
+    if (size > SIZE_MAX / 2 || tier == MEMORY_NONE)
         return NULL;
     uint64_t bytes = sizeof(struct header) + size + ALLOCATOR_OVERHEAD_BYTES;
     struct header *header = NULL;
@@ -52,10 +52,6 @@ void memory_give(void *block) {
     free(header);
 }
 
-bool memory_has_room(const struct memory *memory, enum memory_tier tier) {
-    return memory == NULL || atomic_load(&memory->used_bytes) + ROOM_BYTES <= tier_limit(memory, tier);
-}
-
 static bool resize(struct vector *vector, size_t item_size, uint32_t capacity, struct memory *memory,
                    enum memory_tier tier) {
     void *items = memory_take(memory, capacity * item_size, tier);
@@ -80,6 +76,33 @@ void *vector_insert(struct vector *vector, size_t item_size, size_t index, struc
     char *item = (char *)vector->items + index * item_size;
     memmove(item + item_size, item, (vector->count++ - index) * item_size);
     return memset(item, 0, item_size);
+}
+
+static uint64_t *key_at(const struct vector *vector, size_t item_size, size_t index) {
+    return (uint64_t *)((char *)vector->items + index * item_size);
+}
+
+size_t vector_search(const struct vector *vector, size_t item_size, uint64_t key) {
+    size_t low = 0, high = vector->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (*key_at(vector, item_size, middle) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void *vector_at_key(struct vector *vector, size_t item_size, uint64_t key, struct memory *memory,
+                    enum memory_tier tier) {
+    size_t index = vector_search(vector, item_size, key);
+    if (index < vector->count && *key_at(vector, item_size, index) == key)
+        return key_at(vector, item_size, index);
+    uint64_t *item = vector_insert(vector, item_size, index, memory, tier);
+    if (item != NULL)
+        *item = key;
+    return item;
 }
 
 void vector_remove(struct vector *vector, size_t item_size, size_t index) {

@@ -6,10 +6,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* The share of the cap, in percent, up to which an allocation is granted. The order is what a full table gives up
  * first. */
 enum memory_tier {
+    MEMORY_NONE = 0,        /* for a look-up that must add nothing; not counted as a refusal */
     MEMORY_DETAIL = 50,     /* stacks and thread names */
     MEMORY_SITE = 80,       /* new sites */
     MEMORY_STATISTICS = 90, /* histograms of known sites */
@@ -26,8 +28,6 @@ struct memory {
 void *memory_take(struct memory *memory, size_t size, enum memory_tier tier);
 /* Frees a block from memory_take. NULL is fine. */
 void memory_give(void *block);
-/* Whether the tier has room left. Lets a caller skip work whose result could not be kept. */
-bool memory_has_room(const struct memory *memory, enum memory_tier tier);
 
 /* An array that doubles. All zero is empty. */
 struct vector {
@@ -38,6 +38,11 @@ struct vector {
 
 /* Opens a zeroed gap of one item at index, which may be the count. NULL if the array cannot grow. */
 void *vector_insert(struct vector *vector, size_t item_size, size_t index, struct memory *memory,
+                    enum memory_tier tier);
+/* For items that begin with a uint64_t key and are kept in its order: the index of the first whose key is not less. */
+size_t vector_search(const struct vector *vector, size_t item_size, uint64_t key);
+/* The item with that key, added if need be. NULL if the array cannot grow. */
+void *vector_at_key(struct vector *vector, size_t item_size, uint64_t key, struct memory *memory,
                     enum memory_tier tier);
 void vector_remove(struct vector *vector, size_t item_size, size_t index);
 /* Gives a vector that was copied by assignment items of its own, outside any cap. Empties it on failure. */
@@ -52,6 +57,17 @@ struct arena {
 
 /* A zeroed array, or NULL. */
 void *arena_take(struct arena *arena, size_t count, size_t item_size);
+/* The type of a counted array, and the way to give one its items. It is left empty on failure. */
+#define ARRAY(type)   \
+    struct {          \
+        type *items;  \
+        size_t count; \
+    }
+#define ARRAY_TAKE(arena, array, wanted)                               \
+    ((array).items = arena_take(arena, wanted, sizeof *(array).items), \
+     (array).count = (array).items != NULL ? (wanted) : 0)
+#define ARRAY_SORT(array, compare) \
+    ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 void arena_free(struct arena *arena);
 
 #endif

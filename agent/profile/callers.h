@@ -1,0 +1,22 @@
+/* A site's stacks, summed by the application frame that they come through. */
+#ifndef JLOCKPROF_PROFILE_CALLERS_H
+#define JLOCKPROF_PROFILE_CALLERS_H
+
+#include "profile/profile.h"
+
+struct caller {
+    const struct frame *frame;   /* NULL: the waits whose stack was not kept */
+    const struct stack *example; /* the largest of its stacks */
+    size_t index;                /* of frame in example */
+    uint64_t blocked_ns;
+};
+
+typedef ARRAY(struct caller) callers;
+
+/* Largest first. A stack with no application frame below its top is filed under its top frame's direct caller. */
+callers callers_of(const struct site *site, struct arena *arena);
+
+/* The application frame that most of a ranked site's time comes through, or NULL. */
+const struct frame *callers_main(const struct site *site, struct arena *arena);
+
+#endif

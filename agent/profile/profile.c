@@ -1,0 +1,130 @@
+#include "profile/profile.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+const char *const lock_kind_names[KIND_COUNT] = {"monitor"};
+const char *const site_label_names[LABEL_COUNT] = {NULL, "class_init", "wait_reentry", "overflow"};
+const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration"};
+
+_Static_assert(sizeof(struct site_key) == 2 * sizeof(void *) + 2 * sizeof(enum lock_kind), "site_key has padding");
+
+void profile_free(struct profile *profile) {
+    arena_free(&profile->arena);
+    *profile = (struct profile){0};
+}
+
+int site_key_compare(const struct site_key *a, const struct site_key *b) {
+    int order = text_compare(a->monitor_class, b->monitor_class);
+    if (order == 0)
+        order = frame_compare(a->frame, b->frame);
+    if (order == 0)
+        order = compare_u64(a->kind, b->kind);
+    return order != 0 ? order : compare_u64(a->label, b->label);
+}
+
+static int larger_first(struct amount a, struct amount b) {
+    int order = compare_u64(b.blocked_ns, a.blocked_ns);
+    return order != 0 ? order : compare_u64(b.waits, a.waits);
+}
+
+static int rank_stacks(const void *left, const void *right) {
+    const struct stack_share *a = left, *b = right;
+    int order = larger_first(a->amount, b->amount);
+    return order != 0 ? order : stack_compare(a->stack, b->stack);
+}
+
+static int rank_threads(const void *left, const void *right) {
+    const struct thread_share *a = left, *b = right;
+    int order = larger_first(a->amount, b->amount);
+    return order != 0 ? order : text_compare(a->name, b->name);
+}
+
+static int rank_waits(const void *left, const void *right) {
+    const struct wait *a = left, *b = right;
+    int order = compare_u64(b->blocked_ns, a->blocked_ns);
+    if (order == 0)
+        order = compare_u64(a->start_unix_ms, b->start_unix_ms);
+    if (order == 0)
+        order = text_compare(a->thread, b->thread);
+    if (order == 0)
+        order = site_key_compare(&a->site, &b->site);
+    return order != 0 ? order : stack_compare(a->stack, b->stack);
+}
+
+static int rank_sites(const void *left, const void *right) {
+    const struct site *a = left, *b = right;
+    int order = larger_first(a->total, b->total);
+    if (order == 0)
+        order = larger_first(a->below, b->below);
+    return order != 0 ? order : site_key_compare(&a->key, &b->key);
+}
+
+void site_rank(struct site *site) {
+    ARRAY_SORT(site->stacks, rank_stacks);
+    ARRAY_SORT(site->threads, rank_threads);
+    ARRAY_SORT(site->longest, rank_waits);
+}
+
+void profile_rank(struct profile *profile) {
+    for (size_t i = 0; i < profile->sites.count; i++)
+        site_rank(&profile->sites.items[i]);
+    ARRAY_SORT(profile->sites, rank_sites);
+    ARRAY_SORT(profile->unfinished, rank_waits);
+}
+
+struct amount profile_total(const struct profile *profile) {
+    struct amount sum = {0};
+    for (size_t i = 0; i < profile->sites.count; i++)
+        amount_add(&sum, profile->sites.items[i].total);
+    return sum;
+}
+
+struct amount profile_below(const struct profile *profile) {
+    struct amount sum = {0};
+    for (size_t i = 0; i < profile->sites.count; i++)
+        amount_add(&sum, profile->sites.items[i].below);
+    return sum;
+}
+
+size_t profile_ranked_count(const struct profile *profile) {
+    size_t count = 0;
+    while (count < profile->sites.count && profile->sites.items[count].total.waits > 0)
+        count++;
+    return count;
+}
+
+struct recording profile_summary(const struct profile *profile) {
+    struct recording sum = profile->recordings.items[0];
+    for (size_t i = 1; i < profile->recordings.count; i++) {
+        const struct recording *next = &profile->recordings.items[i];
+        sum.start_unix_ms = min_u64(sum.start_unix_ms, next->start_unix_ms);
+        sum.written_unix_ms = max_u64(sum.written_unix_ms, next->written_unix_ms);
+        sum.threshold_ns = max_u64(sum.threshold_ns, next->threshold_ns);
+        sum.duration_ns += next->duration_ns;
+        sum.memory_bytes += next->memory_bytes;
+        sum.memory_limit_bytes += next->memory_limit_bytes;
+        sum.lost_waits += next->lost_waits;
+        sum.folded_details += next->folded_details;
+        sum.log_dropped += next->log_dropped;
+    }
+    return sum;
+}
+
+uint64_t site_percentile(const struct site *site, unsigned percent) {
+    return histogram_percentile(site->histogram.items, site->histogram.count, site->max_ns, percent);
+}
+
+uint64_t site_sort_value(const struct site *site, enum sort_order order) {
+    switch (order) {
+    case SORT_MAX:
+        return site->max_ns;
+    case SORT_COUNT:
+        return site->total.waits;
+    case SORT_P99:
+        return site_percentile(site, 99);
+    case SORT_TOTAL:
+        break;
+    }
+    return site->total.blocked_ns;
+}

@@ -1,0 +1,48 @@
+/* Names, frames and stacks, each stored once: within one store, equal contents have equal addresses. They are
+ * immutable and live as long as the store. Any thread may call. Functions return NULL when memory is short. */
+#ifndef JLOCKPROF_PROFILE_SYMBOLS_H
+#define JLOCKPROF_PROFILE_SYMBOLS_H
+
+#include "base/memory.h"
+
+enum { LINE_UNKNOWN = -1 };
+
+struct frame {
+    const char *class_name; /* empty in a marker such as "[truncated]" */
+    const char *method;
+    const char *file; /* NULL if unknown */
+    int32_t line;
+    bool native;
+    bool application; /* derived from class_name: not the JDK's or a well-known library's */
+};
+
+struct stack {
+    size_t depth;
+    const struct frame *frames[]; /* innermost first */
+};
+
+#define STACK_BYTES(depth) (sizeof(struct stack) + (depth) * sizeof(struct frame *))
+
+struct symbols;
+
+struct symbols *symbols_create(struct memory *memory);
+void symbols_destroy(struct symbols *symbols);
+
+const char *symbols_text(struct symbols *symbols, const char *text, enum memory_tier tier);
+/* frame's strings may be anywhere. */
+const struct frame *symbols_frame(struct symbols *symbols, const struct frame *frame, enum memory_tier tier);
+/* A frame that stands for missing ones. */
+const struct frame *symbols_marker(struct symbols *symbols, const char *text);
+/* stack's frames must be from this store. */
+const struct stack *symbols_stack(struct symbols *symbols, const struct stack *stack, enum memory_tier tier);
+
+/* Orders by contents, so the result is the same in every run. NULL comes first. */
+int frame_compare(const struct frame *a, const struct frame *b);
+int stack_compare(const struct stack *a, const struct stack *b);
+
+/* The index of the first application frame from start on, or the depth. */
+size_t stack_find_application(const struct stack *stack, size_t start);
+/* The first application frame below the top one, or NULL. stack may be NULL. */
+const struct frame *stack_caller(const struct stack *stack);
+
+#endif

@@ -1,0 +1,22 @@
+/* Finished waits on their way to the wait log. Any thread may push, and never waits; one thread pops. */
+#ifndef JLOCKPROF_RECORD_LOG_QUEUE_H
+#define JLOCKPROF_RECORD_LOG_QUEUE_H
+
+#include "record/wait_record.h"
+
+struct logged_wait {
+    const struct site_key *site;
+    struct wait_record wait;
+};
+
+struct log_queue;
+
+struct log_queue *log_queue_create(struct memory *memory, size_t size_bytes);
+void log_queue_destroy(struct log_queue *queue);
+
+/* False if the queue is full. */
+bool log_queue_push(struct log_queue *queue, const struct site_key *site, const struct wait_record *wait);
+/* False if the queue is empty. */
+bool log_queue_pop(struct log_queue *queue, struct logged_wait *logged);
+
+#endif

@@ -1,0 +1,227 @@
+#include "record/recorder.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <string.h>
+
+/* Shares of the memory cap. */
+enum { CACHE_DIVISOR = 64, LOG_DIVISOR = 16 };
+enum { BYTES_PER_THREAD_GROUP = 4096 };
+
+/* A slotless token is the start time with this bit below it. */
+enum { SLOTLESS = 1 };
+
+static void set_up_site(void *value, const void *key) {
+    struct live_site *site = value;
+    site->key = key;
+    os_mutex_init(&site->mutex);
+}
+
+static struct live_site *find_site(struct recorder *recorder, const struct site_key *key) {
+    if (key->monitor_class == NULL || key->frame == NULL)
+        return NULL;
+    const void *interned = table_intern(recorder->sites, key, sizeof *key, MEMORY_SITE);
+    return interned != NULL ? table_value(recorder->sites, interned) : NULL;
+}
+
+struct live_site *recorder_site(struct recorder *recorder, const struct site_key *key) {
+    struct live_site *site = find_site(recorder, key);
+    return site != NULL ? site : recorder->overflow;
+}
+
+struct recorder *recorder_create(const struct options *options) {
+    struct recorder *recorder = memory_take(NULL, sizeof *recorder, MEMORY_ESSENTIAL);
+    if (recorder == NULL)
+        return NULL;
+    struct memory *memory = &recorder->memory;
+    memory->limit_bytes = options->memory_bytes;
+    recorder->threshold_ns = options->threshold_ns;
+    recorder->slots = slots_create(memory);
+    recorder->symbols = symbols_create(memory);
+    recorder->cache = cache_create(memory, min_u64(options->memory_bytes / CACHE_DIVISOR, 16 * MIB));
+    recorder->sites = table_create(memory, sizeof(struct live_site), set_up_site);
+    if (options->log != NULL)
+        recorder->log = log_queue_create(memory, min_u64(options->memory_bytes / LOG_DIVISOR, 64 * MIB));
+    if (recorder->symbols != NULL && recorder->sites != NULL) {
+        struct site_key key = {
+            .monitor_class = symbols_text(recorder->symbols, "(overflow)", MEMORY_ESSENTIAL),
+            .frame = symbols_marker(recorder->symbols, "[other sites]"),
+            .label = LABEL_OVERFLOW,
+        };
+        recorder->overflow = find_site(recorder, &key);
+    }
+    if (recorder->slots != NULL && recorder->cache != NULL && recorder->overflow != NULL &&
+        (options->log == NULL || recorder->log != NULL))
+        return recorder;
+    recorder_destroy(recorder);
+    return NULL;
+}
+
+void recorder_destroy(struct recorder *recorder) {
+    if (recorder == NULL)
+        return;
+    for (const void *key = NULL; recorder->sites != NULL && (key = table_older(recorder->sites, key)) != NULL;)
+        tally_free(&((struct live_site *)table_value(recorder->sites, key))->tally);
+    table_destroy(recorder->sites);
+    log_queue_destroy(recorder->log);
+    cache_destroy(recorder->cache);
+    symbols_destroy(recorder->symbols);
+    slots_destroy(recorder->slots);
+    memory_give(recorder);
+}
+
+void recorder_start(struct recorder *recorder, uint64_t now_ns) {
+    recorder->calendar = (struct calendar){now_ns, os_unix_ms()};
+}
+
+static void count(_Atomic uint64_t *counter, uint64_t more) {
+    atomic_fetch_add_explicit(counter, more, memory_order_relaxed);
+}
+
+static void unlink_slot(struct slot *slot) {
+    *(slot->previous != NULL ? &slot->previous->next : &slot->site->slots) = slot->next;
+    if (slot->next != NULL)
+        slot->next->previous = slot->previous;
+    slot->site = NULL;
+}
+
+/* Makes a held slot idle, if its wait is over. Leaving the list and joining the tally are one step, so that a
+ * snapshot sees each wait once. */
+static void settle(struct recorder *recorder, struct slot *slot) {
+    enum slot_phase phase = slot_phase(slot);
+    if (phase != SLOT_DONE && phase != SLOT_ABANDONED)
+        return;
+    struct live_site *site = slot->site;
+    os_mutex_lock(&site->mutex);
+    if (phase == SLOT_DONE) {
+        slot->wait.blocked_ns = excess_u64(slot->end_ns, slot->wait.start_ns);
+        tally_add(&site->tally, &slot->wait, recorder->threshold_ns, &recorder->memory);
+    }
+    unlink_slot(slot);
+    os_mutex_unlock(&site->mutex);
+    slot_set_phase(slot, SLOT_IDLE);
+
+    if (phase == SLOT_ABANDONED)
+        count(&recorder->lost_waits, 1);
+    else if (recorder->log != NULL && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns) &&
+             !log_queue_push(recorder->log, site->key, &slot->wait))
+        count(&recorder->log_dropped, 1);
+}
+
+static struct slot *hold_own_slot(struct recorder *recorder, uint64_t token) {
+    struct slot *slot = slots_find(recorder->slots, token);
+    if (slot == NULL)
+        return NULL;
+    if (slot_is_open_for(slot, token))
+        slot_set_phase(slot, SLOT_ABANDONED);
+    if (!slot_try_hold(slot))
+        return NULL;
+    if (slot_token(slot) == token)
+        return slot;
+    slot_release(slot);
+    return NULL;
+}
+
+struct slot *recorder_claim(struct recorder *recorder, uint64_t token) {
+    struct slot *slot = hold_own_slot(recorder, token);
+    if (slot == NULL)
+        slot = slots_lease(recorder->slots, token != 0);
+    if (slot != NULL)
+        settle(recorder, slot);
+    return slot;
+}
+
+/* http-nio-8080-exec-7 becomes http-nio-8080-exec-*. */
+static void fold_name(char folded[THREAD_NAME_BYTES], const char *name) {
+    size_t length = strlen(name), end = length;
+    while (end > 0 && !text_is_digit(name[end - 1]))
+        end--;
+    size_t start = end;
+    while (start > 0 && text_is_digit(name[start - 1]))
+        start--;
+    memcpy(folded, name, start);
+    if (start < end)
+        folded[start++] = '*';
+    memcpy(folded + start, name + end, length - end + 1);
+}
+
+void recorder_name_thread(struct recorder *recorder, struct slot *slot, const char *name) {
+    struct wait_record *wait = &slot->wait;
+    if (wait->thread_group != NULL && strcmp(wait->thread, name) == 0)
+        return;
+    char folded[THREAD_NAME_BYTES];
+    text_copy(wait->thread, sizeof wait->thread, name);
+    fold_name(folded, wait->thread);
+    uint64_t hash = hash_text(CACHE_THREAD_GROUP, folded);
+    wait->thread_group = cache_get(recorder->cache, hash);
+    if (wait->thread_group != NULL)
+        return;
+    /* Some servers put each request's id in the thread's name. Those must not crowd out stacks. */
+    uint64_t most = recorder->memory.limit_bytes / BYTES_PER_THREAD_GROUP;
+    wait->thread_group = symbols_text(recorder->symbols, folded, MEMORY_NONE);
+    if (wait->thread_group == NULL && atomic_load(&recorder->thread_groups) < most) {
+        count(&recorder->thread_groups, 1);
+        wait->thread_group = symbols_text(recorder->symbols, folded, MEMORY_DETAIL);
+    }
+    if (wait->thread_group != NULL)
+        cache_put(recorder->cache, hash, wait->thread_group);
+}
+
+void recorder_begin(struct slot *slot, struct live_site *site, uint64_t (*clock)(void)) {
+    os_mutex_lock(&site->mutex);
+    slot->site = site;
+    slot->previous = NULL;
+    slot->next = site->slots;
+    if (slot->next != NULL)
+        slot->next->previous = slot;
+    site->slots = slot;
+    os_mutex_unlock(&site->mutex);
+    slot->wait.start_ns = clock(); /* Nobody reads it until the slot is open. */
+    slot_set_phase(slot, SLOT_OPEN);
+    slot_release(slot);
+}
+
+uint64_t recorder_begin_slotless(struct recorder *recorder, uint64_t now_ns) {
+    count(&recorder->slotless.open, 1);
+    return now_ns << 1 | SLOTLESS;
+}
+
+static void end_slotless(struct recorder *recorder, uint64_t start_ns, uint64_t now_ns) {
+    struct slotless *slotless = &recorder->slotless;
+    if (start_ns < recorder->calendar.origin_ns) /* An earlier recording's. */
+        return;
+    uint64_t blocked_ns = excess_u64(now_ns, start_ns), max_ns = atomic_load(&slotless->max_ns);
+    bool ranked = tally_ranks(blocked_ns, recorder->threshold_ns);
+    count(ranked ? &slotless->waits : &slotless->below_waits, 1);
+    count(ranked ? &slotless->blocked_ns : &slotless->below_blocked_ns, blocked_ns);
+    while (ranked && blocked_ns > max_ns && !atomic_compare_exchange_weak(&slotless->max_ns, &max_ns, blocked_ns)) {
+    }
+    if (ranked && recorder->log != NULL)
+        count(&recorder->log_dropped, 1);
+    atomic_fetch_sub(&slotless->open, 1);
+}
+
+bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
+    if (token & SLOTLESS) {
+        end_slotless(recorder, token >> 1, now_ns);
+        return true;
+    }
+    struct slot *slot = slots_find(recorder->slots, token);
+    if (slot != NULL && slot_is_open_for(slot, token)) {
+        slot->end_ns = now_ns;
+        slot_set_phase(slot, SLOT_DONE);
+    }
+    return false;
+}
+
+void recorder_sweep(struct recorder *recorder) {
+    for (size_t i = 0; i < slots_count(recorder->slots); i++) {
+        struct slot *slot = slots_at(recorder->slots, i);
+        if (slot_phase(slot) >= SLOT_DONE && slot_try_hold(slot)) {
+            settle(recorder, slot);
+            slot_release(slot);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+#include "record/slots.h"
+
+#include "base/hash.h"
+#include "base/os.h"
+#include "base/units.h"
+
+/* A token is a lease number, then the slot's index, then two zero bits. */
+enum { INDEX_SHIFT = 2, INDEX_BITS = 22, LEASE_SHIFT = INDEX_SHIFT + INDEX_BITS };
+enum { CHUNK_SLOTS = 64, PROBES = 32 };
+
+/* The pool grows to this share of memory to spare threads the cost of a new lease, and beyond only for open waits. */
+enum { COMFORT_DIVISOR = 32 };
+
+struct slots {
+    struct memory *memory;
+    uint64_t first_lease; /* random, so that a token from an earlier pool matches nothing here */
+    size_t comfortable_count;
+    size_t chunk_limit;
+    _Atomic size_t count;
+    char apart[64]; /* keeps the cache line that Entered reads from the one that leasing writes */
+    _Atomic size_t hand;
+    char apart_again[64];
+    struct slot *_Atomic chunks[];
+};
+
+struct slots *slots_create(struct memory *memory) {
+    size_t most = (size_t)min_u64(memory->limit_bytes / sizeof(struct slot), UINT64_C(1) << INDEX_BITS);
+    struct slots *slots = memory_take(memory, sizeof *slots + most / CHUNK_SLOTS * sizeof(void *), MEMORY_ESSENTIAL);
+    if (slots == NULL)
+        return NULL;
+    slots->memory = memory;
+    slots->first_lease = hash_mix(os_now_ns(), (uintptr_t)slots) >> (LEASE_SHIFT + 1) | 1;
+    slots->comfortable_count = most / COMFORT_DIVISOR;
+    slots->chunk_limit = most / CHUNK_SLOTS;
+    return slots;
+}
+
+void slots_destroy(struct slots *slots) {
+    for (size_t i = 0; slots != NULL && i < slots->chunk_limit; i++)
+        memory_give(atomic_load(&slots->chunks[i]));
+    memory_give(slots);
+}
+
+size_t slots_count(const struct slots *slots) {
+    return atomic_load_explicit(&slots->count, memory_order_acquire);
+}
+
+struct slot *slots_at(const struct slots *slots, size_t index) {
+    return atomic_load_explicit(&slots->chunks[index / CHUNK_SLOTS], memory_order_acquire) + index % CHUNK_SLOTS;
+}
+
+struct slot *slots_find(const struct slots *slots, uint64_t token) {
+    size_t index = token >> INDEX_SHIFT & ((1U << INDEX_BITS) - 1);
+    struct slot *slot = token != 0 && index < slots_count(slots) ? slots_at(slots, index) : NULL;
+    return slot != NULL && slot_token(slot) == token ? slot : NULL;
+}
+
+static struct slot *try_lease(struct slots *slots, size_t index) {
+    struct slot *slot = slots_at(slots, index);
+    if (slot_phase(slot) == SLOT_OPEN || !slot_try_hold(slot))
+        return NULL;
+    uint64_t state = atomic_load_explicit(&slot->state, memory_order_acquire);
+    if ((state & SLOT_PHASE_MASK) == SLOT_OPEN) {
+        slot_release(slot);
+        return NULL;
+    }
+    if (state == 0)
+        state = slots->first_lease << LEASE_SHIFT | index << INDEX_SHIFT;
+    atomic_store_explicit(&slot->state, state + (UINT64_C(1) << LEASE_SHIFT), memory_order_release);
+    return slot;
+}
+
+static bool ensure_chunk(struct slots *slots, size_t chunk) {
+    if (chunk >= slots->chunk_limit)
+        return false;
+    if (atomic_load(&slots->chunks[chunk]) != NULL)
+        return true;
+    struct slot *none = NULL, *fresh = memory_take(slots->memory, CHUNK_SLOTS * sizeof *fresh, MEMORY_ESSENTIAL);
+    if (fresh != NULL && !atomic_compare_exchange_strong(&slots->chunks[chunk], &none, fresh))
+        memory_give(fresh);
+    return atomic_load(&slots->chunks[chunk]) != NULL;
+}
+
+static struct slot *lease_fresh(struct slots *slots) {
+    struct slot *slot = NULL;
+    for (size_t index = slots_count(slots); slot == NULL && ensure_chunk(slots, index / CHUNK_SLOTS);)
+        if (atomic_compare_exchange_weak(&slots->count, &index, index + 1))
+            slot = try_lease(slots, index);
+    return slot;
+}
+
+static struct slot *lease_used(struct slots *slots, size_t probes) {
+    struct slot *slot = NULL;
+    size_t count = slots_count(slots);
+    for (size_t i = 0; slot == NULL && i < probes && i < count; i++)
+        slot = try_lease(slots, atomic_fetch_add_explicit(&slots->hand, 1, memory_order_relaxed) % count);
+    return slot;
+}
+
+struct slot *slots_lease(struct slots *slots, bool returning) {
+    /* Threads that wait once and end, as virtual ones do, must not grow the pool. */
+    size_t count = slots_count(slots);
+    bool grow = count < CHUNK_SLOTS || (returning && count < slots->comfortable_count);
+    struct slot *slot = grow ? NULL : lease_used(slots, PROBES);
+    if (slot == NULL)
+        slot = lease_fresh(slots);
+    return slot != NULL ? slot : lease_used(slots, count);
+}

@@ -1,0 +1,76 @@
+/* The pool of slots in which open waits live. There is no lock.
+ *
+ * A thread leases a slot and keeps a token for it in the VM's thread-local storage. The lease lasts from wait to wait,
+ * until another thread needs the slot; the token is then stale, and harmless. So nothing has to happen when a thread
+ * ends, and nothing is cleared under the application's lock.
+ *
+ * Whoever *holds* a slot may use its plain fields. Holding is only ever tried, never waited for. Only the leasing
+ * thread takes a slot out of SLOT_OPEN, and it needs no hold for that. */
+#ifndef JLOCKPROF_RECORD_SLOTS_H
+#define JLOCKPROF_RECORD_SLOTS_H
+
+#include "record/wait_record.h"
+
+enum slot_phase {
+    SLOT_IDLE,
+    SLOT_OPEN,      /* its thread waits */
+    SLOT_DONE,      /* end_ns is set; the wait is not yet in its site's tally */
+    SLOT_ABANDONED, /* the end was never seen */
+};
+
+struct live_site;
+
+struct slot {
+    _Atomic uint64_t state; /* the token, with the phase in its two lowest bits */
+    uint64_t end_ns;
+    atomic_bool held;
+
+    /* While site is set, the slot is on that site's list, and changing these takes the site's lock too. */
+    struct live_site *site;
+    struct slot *previous, *next;
+    struct wait_record wait;
+};
+
+struct slots;
+
+struct slots *slots_create(struct memory *memory);
+void slots_destroy(struct slots *slots);
+
+/* The slot that token leases, or NULL. Any value is safe to pass. */
+struct slot *slots_find(const struct slots *slots, uint64_t token);
+/* Leases a slot that is not open, and holds it. It may still carry a finished wait. returning tells that the thread
+ * has had a slot before. NULL if all are open and memory is full. */
+struct slot *slots_lease(struct slots *slots, bool returning);
+
+size_t slots_count(const struct slots *slots);
+struct slot *slots_at(const struct slots *slots, size_t index);
+
+enum { SLOT_PHASE_MASK = 3 };
+
+/* Never 0, and a multiple of 4. */
+static inline uint64_t slot_token(const struct slot *slot) {
+    return atomic_load_explicit(&slot->state, memory_order_relaxed) & ~(uint64_t)SLOT_PHASE_MASK;
+}
+
+static inline enum slot_phase slot_phase(const struct slot *slot) {
+    return (enum slot_phase)(atomic_load_explicit(&slot->state, memory_order_acquire) & SLOT_PHASE_MASK);
+}
+
+/* Whether the thread with this token is waiting in the slot. One load, as the slot may be changing hands. */
+static inline bool slot_is_open_for(const struct slot *slot, uint64_t token) {
+    return atomic_load_explicit(&slot->state, memory_order_acquire) == (token | SLOT_OPEN);
+}
+
+static inline void slot_set_phase(struct slot *slot, enum slot_phase phase) {
+    atomic_store_explicit(&slot->state, slot_token(slot) | phase, memory_order_release);
+}
+
+static inline bool slot_try_hold(struct slot *slot) {
+    return !atomic_exchange_explicit(&slot->held, true, memory_order_acquire);
+}
+
+static inline void slot_release(struct slot *slot) {
+    atomic_store_explicit(&slot->held, false, memory_order_release);
+}
+
+#endif

@@ -1,0 +1,129 @@
+#include "record/snapshot.h"
+
+#include "base/units.h"
+
+struct pending {
+    struct wait_record wait;
+    bool open;
+};
+
+struct snapshot {
+    struct recorder *recorder;
+    struct arena *arena;
+    struct calendar calendar;
+    uint64_t now_ns;
+    struct vector sites;      /* of struct site */
+    struct vector unfinished; /* of struct wait */
+    struct vector pending;    /* of the site in hand */
+};
+
+/* Times are told by the wall clock as it is now, so they match the server's logs after the clock has been set. */
+static struct calendar current_calendar(const struct recorder *recorder) {
+    enum { STEP_MS = 2000 };
+    struct calendar calendar = recorder->calendar;
+    uint64_t expected_ms = calendar_unix_ms(calendar, os_now_ns()), actual_ms = os_unix_ms();
+    if (max_u64(expected_ms, actual_ms) - min_u64(expected_ms, actual_ms) > STEP_MS)
+        calendar.origin_unix_ms = excess_u64(calendar.origin_unix_ms + actual_ms, expected_ms);
+    return calendar;
+}
+
+static void *append(struct snapshot *snapshot, struct vector *vector, size_t item_size) {
+    void *item = vector_insert(vector, item_size, vector->count, NULL, MEMORY_ESSENTIAL);
+    snapshot->arena->failed |= item == NULL;
+    return item;
+}
+
+static void copy_site(struct snapshot *snapshot, struct live_site *site, struct tally *tally) {
+    snapshot->pending.count = 0;
+    os_mutex_lock(&site->mutex);
+    snapshot->arena->failed |= !tally_copy(tally, &site->tally);
+    for (const struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
+        enum slot_phase phase = slot_phase(slot);
+        if (phase != SLOT_DONE && (phase != SLOT_OPEN || slot->wait.start_ns > snapshot->now_ns))
+            continue;
+        struct pending *pending = append(snapshot, &snapshot->pending, sizeof *pending);
+        if (pending == NULL)
+            break;
+        *pending = (struct pending){slot->wait, phase == SLOT_OPEN};
+        pending->wait.blocked_ns = excess_u64(pending->open ? snapshot->now_ns : slot->end_ns, slot->wait.start_ns);
+    }
+    os_mutex_unlock(&site->mutex);
+}
+
+static void add_slotless(const struct slotless *slotless, struct tally *tally) {
+    amount_add(&tally->total, (struct amount){atomic_load(&slotless->waits), atomic_load(&slotless->blocked_ns)});
+    amount_add(&tally->below,
+               (struct amount){atomic_load(&slotless->below_waits), atomic_load(&slotless->below_blocked_ns)});
+    tally->max_ns = max_u64(tally->max_ns, atomic_load(&slotless->max_ns));
+}
+
+static void take_site(struct snapshot *snapshot, struct live_site *live) {
+    struct tally tally;
+    copy_site(snapshot, live, &tally);
+    struct memory unlimited = {.limit_bytes = UINT64_MAX};
+    const struct pending *pending = snapshot->pending.items;
+    for (size_t i = 0; i < snapshot->pending.count; i++) {
+        tally_add(&tally, &pending[i].wait, snapshot->recorder->threshold_ns, &unlimited);
+        struct wait *open = pending[i].open ? append(snapshot, &snapshot->unfinished, sizeof *open) : NULL;
+        if (open != NULL)
+            *open = tally_export_wait(&pending[i].wait, live->key, snapshot->calendar, snapshot->arena);
+    }
+    snapshot->arena->failed |= atomic_load(&unlimited.refusals) > 0;
+    if (live == snapshot->recorder->overflow)
+        add_slotless(&snapshot->recorder->slotless, &tally);
+
+    struct site *site =
+        tally.total.waits + tally.below.waits > 0 ? append(snapshot, &snapshot->sites, sizeof *site) : NULL;
+    if (site != NULL) {
+        site->key = *live->key;
+        tally_export(&tally, site, snapshot->calendar, snapshot->arena);
+    }
+    tally_free(&tally);
+}
+
+static void describe(const struct snapshot *snapshot, struct recording *recording) {
+    const struct recorder *recorder = snapshot->recorder;
+    recording->start_unix_ms = snapshot->calendar.origin_unix_ms;
+    recording->duration_ns = excess_u64(snapshot->now_ns, snapshot->calendar.origin_ns);
+    recording->written_unix_ms = calendar_unix_ms(snapshot->calendar, snapshot->now_ns);
+    recording->threshold_ns = recorder->threshold_ns;
+    recording->memory_bytes = atomic_load(&recorder->memory.used_bytes);
+    recording->memory_limit_bytes = recorder->memory.limit_bytes;
+    recording->lost_waits = atomic_load(&recorder->lost_waits) + atomic_load(&recorder->slotless.open);
+    recording->folded_details = atomic_load(&recorder->memory.refusals);
+    recording->log_dropped = atomic_load(&recorder->log_dropped);
+}
+
+bool snapshot_take(struct recorder *recorder, const struct recording *identity, uint64_t now_ns,
+                   struct profile *profile) {
+    *profile = (struct profile){0};
+    struct snapshot snapshot = {.recorder = recorder, .arena = &profile->arena, .now_ns = now_ns};
+    snapshot.calendar =
+        recorder->calendar.origin_ns != 0 ? current_calendar(recorder) : (struct calendar){now_ns, os_unix_ms()};
+    for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;)
+        take_site(&snapshot, table_value(recorder->sites, key));
+
+    ARRAY_TAKE(snapshot.arena, profile->sites, snapshot.sites.count);
+    for (size_t i = 0; i < profile->sites.count; i++)
+        profile->sites.items[i] = ((struct site *)snapshot.sites.items)[i];
+    ARRAY_TAKE(snapshot.arena, profile->unfinished, snapshot.unfinished.count);
+    for (size_t i = 0; i < profile->unfinished.count; i++)
+        profile->unfinished.items[i] = ((struct wait *)snapshot.unfinished.items)[i];
+    if (ARRAY_TAKE(snapshot.arena, profile->recordings, 1) > 0) {
+        profile->recordings.items[0] = *identity;
+        describe(&snapshot, &profile->recordings.items[0]);
+    }
+    vector_free(&snapshot.sites);
+    vector_free(&snapshot.unfinished);
+    vector_free(&snapshot.pending);
+    profile_rank(profile);
+    return !profile->arena.failed;
+}
+
+bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena) {
+    struct logged_wait logged;
+    if (!log_queue_pop(recorder->log, &logged))
+        return false;
+    *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
+    return true;
+}

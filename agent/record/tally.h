@@ -1,0 +1,44 @@
+/* The running figures of one site. All zero is empty. The caller guards it. Counts and times are always exact;
+ * details that do not fit in memory are left out. */
+#ifndef JLOCKPROF_RECORD_TALLY_H
+#define JLOCKPROF_RECORD_TALLY_H
+
+#include "record/wait_record.h"
+
+struct tally {
+    struct amount total;
+    struct amount below;
+    uint64_t max_ns;
+    struct vector histogram;
+    struct vector stacks;
+    struct vector threads;
+    struct vector thread_ids;
+    size_t longest_count;
+    struct wait_record longest[LONGEST_WAITS]; /* longest first */
+};
+
+/* Turns a time from os_now_ns into wall-clock time. */
+struct calendar {
+    uint64_t origin_ns;
+    uint64_t origin_unix_ms;
+};
+
+uint64_t calendar_unix_ms(struct calendar calendar, uint64_t time_ns);
+
+/* Whether a wait of this length is ranked and logged. */
+static inline bool tally_ranks(uint64_t blocked_ns, uint64_t threshold_ns) {
+    return blocked_ns > threshold_ns || threshold_ns == 0;
+}
+
+void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t threshold_ns, struct memory *memory);
+
+/* Makes a copy outside the cap. On failure the copy lacks details, and must still be freed. */
+bool tally_copy(struct tally *copy, const struct tally *tally);
+void tally_free(struct tally *tally);
+
+/* Fills in site, whose key is set. */
+void tally_export(const struct tally *tally, struct site *site, struct calendar calendar, struct arena *arena);
+struct wait tally_export_wait(const struct wait_record *wait, const struct site_key *key, struct calendar calendar,
+                              struct arena *arena);
+
+#endif
