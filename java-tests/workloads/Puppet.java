@@ -1,0 +1,107 @@
+package workloads;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Hashtable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Obeys the commands in its arguments, then those on stdin, and answers each with "done".
+ *
+ * <pre>
+ * contend N [MS]   N finished waits of at least MS
+ * deep N           one finished wait, below N frames of recursion
+ * library          one finished wait inside the JDK's Hashtable
+ * hang N           N waits that stay open; commands up to "release" run meanwhile
+ * exit N, halt N   System.exit and Runtime.halt
+ * ping             nothing
+ * </pre>
+ */
+public final class Puppet {
+    static final class Lock {}
+
+    private static final Lock LOCK = new Lock();
+    private static final BufferedReader STDIN =
+            new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    private static final Deque<String> SCRIPT = new ArrayDeque<>();
+    private static int work;
+
+    public static void main(String[] args) throws IOException {
+        Collections.addAll(SCRIPT, args);
+        obeyUntilRelease();
+    }
+
+    private static void obeyUntilRelease() throws IOException {
+        for (String line = next(); line != null && !line.equals("release"); line = next()) {
+            obey(line.split(" "));
+            System.out.println("done");
+        }
+    }
+
+    private static String next() throws IOException {
+        return SCRIPT.isEmpty() ? STDIN.readLine() : SCRIPT.remove();
+    }
+
+    private static void obey(String[] words) throws IOException {
+        int number = words.length > 1 ? Integer.parseInt(words[1]) : 0;
+        switch (words[0]) {
+        case "contend":
+            Stage.contend(LOCK, number, words.length > 2 ? Long.parseLong(words[2]) : 0, Puppet::enter);
+            break;
+        case "deep":
+            Stage.contend(LOCK, 1, 0, () -> descend(number));
+            break;
+        case "library":
+            Map<String, String> table = new Hashtable<>();
+            Stage.contend(table, 1, 0, () -> useLibrary(table));
+            break;
+        case "hang":
+            hang(number);
+            break;
+        case "exit":
+            System.exit(number);
+            break;
+        case "halt":
+            Runtime.getRuntime().halt(number);
+            break;
+        case "ping":
+            break;
+        default:
+            throw new IllegalArgumentException(words[0]);
+        }
+    }
+
+    private static void hang(int count) throws IOException {
+        List<Stage.Waiter> waiters;
+        synchronized (LOCK) {
+            waiters = Stage.queue(count, Puppet::enter);
+            System.out.println("done");
+            obeyUntilRelease();
+        }
+        waiters.forEach(Stage::join);
+    }
+
+    static void enter() {
+        synchronized (LOCK) { // @enter
+            work++;
+        }
+    }
+
+    static void descend(int frames) {
+        if (frames > 1) {
+            descend(frames - 1);
+        } else {
+            enter();
+        }
+    }
+
+    static void useLibrary(Map<String, String> table) {
+        table.put("key", "value"); // @library
+    }
+}
