@@ -1,0 +1,64 @@
+# Compiles the workloads, the demo and the JUnit tests, and runs the demo.
+
+JAR_DIR ?= /usr/share/java
+JAVA_BUILD := $(BUILD)/java
+# Some workloads have class names, and some tests paths, that only a UTF-8 locale can put on disk.
+JAVA = LC_ALL=C.UTF-8 "$(JAVA_HOME)/bin/java"
+JAVAC = LC_ALL=C.UTF-8 "$(JAVA_HOME)/bin/javac" -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none $(JAVAC_FLAGS)
+
+empty :=
+class_path = $(subst $(empty) $(empty),:,$(strip $1))
+jars = $(patsubst %,$(JAR_DIR)/%.jar,$1)
+
+WORKLOAD_SOURCES := $(wildcard java-tests/workloads/*.java)
+DEMO_SOURCES := $(wildcard java-tests/demo/com/acme/shop/*.java)
+JUNIT_SOURCES := $(wildcard java-tests/junit/*.java java-tests/junit/harness/*.java)
+
+DEMO_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/demo) $(call jars,tomcat10-embed-core log4j-1.2))
+JUNIT_CLASS_PATH := $(call class_path,$(JAVA_BUILD)/junit $(JAVA_BUILD)/workloads $(call jars, \
+    junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons junit-platform-engine \
+    junit-platform-launcher opentest4j apiguardian-api jackson-annotations jackson-core jackson-databind))
+
+# Completed by the arguments that Runner.java describes.
+JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_CLASS_PATH) \
+    -Djlockprof.library=$(abspath $(LIBRARY)) -Djlockprof.classes=$(abspath $(JAVA_BUILD)) \
+    -Djlockprof.sources=$(abspath java-tests) -Djlockprof.demoClassPath=$(DEMO_CLASS_PATH) \
+    -Djlockprof.only=$(ONLY) junit.harness.Runner
+
+DEMO_SECONDS ?= 5
+DEMO_REPORT := $(BUILD)/demo/locks
+
+.PHONY: demo java-classes run-demo
+
+demo: ## Profile a small shop on Tomcat and print the report (DEMO_FLAGS=-Dshop.asyncAudit=true fixes it)
+	@scripts/install-packages.sh agent demo
+	@$(MAKE) --no-print-directory -s run-demo
+
+run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
+	@rm -f $(DEMO_REPORT).*
+	@mkdir -p $(BUILD)/demo
+	$(JAVA) -agentpath:$(abspath $(LIBRARY))=file=$(DEMO_REPORT).txt,file=$(DEMO_REPORT).json \
+	    -Dshop.home=$(BUILD)/demo $(DEMO_FLAGS) -cp $(DEMO_CLASS_PATH) com.acme.shop.Shop drive $(DEMO_SECONDS)
+	@echo
+	@cat $(DEMO_REPORT).txt
+
+java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo junit)
+
+# The folders are prerequisites so that the classes of a deleted source go too.
+$(JAVA_BUILD)/workloads.stamp: $(WORKLOAD_SOURCES) java-tests/workloads
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)
+	@$(JAVAC) --release 8 -Xlint:-options -g -d $(basename $@) $(WORKLOAD_SOURCES)
+	@$(JAVAC) --release 8 -Xlint:-options -g:none -cp $(basename $@) -d $(basename $@) \
+	    java-tests/workloads/NoDebugInfo.java
+	@touch $@
+
+# Debian's jars name optional jars in their manifests, and Tomcat's classes carry annotations it does not ship.
+$(JAVA_BUILD)/demo.stamp: $(DEMO_SOURCES) java-tests/demo/com/acme/shop
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)
+	@$(JAVAC) --release 11 -Xlint:-path,-classfile -g -cp $(DEMO_CLASS_PATH) -d $(basename $@) $(DEMO_SOURCES)
+	@touch $@
+
+$(JAVA_BUILD)/junit.stamp: $(JUNIT_SOURCES) java-tests/junit java-tests/junit/harness $(JAVA_BUILD)/workloads.stamp
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)
+	@$(JAVAC) --release 17 -g -cp $(JUNIT_CLASS_PATH) -d $(basename $@) $(JUNIT_SOURCES)
+	@touch $@

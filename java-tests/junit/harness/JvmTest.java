@@ -1,0 +1,68 @@
+package junit.harness;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Gives each test a folder, which is kept if the test fails, and ends the processes that the test leaves behind. */
+public abstract class JvmTest {
+    /** The working folder of this test's children. */
+    protected Path dir;
+
+    private final List<Child> children = new ArrayList<>();
+
+    @RegisterExtension final AfterEachCallback cleanUp = test -> cleanUp(test.getExecutionException().orElse(null));
+
+    @BeforeEach
+    final void makeFolder(TestInfo test) throws IOException {
+        String name = getClass().getSimpleName() + "." + test.getTestMethod().orElseThrow().getName() + "-";
+        dir = Files.createTempDirectory(Files.createDirectories(Setup.SCRATCH), name).toRealPath();
+    }
+
+    protected final Launch jvm(Class<?> workload, String... args) {
+        return new Launch(this, Setup.WORKLOADS.toString(), workload.getName(), args);
+    }
+
+    protected final Launch shop(String... args) {
+        assumeJdk(11, "Tomcat 10.1");
+        return new Launch(this, Setup.DEMO_CLASS_PATH, "com.acme.shop.Shop", args);
+    }
+
+    /** Starts a program other than a profiled JVM. */
+    protected final Child process(String... command) {
+        return start(new ProcessBuilder(command));
+    }
+
+    protected static void assumeJdk(int version, String feature) {
+        assumeTrue(Setup.JDK >= version, "JDK " + version + " is needed for " + feature);
+    }
+
+    final Child start(ProcessBuilder builder) {
+        Child child = new Child(builder, dir, "child-" + children.size());
+        children.add(child);
+        return child;
+    }
+
+    private void cleanUp(Throwable failure) throws IOException {
+        children.forEach(Child::kill);
+        if (failure != null && !children.isEmpty()) {
+            failure.addSuppressed(new Exception("the test's files are in " + dir));
+            return;
+        }
+        try (Stream<Path> files = Files.walk(dir)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+}

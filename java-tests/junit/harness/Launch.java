@@ -1,0 +1,68 @@
+package junit.harness;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Describes a JVM to start under the agent and -Xcheck:jni. */
+public final class Launch {
+    static final String JSON = "locks.json";
+    static final String TEXT = "locks.txt";
+    private static final String REPORTS = "file=" + JSON + ",file=" + TEXT;
+
+    private final JvmTest test;
+    private final List<String> program = new ArrayList<>();
+    private final List<String> flags = new ArrayList<>();
+    private final Map<String, String> environment = new HashMap<>();
+    private String agent = "-agentpath:" + Setup.LIBRARY;
+    private String options = REPORTS;
+
+    Launch(JvmTest test, String classPath, String mainClass, String... args) {
+        this.test = test;
+        program.addAll(List.of("-cp", classPath, mainClass));
+        program.addAll(List.of(args));
+    }
+
+    /** Agent options besides the two reports that {@link Child#profile} and {@link Child#text} read. */
+    public Launch options(String more) {
+        return onlyOptions(REPORTS + "," + more);
+    }
+
+    /** The agent's whole option string. */
+    public Launch onlyOptions(String all) {
+        options = all;
+        return this;
+    }
+
+    public Launch flags(String... more) {
+        flags.addAll(List.of(more));
+        return this;
+    }
+
+    public Launch env(String name, String value) {
+        environment.put(name, value);
+        return this;
+    }
+
+    public Launch withAgentlib() {
+        agent = "-agentlib:jlockprof";
+        return env("LD_LIBRARY_PATH", Setup.LIBRARY.getParent().toString());
+    }
+
+    public Child start() {
+        List<String> command = new ArrayList<>(List.of(Setup.tool("java"), "-Xcheck:jni", "-Xmx256m"));
+        command.add(options.isEmpty() ? agent : agent + "=" + options);
+        command.addAll(flags);
+        command.addAll(program);
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        builder.environment().putAll(environment);
+        return test.start(builder);
+    }
+
+    /** Runs the JVM to its end, which must be exit status 0. */
+    public Child run() {
+        return start().finish();
+    }
+}

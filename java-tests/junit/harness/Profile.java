@@ -1,0 +1,88 @@
+package junit.harness;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A JSON profile. Reading one checks that it is strict UTF-8 and JSON, and that its figures add up. */
+public final class Profile extends Node {
+    private static final ObjectMapper JSON = new ObjectMapper()
+                                                     .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+                                                     .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private Profile(JsonNode root) {
+        super(root, root);
+    }
+
+    public static Profile read(Path file) {
+        try {
+            Profile profile = new Profile(JSON.readTree(Files.readString(file)));
+            profile.check();
+            return profile;
+        } catch (IOException e) {
+            throw new AssertionError("cannot read " + file, e);
+        }
+    }
+
+    public Node recording() {
+        return list("recordings").get(0);
+    }
+
+    public String reason() {
+        return recording().string("reason");
+    }
+
+    /** The ranked sites in this class, which leaves out the JVM's own contention. */
+    public List<Node> sitesIn(Class<?> workload) {
+        return list("sites").stream().filter(site -> workload.getName().equals(site.string("class"))).toList();
+    }
+
+    /** The one ranked site in this method. */
+    public Node site(Class<?> workload, String method) {
+        List<Node> sites = sitesIn(workload).stream().filter(site -> site.string("method").equals(method)).toList();
+        assertEquals(1, sites.size(), () -> "sites in " + method + ", among " + describe(list("sites")));
+        return sites.get(0);
+    }
+
+    /** Sites as sorted lines of "WAITS MONITOR_CLASS PLACE", to compare whole. */
+    public static List<String> describe(List<Node> sites) {
+        return sites.stream().map(Profile::describe).sorted().toList();
+    }
+
+    public static String describe(Node site) {
+        return site.waits() + " " + site.string("monitor_class") + " " + site.place();
+    }
+
+    public static long sum(List<Node> nodes, String field) {
+        return nodes.stream().mapToLong(node -> node.number(field)).sum();
+    }
+
+    private void check() {
+        assertEquals("jlockprof", string("format"));
+        assertEquals(1, number("version"));
+        checkSum(object("totals"), list("sites"), "sites");
+        long previousNs = Long.MAX_VALUE;
+        for (Node site : list("sites")) {
+            checkSum(site, site.list("stacks"), "stacks");
+            assertTrue(site.blockedNs() <= previousNs, "sites are ranked by blocked_ns");
+            previousNs = site.blockedNs();
+            List<Long> rising = List.of(site.number("p50_ns"), site.number("p90_ns"), site.number("p99_ns"),
+                                        site.number("max_ns"), site.blockedNs());
+            assertEquals(rising.stream().sorted().toList(), rising, "p50, p90, p99, max and total");
+        }
+    }
+
+    private static void checkSum(Node whole, List<Node> parts, String what) {
+        for (String field : List.of("waits", "blocked_ns")) {
+            assertEquals(whole.number(field), sum(parts, field), () -> field + " of the " + what + " of " + whole);
+        }
+    }
+}

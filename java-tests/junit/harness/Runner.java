@@ -1,0 +1,103 @@
+package junit.harness;
+
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectPackage;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/**
+ * Runs the tests concurrently, and prints failures and skips. Arguments: the Java home for child JVMs, a folder for
+ * the tests' files, and a file for the line "PASSED FAILED SKIPPED".
+ */
+public final class Runner implements TestExecutionListener {
+    private static final String TESTS = "junit";
+    private static final String PARALLEL = "junit.jupiter.execution.parallel.";
+
+    private int passed;
+    private int failed;
+    private int skipped;
+
+    public static void main(String[] args) throws IOException {
+        System.setProperty("jlockprof.javaHome", args[0]);
+        System.setProperty("jlockprof.scratch", args[1]);
+
+        // One more than the processors, because a child spends part of its time holding a lock and doing nothing.
+        int parallelism = Runtime.getRuntime().availableProcessors() + 1;
+        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
+        request.configurationParameter(PARALLEL + "enabled", "true");
+        request.configurationParameter(PARALLEL + "mode.default", "concurrent");
+        request.configurationParameter(PARALLEL + "config.strategy", "fixed");
+        request.configurationParameter(PARALLEL + "config.fixed.parallelism", Integer.toString(parallelism));
+        String only = System.getProperty("jlockprof.only", "");
+        if (only.isEmpty()) {
+            request.selectors(selectPackage(TESTS));
+        } else {
+            for (String name : only.split(",")) {
+                request.selectors(selectClass(testClass(name)));
+            }
+        }
+
+        Runner runner = new Runner();
+        LauncherFactory.create().execute(request.build(), runner);
+        Files.writeString(Path.of(args[2]), runner.passed + " " + runner.failed + " " + runner.skipped + "\n");
+        System.exit(runner.failed == 0 ? 0 : 1);
+    }
+
+    private static Class<?> testClass(String name) {
+        try {
+            return Class.forName(TESTS + "." + name);
+        } catch (ClassNotFoundException e) {
+            throw new IllegalArgumentException("ONLY names " + name + ", which is not in java-tests/junit");
+        }
+    }
+
+    @Override
+    public synchronized void executionSkipped(TestIdentifier test, String reason) {
+        skipped++;
+        System.out.println("SKIPPED " + name(test) + ": " + reason);
+    }
+
+    @Override
+    public synchronized void executionFinished(TestIdentifier test, TestExecutionResult result) {
+        Throwable cause = result.getThrowable().orElse(null);
+        if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+            failed++;
+            System.out.println("FAILED " + name(test));
+            print(cause);
+        } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+            executionSkipped(test, cause.getMessage().replace("Assumption failed: ", ""));
+        } else if (test.isTest()) {
+            passed++;
+        }
+    }
+
+    private static String name(TestIdentifier test) {
+        if (test.getSource().orElse(null) instanceof MethodSource method) {
+            String arguments = test.getDisplayName().startsWith("[") ? " " + test.getDisplayName() : "";
+            return method.getJavaClass().getSimpleName() + "." + method.getMethodName() + arguments;
+        }
+        return test.getDisplayName();
+    }
+
+    private static void print(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            System.out.println("  " + cause);
+            for (StackTraceElement frame : cause.getStackTrace()) {
+                if (frame.getClassName().startsWith(TESTS + ".") && !frame.getFileName().equals("Runner.java")) {
+                    System.out.println("    at " + frame);
+                }
+            }
+            for (Throwable suppressed : cause.getSuppressed()) {
+                System.out.println("  " + suppressed);
+            }
+        }
+    }
+}

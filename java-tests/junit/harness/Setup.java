@@ -1,0 +1,50 @@
+package junit.harness;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What is being tested, and where it is. The properties come from java.mk and {@link Runner}. */
+public final class Setup {
+    public static final Path LIBRARY = path("library");
+    public static final Path JAVA_HOME = path("javaHome");
+    /** The major version of the child JVMs. */
+    public static final int JDK = askVersion();
+
+    static final Path WORKLOADS = path("classes").resolve("workloads");
+    static final Path SOURCES = path("sources");
+    static final Path SCRATCH = path("scratch");
+    static final String DEMO_CLASS_PATH = property("demoClassPath");
+
+    private Setup() {}
+
+    /** The path of one of the child JDK's programs. */
+    public static String tool(String name) {
+        return JAVA_HOME.resolve("bin").resolve(name).toString();
+    }
+
+    private static String property(String name) {
+        return Objects.requireNonNull(System.getProperty("jlockprof." + name), "run the tests with make test");
+    }
+
+    private static Path path(String name) {
+        return Path.of(property(name)).toAbsolutePath();
+    }
+
+    private static int askVersion() {
+        try {
+            Process java = new ProcessBuilder(tool("java"), "-version").redirectErrorStream(true).start();
+            String answer = new String(java.getInputStream().readAllBytes());
+            Matcher version = Pattern.compile("version \"(?:1\\.)?(\\d+)").matcher(answer);
+            if (!version.find()) {
+                throw new IOException("no version in: " + answer);
+            }
+            return Integer.parseInt(version.group(1));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
