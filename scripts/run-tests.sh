@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Usage: run-tests.sh RESULTS [-c CMOCKA_PROGRAM]... [-j JAVA_HOME]... [-v JDK_VERSION]... -- JUNIT_RUNNER...
+# Runs the C tests, then the JUnit tests against each JDK, and ends with the totals. The folder RESULTS is emptied
+# first; each suite leaves NAME.counts there, and each failed JVM test its files.
+set -uo pipefail
+
+scripts=$(dirname "$0")
+results=$1
+shift
+programs=() homes=() versions=()
+while getopts c:j:v: option; do
+    case $option in
+    c) programs+=("$OPTARG") ;;
+    j) homes+=("$OPTARG") ;;
+    v) versions+=("$OPTARG") ;;
+    *) exit 2 ;;
+    esac
+done
+runner=("${@:OPTIND}")
+rm -rf "$results" && mkdir -p "$results" || exit
+
+# settle NAME STATUS: a suite that died or ran nothing counts as a failure, whatever it said before.
+settle() {
+    local counts=$results/$1.counts passed=0 failed=0 skipped=0
+    [[ -s $counts ]] && read -r passed failed skipped <"$counts"
+    if ((failed == 0 && ($2 != 0 || passed + skipped == 0))); then
+        echo "FAILED $1: exit status $2 after $passed tests"
+        failed=1
+    fi
+    echo "$passed $failed $skipped" >"$counts"
+    echo "$1: $((passed + failed + skipped)) tests, failures: $failed"
+    ((failed == 0))
+}
+
+run_cmocka() {
+    local name=${1##*/} status=0
+    local log=$results/$name.log
+    CMOCKA_MESSAGE_OUTPUT=TAP timeout 300 "$1" >"$log" 2>&1 </dev/null || status=$?
+    # Fewer results than were planned means that the program left early, perhaps with status 0.
+    awk '/^1\.\.[0-9]+$/ { planned += substr($0, 4) }
+         /^(not )?ok [0-9]+.*# SKIP/ { skipped++; next }
+         /^ok [0-9]/ { passed++ }
+         /^not ok [0-9]/ { failed++ }
+         END { print passed + 0, failed + (passed + failed + skipped < planned), skipped + 0 }' \
+        "$log" >"$results/$name.counts"
+    sed -n "s/^.*ok [0-9].*# SKIP */SKIPPED $name: /p" "$log"
+    settle "$name" "$status" || cat "$log"
+}
+
+# run_junit NAME JAVA_HOME
+run_junit() {
+    echo "JVM tests on $2"
+    "${runner[@]}" "$2" "$results/$1" "$results/$1.counts" </dev/null
+    settle "$1" $?
+}
+
+for program in "${programs[@]}"; do
+    run_cmocka "$program"
+done
+for home in "${homes[@]}"; do
+    run_junit "${home##*/}" "$home"
+done
+for version in "${versions[@]}"; do
+    if home=$("$scripts/jdk-home.sh" "$version"); then
+        run_junit "jdk-$version" "$home"
+    else
+        settle "jdk-$version" $?
+    fi
+done
+
+"$scripts/sum-counts.sh" "$results"
