@@ -1,0 +1,114 @@
+#include "tests/rig.h"
+
+#include "base/hash.h"
+
+_Thread_local uint64_t rig_now_ns;
+
+static uint64_t read_clock(void) {
+    return rig_now_ns;
+}
+
+int rig_create(void **state) {
+    *state = calloc(1, sizeof(struct rig));
+    return *state == NULL;
+}
+
+int rig_destroy(void **state) {
+    struct rig *rig = *state;
+    profile_free(&rig->profile);
+    recorder_destroy(rig->recorder);
+    free(rig);
+    return 0;
+}
+
+struct rig *rig_start(void **state, const char *text) {
+    struct rig *rig = *state;
+    struct options options;
+    struct buffer error = {0};
+    options_init(&options);
+    assert_true(options_parse(&options, text, &error));
+    rig->recorder = recorder_create(&options);
+    options_free(&options);
+    buffer_finish(&error);
+    assert_non_null(rig->recorder);
+    /* Snapshots compare the origin with the real clocks, to notice that the wall clock was set. */
+    rig_now_ns = os_now_ns();
+    recorder_start(rig->recorder, rig_now_ns);
+    return rig;
+}
+
+static const struct frame *intern_frame(struct symbols *symbols, struct staged_frame staged, enum memory_tier tier) {
+    if (staged.class_name == NULL)
+        staged = (struct staged_frame){.class_name = "com.acme.Shop", .method = "buy", .file = "Shop.java", .line = 10};
+    struct frame frame = {
+        .class_name = staged.class_name,
+        .method = staged.method,
+        .file = staged.file,
+        .line = staged.line != 0 ? staged.line : LINE_UNKNOWN,
+        .native = staged.native,
+    };
+    return symbols_frame(symbols, &frame, tier);
+}
+
+static const struct stack *intern_stack(struct symbols *symbols, const struct staged_wait *wait) {
+    union {
+        struct stack stack;
+        char room[STACK_BYTES(COUNT_OF(wait->frames))];
+    } local = {.room = {0}};
+    struct stack *stack = &local.stack;
+    do {
+        stack->frames[stack->depth] = intern_frame(symbols, wait->frames[stack->depth], MEMORY_DETAIL);
+        if (stack->frames[stack->depth++] == NULL)
+            return NULL;
+    } while (stack->depth < COUNT_OF(wait->frames) && wait->frames[stack->depth].class_name != NULL);
+    return symbols_stack(symbols, stack, MEMORY_DETAIL);
+}
+
+uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wait) {
+    struct recorder *recorder = rig->recorder;
+    const char *thread = wait->thread != NULL ? wait->thread : "main";
+    const char *monitor = wait->monitor != NULL ? wait->monitor : "java.lang.Object";
+    struct site_key key = {
+        .monitor_class = symbols_text(recorder->symbols, monitor, MEMORY_SITE),
+        .frame = intern_frame(recorder->symbols, wait->frames[0], MEMORY_SITE),
+        .label = wait->label,
+    };
+    struct live_site *site = recorder_site(recorder, &key);
+    struct slot *slot = recorder_claim(recorder, token);
+    if (slot == NULL)
+        return recorder_begin_slotless(recorder, rig_now_ns);
+    token = slot_token(slot);
+    recorder_name_thread(recorder, slot, thread);
+    slot->wait.thread_id = hash_text(0, thread);
+    slot->wait.stack = intern_stack(recorder->symbols, wait);
+    recorder_begin(slot, site, read_clock);
+    return token;
+}
+
+void rig_run(struct rig *rig, const struct staged_wait *wait) {
+    for (size_t i = 0; i < max_u64(wait->times, 1); i++) {
+        rig->token = rig_begin(rig, rig->token, wait);
+        rig_now_ns += wait->blocked_ns;
+        if (recorder_end(rig->recorder, rig->token, rig_now_ns))
+            rig->token = 0;
+    }
+}
+
+static void check_sums(const struct site *site) {
+    struct amount stacks = {0}, threads = {0};
+    for (size_t i = 0; i < site->stacks.count; i++)
+        amount_add(&stacks, site->stacks.items[i].amount);
+    for (size_t i = 0; i < site->threads.count; i++)
+        amount_add(&threads, site->threads.items[i].amount);
+    assert_amount(stacks, site->total.waits, site->total.blocked_ns);
+    assert_amount(threads, site->total.waits, site->total.blocked_ns);
+}
+
+struct profile *rig_snapshot(struct rig *rig) {
+    struct recording identity = {.application = "com.acme.Shop", .host = "shop-1", .jvm = "OpenJDK 17", .pid = 4182};
+    profile_free(&rig->profile);
+    assert_true(snapshot_take(rig->recorder, &identity, rig_now_ns, &rig->profile));
+    for (size_t i = 0; i < rig->profile.sites.count; i++)
+        check_sums(&rig->profile.sites.items[i]);
+    return &rig->profile;
+}

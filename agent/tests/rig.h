@@ -1,0 +1,59 @@
+/* A recorder on a clock that only the test moves, driven as the JVM's events drive it. Waits are described with
+ * designated initialisers; what is left out gets a default. */
+#ifndef JLOCKPROF_TESTS_RIG_H
+#define JLOCKPROF_TESTS_RIG_H
+
+#include "record/snapshot.h"
+#include "tests/support.h"
+
+struct rig {
+    struct recorder *recorder;
+    struct profile profile; /* the last snapshot */
+    uint64_t token;         /* of the thread that rig_wait stands for */
+};
+
+struct staged_frame {
+    const char *class_name;
+    const char *method;
+    const char *file;
+    int32_t line; /* 0: unknown */
+    bool native;
+};
+
+struct staged_wait {
+    const char *monitor;           /* default: java.lang.Object */
+    struct staged_frame frames[6]; /* innermost first; default: com.acme.Shop.buy(Shop.java:10) */
+    enum site_label label;
+    const char *thread; /* default: main */
+    uint64_t blocked_ns;
+    size_t times; /* default: once */
+};
+
+/* Each thread has its own clock. */
+extern _Thread_local uint64_t rig_now_ns;
+
+/* A test whose state is a rig that it has yet to start. */
+#define rig_test(test) cmocka_unit_test_setup_teardown(test, rig_create, rig_destroy)
+int rig_create(void **state);
+int rig_destroy(void **state);
+/* options are as on the command line. */
+struct rig *rig_start(void **state, const char *options);
+
+/* Opens a wait for the thread that holds token, and returns its token from now on. */
+uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wait);
+/* Whole waits, one after another. */
+void rig_run(struct rig *rig, const struct staged_wait *wait);
+#define rig_wait(rig, ...) rig_run(rig, &(struct staged_wait){__VA_ARGS__})
+/* Opens a wait on a new thread. */
+#define rig_open(rig, ...) rig_begin(rig, 0, &(struct staged_wait){__VA_ARGS__})
+
+/* Replaces rig->profile, and checks that each site's details add up to it. */
+struct profile *rig_snapshot(struct rig *rig);
+
+#define assert_amount(amount, expected_waits, expected_ns)  \
+    do {                                                    \
+        assert_int_equal((amount).waits, expected_waits);   \
+        assert_int_equal((amount).blocked_ns, expected_ns); \
+    } while (0)
+
+#endif

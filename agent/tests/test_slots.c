@@ -1,0 +1,144 @@
+#include "tests/rig.h"
+
+#include <sched.h>
+
+static void a_thread_keeps_its_slot(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_wait(rig, .blocked_ns = 1);
+    uint64_t token = rig->token;
+    recorder_sweep(rig->recorder);
+    rig_wait(rig, .blocked_ns = 1, .times = 1000);
+    assert_int_equal(rig->token, token);
+    assert_int_equal(slots_count(rig->recorder->slots), 1);
+}
+
+static void threads_that_wait_once_do_not_grow_the_pool(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_open(rig, .thread = "stuck");
+    for (int i = 0; i < 20000; i++)
+        recorder_end(rig->recorder, rig_open(rig, .thread = "virtual"), rig_now_ns + 1);
+    assert_true(slots_count(rig->recorder->slots) <= 64);
+    assert_amount(profile_total(rig_snapshot(rig)), 20001, 20000);
+    assert_int_equal(rig->profile.unfinished.count, 1);
+    assert_string_equal(rig->profile.unfinished.items[0].thread, "stuck");
+}
+
+static void a_stale_token_cannot_touch_the_new_wait(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_wait(rig, .blocked_ns = 1);
+    const struct slot *slot = slots_find(rig->recorder->slots, rig->token);
+    assert_non_null(slot);
+    size_t open = 0;
+    for (; slot_phase(slot) != SLOT_OPEN && open < 1000; open++)
+        rig_open(rig, .thread = "other");
+    assert_null(slots_find(rig->recorder->slots, rig->token));
+    recorder_end(rig->recorder, rig->token, rig_now_ns);
+    rig_wait(rig, .blocked_ns = 0);
+    assert_int_equal(rig_snapshot(rig)->unfinished.count, open);
+    assert_amount(profile_total(&rig->profile), open + 2, 1);
+    assert_int_equal(profile_summary(&rig->profile).lost_waits, 0);
+}
+
+static void a_held_slot_is_passed_over(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_wait(rig, .blocked_ns = 1);
+    struct slot *slot = slots_find(rig->recorder->slots, rig->token);
+    assert_true(slot_try_hold(slot));
+    rig_wait(rig, .blocked_ns = 2);
+    assert_int_not_equal(rig->token, slot_token(slot));
+    slot_release(slot);
+    recorder_sweep(rig->recorder);
+    assert_amount(profile_total(rig_snapshot(rig)), 2, 3);
+}
+
+static void tokens_of_an_earlier_recording_are_ignored(void **state) {
+    struct rig *rig = rig_start(state, "");
+    uint64_t token = rig_open(rig, .thread = "old");
+    uint64_t slotless_token = recorder_begin_slotless(rig->recorder, rig_now_ns);
+    recorder_destroy(rig->recorder);
+    os_sleep_ms(1); /* A coarse clock must not give both recordings the same start. */
+    rig_start(state, "");
+    rig_open(rig, .thread = "new");
+    assert_false(recorder_end(rig->recorder, token, rig_now_ns));
+    assert_true(recorder_end(rig->recorder, slotless_token, rig_now_ns));
+    assert_amount(profile_total(rig_snapshot(rig)), 1, 0);
+    assert_int_equal(rig->profile.unfinished.count, 1);
+    assert_int_equal(profile_summary(&rig->profile).lost_waits, 0);
+}
+
+enum { CARRIERS = 4, THREADS_EACH = 100, ROUNDS = 200, WAIT_NS = 7, ALL_WAITS = CARRIERS * THREADS_EACH * ROUNDS };
+
+struct storm {
+    struct rig *rig;
+    _Atomic size_t finished;
+    _Atomic uint64_t begun, ended;
+    uint64_t logged, torn_lines, wrong_snapshots;
+};
+
+/* Many threads in turn, some of them new each time, so that slots keep changing hands. */
+static void carry(struct storm *storm, size_t index) {
+    static const char *const names[] = {"A", "B", "C"};
+    uint64_t tokens[THREADS_EACH] = {0};
+    for (size_t round = 0; round < ROUNDS; round++) {
+        rig_now_ns = storm->rig->recorder->calendar.origin_ns;
+        for (size_t i = 0; i < THREADS_EACH; i++) {
+            const char *name = names[(index + round + i) % COUNT_OF(names)];
+            storm->begun++;
+            tokens[i] = rig_begin(storm->rig, i % 3 == 0 ? 0 : tokens[i],
+                                  &(struct staged_wait){.monitor = name, .thread = name});
+        }
+        for (size_t i = 0; i < THREADS_EACH; i++) {
+            if (recorder_end(storm->rig->recorder, tokens[i], rig_now_ns + WAIT_NS))
+                tokens[i] = 0;
+            storm->ended++;
+        }
+    }
+    storm->finished++;
+}
+
+static void watch(struct storm *storm) {
+    struct recorder *recorder = storm->rig->recorder;
+    struct profile profile;
+    uint64_t least = storm->ended;
+    recorder_sweep(recorder);
+    bool whole = snapshot_take(recorder, &(struct recording){0}, recorder->calendar.origin_ns + WAIT_NS, &profile);
+    struct amount total = profile_total(&profile);
+    storm->wrong_snapshots +=
+        !whole || total.waits < least || total.waits > storm->begun || total.blocked_ns != total.waits * WAIT_NS;
+    for (struct wait wait; snapshot_next_logged(recorder, &wait, &profile.arena); storm->logged++)
+        storm->torn_lines += wait.blocked_ns != WAIT_NS || strcmp(wait.thread, wait.site.monitor_class) != 0;
+    profile_free(&profile);
+}
+
+static void take_part(void *context, size_t index) {
+    struct storm *storm = context;
+    if (index < CARRIERS)
+        carry(storm, index);
+    for (; index == CARRIERS && storm->finished < CARRIERS; sched_yield())
+        watch(storm);
+}
+
+static void racing_waits_sweeps_and_snapshots_count_each_wait_once(void **state) {
+    struct storm storm = {.rig = rig_start(state, "log=unused,memory=2m")};
+    run_threads(CARRIERS + 1, take_part, &storm);
+    watch(&storm);
+    assert_int_equal(storm.wrong_snapshots, 0);
+    assert_int_equal(storm.torn_lines, 0);
+    const struct profile *profile = rig_snapshot(storm.rig);
+    assert_amount(profile_total(profile), ALL_WAITS, ALL_WAITS * WAIT_NS);
+    assert_int_equal(profile->unfinished.count, 0);
+    assert_int_equal(profile_summary(profile).lost_waits, 0);
+    assert_int_equal(storm.logged + profile_summary(profile).log_dropped, ALL_WAITS);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        rig_test(a_thread_keeps_its_slot),
+        rig_test(threads_that_wait_once_do_not_grow_the_pool),
+        rig_test(a_stale_token_cannot_touch_the_new_wait),
+        rig_test(a_held_slot_is_passed_over),
+        rig_test(tokens_of_an_earlier_recording_are_ignored),
+        rig_test(racing_waits_sweeps_and_snapshots_count_each_wait_once),
+    };
+    return cmocka_run_group_tests_name("slots", tests, NULL, NULL);
+}
