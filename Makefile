@@ -13,8 +13,10 @@ PROJECT_CFLAGS := -std=c11 -Iagent -DJLOCKPROF_VERSION='"$(VERSION)"' $(WARNINGS
 JDK_CFLAGS = -isystem "$(JAVA_HOME)/include" -isystem "$(JAVA_HOME)/include/linux"
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
+# The core needs no JDK headers, and is what the C tests link to.
 CORE_SOURCES := $(wildcard $(patsubst %,agent/%/*.c,base profile options report record))
-JVM_SOURCES := $(wildcard agent/jvm/*.c)
+CORE_SOURCES += agent/jvm/bytecode.c agent/jvm/class_name.c
+JVM_SOURCES := $(filter-out $(CORE_SOURCES),$(wildcard agent/jvm/*.c))
 LIBRARY := $(BUILD)/libjlockprof.so
 LIBRARY_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(JVM_SOURCES))
 

@@ -7,6 +7,23 @@ const char *const lock_kind_names[KIND_COUNT] = {"monitor"};
 const char *const site_label_names[LABEL_COUNT] = {NULL, "class_init", "wait_reentry", "overflow"};
 const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration"};
 
+#define NUMBER(name, combine) \
+    { #name, offsetof(struct recording, name), combine }
+
+const struct recording_number recording_numbers[] = {
+    NUMBER(pid, COMBINE_LEAST),
+    NUMBER(start_unix_ms, COMBINE_LEAST),
+    NUMBER(duration_ns, COMBINE_SUM),
+    NUMBER(written_unix_ms, COMBINE_MOST),
+    NUMBER(threshold_ns, COMBINE_MOST),
+    NUMBER(memory_bytes, COMBINE_SUM),
+    NUMBER(memory_limit_bytes, COMBINE_SUM),
+    NUMBER(lost_waits, COMBINE_SUM),
+    NUMBER(folded_details, COMBINE_SUM),
+    NUMBER(log_dropped, COMBINE_SUM),
+    {0},
+};
+
 _Static_assert(sizeof(struct site_key) == 2 * sizeof(void *) + 2 * sizeof(enum lock_kind), "site_key has padding");
 
 void profile_free(struct profile *profile) {
@@ -98,15 +115,12 @@ struct recording profile_summary(const struct profile *profile) {
     struct recording sum = profile->recordings.items[0];
     for (size_t i = 1; i < profile->recordings.count; i++) {
         const struct recording *next = &profile->recordings.items[i];
-        sum.start_unix_ms = min_u64(sum.start_unix_ms, next->start_unix_ms);
-        sum.written_unix_ms = max_u64(sum.written_unix_ms, next->written_unix_ms);
-        sum.threshold_ns = max_u64(sum.threshold_ns, next->threshold_ns);
-        sum.duration_ns += next->duration_ns;
-        sum.memory_bytes += next->memory_bytes;
-        sum.memory_limit_bytes += next->memory_limit_bytes;
-        sum.lost_waits += next->lost_waits;
-        sum.folded_details += next->folded_details;
-        sum.log_dropped += next->log_dropped;
+        for (const struct recording_number *number = recording_numbers; number->name != NULL; number++) {
+            uint64_t a = RECORDING_NUMBER(&sum, number), b = RECORDING_NUMBER(next, number);
+            RECORDING_NUMBER(&sum, number) = number->combine == COMBINE_SUM     ? a + b
+                                             : number->combine == COMBINE_LEAST ? min_u64(a, b)
+                                                                                : max_u64(a, b);
+        }
     }
     return sum;
 }

@@ -81,6 +81,18 @@ struct recording {
     uint64_t log_dropped;
 };
 
+/* The numbers in a recording, by their names in JSON. */
+struct recording_number {
+    const char *name;
+    size_t offset;
+    enum { COMBINE_SUM, COMBINE_LEAST, COMBINE_MOST } combine;
+};
+
+/* Ends with a NULL name. */
+extern const struct recording_number recording_numbers[];
+
+#define RECORDING_NUMBER(recording, number) (*(uint64_t *)((char *)(recording) + (number)->offset))
+
 struct profile {
     struct arena arena;
     ARRAY(struct recording) recordings; /* at least one */

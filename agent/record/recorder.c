@@ -51,9 +51,10 @@ struct recorder *recorder_create(const struct options *options) {
             .label = LABEL_OVERFLOW,
         };
         recorder->overflow = find_site(recorder, &key);
+        recorder->truncated = symbols_marker(recorder->symbols, "[truncated]");
     }
     if (recorder->slots != NULL && recorder->cache != NULL && recorder->overflow != NULL &&
-        (options->log == NULL || recorder->log != NULL))
+        recorder->truncated != NULL && (options->log == NULL || recorder->log != NULL))
         return recorder;
     recorder_destroy(recorder);
     return NULL;

@@ -36,7 +36,8 @@ struct recorder {
     struct cache *cache;
     struct table *sites;
     struct live_site *overflow;
-    struct log_queue *log; /* NULL without log= */
+    const struct frame *truncated; /* ends a stack that was cut */
+    struct log_queue *log;         /* NULL without log= */
     uint64_t threshold_ns;
 
     struct calendar calendar; /* its origin is the start of the recording; 0 before that */

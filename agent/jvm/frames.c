@@ -1,0 +1,125 @@
+#include "jvm/frames.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "jvm/class_name.h"
+
+/* Buffers up to the default depth are on the thread's stack, which may be nearly used up: about 3 KiB in all. */
+enum { LOCAL_FRAMES = 129 };
+
+struct lines {
+    jint count;
+    jvmtiLineNumberEntry *entries;
+};
+
+static struct lines read_lines(jvmtiEnv *jvmti, jmethodID method) {
+    struct lines lines;
+    bool found = (*jvmti)->GetLineNumberTable(jvmti, method, &lines.count, &lines.entries) == JVMTI_ERROR_NONE;
+    return found ? lines : (struct lines){0};
+}
+
+/* The table is in no particular order. */
+static int32_t line_of(jvmtiEnv *jvmti, jvmtiFrameInfo frame) {
+    struct lines lines = read_lines(jvmti, frame.method);
+    jlocation location = frame.location > 0 ? frame.location : 0, nearest = -1;
+    int32_t line = LINE_UNKNOWN;
+    for (jint i = 0; i < lines.count; i++) {
+        if (lines.entries[i].start_location <= location && lines.entries[i].start_location > nearest) {
+            nearest = lines.entries[i].start_location;
+            line = (int32_t)lines.entries[i].line_number;
+        }
+    }
+    vm_free(jvmti, lines.entries);
+    return line;
+}
+
+uint64_t frames_line_hash(const struct resolver *resolver, jmethodID method, uint64_t seed) {
+    struct lines lines = read_lines(resolver->vm.jvmti, method);
+    for (jint i = 0; i < lines.count; i++)
+        seed = hash_mix(seed, (uint64_t)lines.entries[i].start_location << 32 | (uint32_t)lines.entries[i].line_number);
+    vm_free(resolver->vm.jvmti, lines.entries);
+    return seed;
+}
+
+static const struct frame *name_frame(const struct resolver *resolver, jmethodID method, int32_t line,
+                                      enum memory_tier tier) {
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    jclass type = NULL;
+    char *signature = NULL, *name = NULL, *source = NULL;
+    jboolean native = JNI_FALSE;
+    struct buffer class_name = {0}, method_name = {0}, file = {0};
+    const struct frame *result = NULL;
+    if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &type) != JVMTI_ERROR_NONE ||
+        (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) != JVMTI_ERROR_NONE ||
+        (*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL) != JVMTI_ERROR_NONE ||
+        (*jvmti)->IsMethodNative(jvmti, method, &native) != JVMTI_ERROR_NONE)
+        goto done;
+    class_name_from_signature(&class_name, signature);
+    text_add_valid(&method_name, name);
+    if ((*jvmti)->GetSourceFileName(jvmti, type, &source) == JVMTI_ERROR_NONE)
+        text_add_valid(&file, source);
+    struct frame frame = {buffer_string(&class_name), buffer_string(&method_name), file.data, line, native, false};
+    if (class_name.error == 0 && method_name.error == 0 && file.error == 0)
+        result = symbols_frame(resolver->recorder->symbols, &frame, tier);
+done:
+    buffer_finish(&class_name);
+    buffer_finish(&method_name);
+    buffer_finish(&file);
+    vm_free(jvmti, signature);
+    vm_free(jvmti, name);
+    vm_free(jvmti, source);
+    vm_forget(resolver->vm, type);
+    return result;
+}
+
+const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier) {
+    int32_t line = line_of(resolver->vm.jvmti, frame);
+    uint64_t hash = hash_mix(hash_mix(CACHE_FRAME, (uintptr_t)frame.method), (uint32_t)line);
+    const struct frame *result = cache_get(resolver->recorder->cache, hash);
+    if (result == NULL && (result = name_frame(resolver, frame.method, line, tier)) != NULL)
+        cache_put(resolver->recorder->cache, hash, result);
+    return result;
+}
+
+const struct stack *frames_intern(const struct resolver *resolver, const jvmtiFrameInfo *frames, size_t count,
+                                  const struct frame *top) {
+    union {
+        struct stack stack;
+        char bytes[STACK_BYTES(LOCAL_FRAMES)];
+    } local;
+    count = (size_t)min_u64(count, resolver->depth + 1);
+    struct stack *stack = count <= LOCAL_FRAMES ? &local.stack : memory_take(NULL, STACK_BYTES(count), MEMORY_DETAIL);
+    if (stack == NULL)
+        return NULL;
+    for (stack->depth = 0; stack->depth < count; stack->depth++) {
+        size_t i = stack->depth;
+        const struct frame *frame = i == resolver->depth    ? resolver->recorder->truncated
+                                    : i == 0 && top != NULL ? top
+                                                            : frames_resolve(resolver, frames[i], MEMORY_DETAIL);
+        if (frame == NULL)
+            break;
+        stack->frames[i] = frame;
+    }
+    const struct stack *result =
+        count > 0 && stack->depth == count ? symbols_stack(resolver->recorder->symbols, stack, MEMORY_DETAIL) : NULL;
+    if (stack != &local.stack)
+        memory_give(stack);
+    return result;
+}
+
+const struct stack *frames_take_stack(const struct resolver *resolver, jthread thread, size_t skip,
+                                      const struct frame *top) {
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    jvmtiFrameInfo local[LOCAL_FRAMES];
+    size_t wanted = resolver->depth + 1;
+    jvmtiFrameInfo *frames = wanted <= LOCAL_FRAMES ? local : malloc(wanted * sizeof *frames);
+    jint count = 0;
+    const struct stack *stack = NULL;
+    if (frames != NULL &&
+        (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)wanted, frames, &count) == JVMTI_ERROR_NONE)
+        stack = frames_intern(resolver, frames, (size_t)count, top);
+    if (frames != local)
+        free(frames);
+    return stack;
+}

@@ -1,0 +1,32 @@
+/* From the VM's frames to the recorder's. Any thread may call; no Java code runs.
+ *
+ * Names are copied while the frame is live, and a method id is never used later: once its class is unloaded that can
+ * crash the VM (JDK-8268364, JDK-8313816). Line tables are read afresh each time, because after a redefinition the
+ * same id stands for new code. */
+#ifndef JLOCKPROF_JVM_FRAMES_H
+#define JLOCKPROF_JVM_FRAMES_H
+
+#include "jvm/vm.h"
+#include "record/recorder.h"
+
+/* What resolving needs. */
+struct resolver {
+    struct vm vm;
+    struct recorder *recorder;
+    size_t depth;
+};
+
+/* NULL if memory is short, or the VM no longer knows the method. */
+const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier);
+/* Changes when a method is redefined so that its lines move. */
+uint64_t frames_line_hash(const struct resolver *resolver, jmethodID method, uint64_t seed);
+
+/* The stack of these frames, cut and marked if there are more than the depth. top, if not NULL, stands for the first.
+ * NULL if memory is short. */
+const struct stack *frames_intern(const struct resolver *resolver, const jvmtiFrameInfo *frames, size_t count,
+                                  const struct frame *top);
+/* The same for a thread's stack, without its first skip frames. */
+const struct stack *frames_take_stack(const struct resolver *resolver, jthread thread, size_t skip,
+                                      const struct frame *top);
+
+#endif

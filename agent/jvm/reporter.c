@@ -1,0 +1,119 @@
+#include "jvm/reporter.h"
+
+#include "base/notice.h"
+#include "base/units.h"
+
+#define NEVER UINT64_MAX
+#define LOG_PERIOD_NS (200 * MILLISECOND)
+
+struct schedule {
+    uint64_t begin_ns, end_ns, report_ns, log_ns;
+};
+
+static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
+    /* Entered first, so that no wait begins whose end would be missed. */
+    static const jvmtiEvent events[] = {JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, JVMTI_EVENT_MONITOR_CONTENDED_ENTER};
+    bool switched = true;
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        switched &= (*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL) == JVMTI_ERROR_NONE;
+    return switched;
+}
+
+static void begin_recording(struct session *session) {
+    recorder_start(session->recorder, os_now_ns());
+    atomic_store(&session->seat->recording, session);
+    if (!switch_events(session->seat->jvmti, JVMTI_ENABLE))
+        notice("the JVM refused to send monitor events, so nothing is recorded");
+}
+
+/* At exit nothing is freed: it would only delay the exit. */
+static void retire(struct session *session, bool exiting, bool callbacks_left) {
+    struct seat *seat = session->seat;
+    session_close_outputs(session);
+    if (!exiting) {
+        switch_events(seat->jvmti, JVMTI_DISABLE);
+        if (callbacks_left)
+            session_destroy(session);
+    }
+    seat_vacate(seat);
+}
+
+static uint64_t after(uint64_t now_ns, uint64_t period_ns) {
+    return period_ns > 0 ? now_ns + period_ns : NEVER;
+}
+
+static struct schedule plan(const struct session *session) {
+    const struct options *options = &session->options;
+    uint64_t start_ns = session->recorder->calendar.origin_ns;
+    if (start_ns == 0)
+        return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER};
+    return (struct schedule){NEVER, after(start_ns, options->duration_ns), after(start_ns, options->every_ns),
+                             after(start_ns, options->log != NULL ? LOG_PERIOD_NS : 0)};
+}
+
+static struct requests await_work(struct seat *seat, const struct schedule *schedule) {
+    uint64_t due_ns =
+        min_u64(min_u64(schedule->begin_ns, schedule->end_ns), min_u64(schedule->report_ns, schedule->log_ns));
+    struct requests *requests = &seat->requests;
+    seat_lock(seat);
+    while (!requests->ending && requests->dumps_done == requests->dumps_asked && os_now_ns() < due_ns)
+        seat_wait(seat, due_ns);
+    if (!requests->ending && os_now_ns() >= schedule->end_ns) {
+        requests->ending = true;
+        requests->end_reason = REASON_DURATION;
+        seat_wake(seat);
+    }
+    struct requests seen = *requests;
+    seat_unlock(seat);
+    return seen;
+}
+
+static void dump(struct session *session, uint64_t ticket) {
+    session_write_log(session);
+    session_write_reports(session, REASON_DUMP);
+    seat_lock(session->seat);
+    session->seat->requests.dumps_done = ticket;
+    seat_wake(session->seat);
+    seat_unlock(session->seat);
+}
+
+static void keep_schedule(struct session *session, struct schedule *schedule) {
+    if (os_now_ns() >= schedule->begin_ns) {
+        begin_recording(session);
+        *schedule = plan(session);
+    }
+    if (os_now_ns() >= schedule->log_ns) {
+        session_write_log(session);
+        schedule->log_ns = os_now_ns() + LOG_PERIOD_NS;
+    }
+    if (os_now_ns() >= schedule->report_ns) {
+        session_write_reports(session, REASON_PERIODIC);
+        schedule->report_ns = os_now_ns() + session->options.every_ns;
+    }
+}
+
+static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
+    (void)jvmti;
+    (void)jni;
+    struct session *session = argument;
+    struct schedule schedule = plan(session);
+    struct requests requests;
+    while (!(requests = await_work(session->seat, &schedule)).ending) {
+        if (requests.dumps_done < requests.dumps_asked)
+            dump(session, requests.dumps_asked);
+        keep_schedule(session, &schedule);
+    }
+    bool callbacks_left = seat_close_gate(session->seat);
+    session_write_log(session);
+    session_write_reports(session, requests.end_reason);
+    retire(session, requests.end_reason == REASON_EXIT, callbacks_left);
+}
+
+bool reporter_start(struct session *session, struct vm vm) {
+    if (session->options.delay_ns == 0)
+        begin_recording(session);
+    if (vm_start_thread(vm, "jlockprof reporter", run, session))
+        return true;
+    retire(session, false, seat_close_gate(session->seat));
+    return false;
+}

@@ -1,0 +1,83 @@
+/* A seat is the permanent part of a recording: a JVMTI environment, and what other threads use to reach the session
+ * that sits in it. Seats are never freed, because callbacks can arrive at any time, even after VMDeath.
+ *
+ * Event callbacks pass through the seat's gate, without a lock. To end, a session closes the gate and waits for those
+ * inside to leave. All other threads only leave requests, guarded by the seat's raw monitor; no other JVMTI or JNI call
+ * is made under it. */
+#ifndef JLOCKPROF_JVM_SEAT_H
+#define JLOCKPROF_JVM_SEAT_H
+
+#include "base/hash.h"
+#include "jvm/vm.h"
+#include "profile/profile.h"
+
+enum { SEAT_COUNT = 4, GATE_LANES = 64 };
+
+struct session;
+
+struct gate_lane {
+    _Alignas(64) _Atomic uint64_t inside;
+};
+
+/* Guarded by the seat's monitor. */
+struct requests {
+    bool occupied;
+    bool ending; /* the session has been told to end, for end_reason */
+    enum reason end_reason;
+    uint64_t dumps_asked, dumps_done;
+};
+
+struct seat {
+    jvmtiEnv *_Atomic jvmti;
+    struct session *_Atomic recording; /* NULL while the gate is closed */
+    jrawMonitorID monitor;
+    struct session *waiting; /* loaded at start-up, until VMInit */
+    struct requests requests;
+    struct gate_lane lanes[GATE_LANES];
+};
+
+extern struct seat seats[SEAT_COUNT];
+
+/* Occupies a free seat, giving it an environment if it has none. Calls must not overlap; the JVM loads agents one at a
+ * time. NULL, explained in error, if that fails. */
+struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struct buffer *error);
+void seat_vacate(struct seat *seat);
+
+void seat_lock(struct seat *seat);
+void seat_unlock(struct seat *seat);
+/* With the lock: sleeps until woken or deadline_ns. */
+void seat_wait(struct seat *seat, uint64_t deadline_ns);
+void seat_wake(struct seat *seat);
+
+/* Each asks the session, if there is one, and waits a few seconds at most for it to be done. False if it was not. */
+bool seat_ask_dump(struct seat *seat);
+bool seat_ask_end(struct seat *seat, enum reason reason);
+
+/* False if some callback did not leave in time: nothing that it can reach may then be freed. */
+bool seat_close_gate(struct seat *seat);
+
+/* jvmti must be a seat's. */
+static inline struct seat *seat_of(const jvmtiEnv *jvmti) {
+    struct seat *seat = seats;
+    while (atomic_load_explicit(&seat->jvmti, memory_order_acquire) != jvmti)
+        seat++;
+    return seat;
+}
+
+struct visit {
+    struct session *session; /* NULL if the gate is closed */
+    struct gate_lane *lane;
+};
+
+/* Every visit must be left. Threads spread over the lanes by the address of their stack. */
+static inline void seat_visit(struct seat *seat, struct visit *visit) {
+    visit->lane = &seat->lanes[hash_mix(0, (uintptr_t)visit >> 16) % GATE_LANES];
+    atomic_fetch_add(&visit->lane->inside, 1);
+    visit->session = atomic_load(&seat->recording);
+}
+
+static inline void seat_leave(const struct visit *visit) {
+    atomic_fetch_sub_explicit(&visit->lane->inside, 1, memory_order_release);
+}
+
+#endif

@@ -1,0 +1,125 @@
+#include "jvm/session.h"
+
+#include "base/notice.h"
+#include "base/units.h"
+#include "options/pattern.h"
+#include "record/snapshot.h"
+
+enum { LOG_BATCH_LINES = 512 };
+
+static bool open_destination(struct destination *destination, const char *pattern, const struct pattern_values *values,
+                             enum destination_use use, struct buffer *error) {
+    struct buffer path = {0};
+    bool expanded = pattern_expand(&path, pattern, values) && path.error == 0;
+    buffer_text(error, expanded ? "" : "out of memory");
+    bool opened = expanded && destination_open(destination, buffer_string(&path), use, error);
+    buffer_finish(&path);
+    return opened;
+}
+
+static bool is_repeated(const struct options *options, size_t count, const char *pattern) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(options->files[i], pattern) == 0)
+            return true;
+    return false;
+}
+
+static bool open_outputs(struct session *session, struct buffer *error) {
+    struct options *options = &session->options;
+    struct pattern_values values = {os_pid(), os_unix_ms(), session->host};
+    if (options->file_count == 0)
+        options->files[options->file_count++] = OPTIONS_DEFAULT_FILE;
+    for (size_t i = 0; i < options->file_count; i++)
+        if (!is_repeated(options, i, options->files[i]) &&
+            !open_destination(&session->reports[session->report_count++], options->files[i], &values,
+                              DESTINATION_REPORT, error))
+            return false;
+    if (options->log == NULL)
+        return true;
+    if (is_repeated(options, options->file_count, options->log) && os_path_kind(options->log) != OS_STREAM) {
+        buffer_format(error, "\"%s\" is both a report and the log; give them different paths", options->log);
+        return false;
+    }
+    return open_destination(&session->log, options->log, &values, DESTINATION_LOG, error);
+}
+
+struct session *session_create(struct seat *seat, struct options *options, struct buffer *error) {
+    struct session *session = memory_take(NULL, sizeof *session, MEMORY_ESSENTIAL);
+    if (session == NULL) {
+        buffer_text(error, "out of memory");
+        return NULL;
+    }
+    session->seat = seat;
+    session->feature_version = vm_feature_version(seat->jvmti);
+    session->options = *options;
+    options->arena = (struct arena){0};
+    os_host_name(session->host, sizeof session->host);
+    vm_add_application(seat->jvmti, &session->application);
+    vm_add_description(seat->jvmti, &session->jvm);
+    session->recorder = recorder_create(&session->options);
+    if (session->recorder == NULL)
+        buffer_text(error, "out of memory; lower memory=");
+    else if (open_outputs(session, error))
+        return session;
+    session_destroy(session);
+    return NULL;
+}
+
+void session_close_outputs(struct session *session) {
+    while (session->report_count > 0)
+        destination_close(&session->reports[--session->report_count]);
+    destination_close(&session->log);
+}
+
+void session_destroy(struct session *session) {
+    session_close_outputs(session);
+    recorder_destroy(session->recorder);
+    buffer_finish(&session->application);
+    buffer_finish(&session->jvm);
+    options_free(&session->options);
+    memory_give(session);
+}
+
+void session_write_log(struct session *session) {
+    struct recorder *recorder = session->recorder;
+    if (recorder->log == NULL)
+        return;
+    recorder_sweep(recorder);
+    /* Bounded, because waits may come faster than they can be written. */
+    uint64_t deadline_ns = os_now_ns() + SECOND / 2;
+    bool writable = true;
+    for (size_t count = LOG_BATCH_LINES; count == LOG_BATCH_LINES && os_now_ns() < deadline_ns;) {
+        struct arena arena = {0};
+        struct buffer lines = {0};
+        struct wait wait;
+        for (count = 0; count < LOG_BATCH_LINES && snapshot_next_logged(recorder, &wait, &arena); count++)
+            report_log_line(&wait, &lines);
+        writable = writable && (count == 0 || destination_append(&session->log, &lines));
+        if (!writable)
+            atomic_fetch_add(&recorder->log_dropped, count);
+        buffer_finish(&lines);
+        arena_free(&arena);
+    }
+}
+
+void session_write_reports(struct session *session, enum reason reason) {
+    const struct options *options = &session->options;
+    struct report_settings settings = {(size_t)options->top, (enum sort_order)options->sort};
+    struct recording identity = {
+        .application = buffer_string(&session->application),
+        .host = session->host,
+        .jvm = buffer_string(&session->jvm),
+        .pid = os_pid(),
+        .reason = reason,
+    };
+    bool periodic = reason == REASON_PERIODIC, last = !periodic && reason != REASON_DUMP;
+    struct profile profile;
+    bool taken = snapshot_take(session->recorder, &identity, os_now_ns(), &profile);
+    if (!taken)
+        notice("out of memory while making a report; the earlier one is kept");
+    for (size_t i = 0; taken && i < session->report_count; i++)
+        /* A stream cannot be rewritten, so it gets a report each period only if that was asked for. */
+        if (!periodic || !session->reports[i].stream || options_given(options, "every"))
+            destination_save(&session->reports[i], &profile, &settings, last, !periodic && !options->quiet);
+    profile_free(&profile);
+}

@@ -1,0 +1,37 @@
+/* One recording: its options, its tables and where its reports go. Event callbacks read the first group of fields;
+ * the rest belongs to the session's reporter thread. */
+#ifndef JLOCKPROF_JVM_SESSION_H
+#define JLOCKPROF_JVM_SESSION_H
+
+#include "jvm/frames.h"
+#include "jvm/seat.h"
+#include "report/destination.h"
+
+struct session {
+    struct recorder *recorder;
+    struct seat *seat;
+    int feature_version;
+    struct options options;
+
+    struct destination reports[OPTIONS_MAX_FILES];
+    size_t report_count;
+    struct destination log;
+    struct buffer application, jvm;
+    char host[256];
+};
+
+/* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */
+struct session *session_create(struct seat *seat, struct options *options, struct buffer *error);
+/* Gives up the claims on its files. */
+void session_close_outputs(struct session *session);
+void session_destroy(struct session *session);
+
+/* Writes the waits that have ended to the log, if there is one. */
+void session_write_log(struct session *session);
+void session_write_reports(struct session *session, enum reason reason);
+
+static inline struct resolver session_resolver(const struct session *session, struct vm vm) {
+    return (struct resolver){vm, session->recorder, (size_t)session->options.depth};
+}
+
+#endif

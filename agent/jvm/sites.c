@@ -1,0 +1,119 @@
+#include "jvm/sites.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "jvm/bytecode.h"
+#include "jvm/class_name.h"
+
+/* wait(), wait(long, int), wait(long), wait0, and their caller. */
+enum { WAIT_FRAMES = 5 };
+
+struct monitor_type {
+    char *signature; /* for a Class object, that of the class it stands for */
+    bool is_class;
+};
+
+/* By signature, and not by a hash of the class object: on 8 and 11, hashing a biased object takes a safepoint. */
+static struct monitor_type read_type(struct vm vm, jobject monitor) {
+    struct monitor_type type = {0};
+    jclass class = (*vm.jni)->GetObjectClass(vm.jni, monitor);
+    if ((*vm.jvmti)->GetClassSignature(vm.jvmti, class, &type.signature, NULL) != JVMTI_ERROR_NONE)
+        type.signature = NULL;
+    vm_forget(vm, class);
+    char *subject = NULL;
+    if (type.signature != NULL && strcmp(type.signature, "Ljava/lang/Class;") == 0 &&
+        (*vm.jvmti)->GetClassSignature(vm.jvmti, monitor, &subject, NULL) == JVMTI_ERROR_NONE) {
+        vm_free(vm.jvmti, type.signature);
+        type = (struct monitor_type){subject, true};
+    }
+    return type;
+}
+
+static const char *name_type(struct recorder *recorder, struct monitor_type type) {
+    struct buffer name = {0};
+    buffer_text(&name, type.is_class ? "java.lang.Class<" : "");
+    class_name_from_signature(&name, type.signature);
+    buffer_text(&name, type.is_class ? ">" : "");
+    const char *result = name.error == 0 ? symbols_text(recorder->symbols, buffer_string(&name), MEMORY_SITE) : NULL;
+    buffer_finish(&name);
+    return result;
+}
+
+/* Moves frame to its monitorenter. False if it is not at one. */
+static bool step_to_enter(jvmtiEnv *jvmti, jvmtiFrameInfo *frame) {
+    jint size = 0;
+    unsigned char *bytes = NULL;
+    size_t position = 0;
+    bool found = frame->location >= 0 &&
+                 (*jvmti)->GetBytecodes(jvmti, frame->method, &size, &bytes) == JVMTI_ERROR_NONE &&
+                 bytecode_find_enter((struct bytecode){bytes, (size_t)size}, (size_t)frame->location, &position);
+    if (found)
+        frame->location = (jlocation)position;
+    vm_free(jvmti, bytes);
+    return found;
+}
+
+static struct live_site *new_site(const struct resolver *resolver, jvmtiFrameInfo frame, struct monitor_type type,
+                                  enum site_label label) {
+    struct recorder *recorder = resolver->recorder;
+    struct site_key key = {.monitor_class = name_type(recorder, type), .label = label};
+    if (frame.method == NULL) { /* An exiting thread locks its own Thread object with no frame left. */
+        key.frame = symbols_marker(recorder->symbols, "[no Java frame]");
+        return recorder_site(recorder, &key);
+    }
+    /* HotSpot guards each class's initialisation with an int[0]. */
+    if (label == LABEL_NONE && !step_to_enter(resolver->vm.jvmti, &frame) && !type.is_class &&
+        strcmp(type.signature, "[I") == 0)
+        key.label = LABEL_CLASS_INIT;
+    key.frame = frames_resolve(resolver, frame, MEMORY_SITE);
+    return recorder_site(recorder, &key);
+}
+
+static struct live_site *find_site(const struct resolver *resolver, jvmtiFrameInfo frame, struct monitor_type type,
+                                   enum site_label label) {
+    uint64_t hash = hash_text(CACHE_SITE, type.signature);
+    hash =
+        hash_mix(hash_mix(hash, (uintptr_t)frame.method), (uint64_t)frame.location << 8 | label << 1 | type.is_class);
+    if (frame.method != NULL)
+        hash = frames_line_hash(resolver, frame.method, hash);
+    struct live_site *site = (struct live_site *)cache_get(resolver->recorder->cache, hash);
+    if (site == NULL) {
+        site = new_site(resolver, frame, type, label);
+        cache_put(resolver->recorder->cache, hash, site);
+    }
+    return site;
+}
+
+/* How many frames of Object.wait are on top. If any, *top becomes their caller. */
+static size_t skip_wait(const struct resolver *resolver, jthread thread, jvmtiFrameInfo *top) {
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    jvmtiFrameInfo frames[WAIT_FRAMES];
+    jint count = 0;
+    if ((*jvmti)->GetStackTrace(jvmti, thread, 0, WAIT_FRAMES, frames, &count) != JVMTI_ERROR_NONE)
+        return 0;
+    for (jint i = 0; i < count; i++) {
+        const struct frame *frame = frames_resolve(resolver, frames[i], MEMORY_SITE);
+        if (frame == NULL || strcmp(frame->class_name, "java.lang.Object") != 0 ||
+            !text_starts_with(frame->method, "wait")) {
+            *top = frames[i];
+            return (size_t)i;
+        }
+    }
+    return 0;
+}
+
+struct position sites_locate(const struct resolver *resolver, jthread thread, jobject monitor) {
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    struct position position = {.site = resolver->recorder->overflow};
+    jvmtiFrameInfo top;
+    jint count = 0;
+    if ((*jvmti)->GetStackTrace(jvmti, thread, 0, 1, &top, &count) != JVMTI_ERROR_NONE || count == 0)
+        top = (jvmtiFrameInfo){0};
+    else if (top.location < 0)
+        position.skip = skip_wait(resolver, thread, &top);
+    struct monitor_type type = read_type(resolver->vm, monitor);
+    if (type.signature != NULL)
+        position.site = find_site(resolver, top, type, position.skip > 0 ? LABEL_WAIT_REENTRY : LABEL_NONE);
+    vm_free(jvmti, type.signature);
+    return position;
+}

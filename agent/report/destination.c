@@ -1,0 +1,134 @@
+#include "report/destination.h"
+
+#include "base/notice.h"
+#include "base/output.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { CLAIM_ATTEMPTS = 9 };
+
+/* A file system without locks is no reason to refuse: only another owner is. */
+static bool claim(struct destination *destination) {
+    buffer_clear(&destination->lock_path);
+    output_add_hidden_name(&destination->lock_path, buffer_string(&destination->path), ".lock");
+    return destination->lock_path.error != 0 ||
+           os_lock(buffer_string(&destination->lock_path), &destination->lock) != EAGAIN;
+}
+
+static void claim_or_divert(struct destination *destination, const char *path) {
+    const char *ending = report_ending(path);
+    /* JVMs in different containers can share a folder and a pid. */
+    for (int attempt = 1; !claim(destination) && attempt <= CLAIM_ATTEMPTS; attempt++) {
+        destination->diverted = true;
+        buffer_clear(&destination->path);
+        buffer_format(&destination->path, "%.*s.%" PRIu64, (int)(ending - path), path, os_pid());
+        if (attempt > 1)
+            buffer_format(&destination->path, "-%d", attempt);
+        buffer_text(&destination->path, ending);
+    }
+}
+
+static int check(const struct destination *destination, enum destination_use use) {
+    const char *path = buffer_string(&destination->path);
+    /* A diverted log is created with its first line: most belong to short-lived tools that never wait. */
+    if (use == DESTINATION_REPORT || destination->stream || destination->diverted)
+        return output_check(path);
+    struct os_file file;
+    int error = os_append(path, &file);
+    return error != 0 ? error : os_close(&file);
+}
+
+static const char *advice(int error) {
+    return error == ENOENT   ? "create its folder, or choose another path"
+           : error == EISDIR ? "add a file name"
+                             : "choose a path that this user can write";
+}
+
+bool destination_open(struct destination *destination, const char *path, enum destination_use use,
+                      struct buffer *error) {
+    *destination = (struct destination){0};
+    char *absolute = memory_take(NULL, OS_PATH_BYTES, MEMORY_ESSENTIAL);
+    int problem = absolute != NULL ? os_absolute_path(path, absolute, OS_PATH_BYTES) : ENOMEM;
+    if (problem == 0) {
+        path = absolute;
+        buffer_text(&destination->path, path);
+        destination->stream = os_path_kind(path) == OS_STREAM;
+        if (!destination->stream)
+            claim_or_divert(destination, path);
+        problem = destination->path.error != 0 ? destination->path.error : check(destination, use);
+    }
+    if (problem != 0)
+        buffer_format(error, "cannot write %s \"%s\": %s; %s", use == DESTINATION_LOG ? "the log" : "the report", path,
+                      strerror(problem), advice(problem));
+    memory_give(absolute);
+    return problem == 0;
+}
+
+void destination_close(struct destination *destination) {
+    if (destination->lock.open)
+        os_remove(buffer_string(&destination->lock_path));
+    os_close(&destination->lock);
+    os_close(&destination->pipe);
+    buffer_finish(&destination->path);
+    buffer_finish(&destination->lock_path);
+}
+
+static bool note_outcome(struct destination *destination, int error) {
+    if (error != 0 && !destination->failing)
+        notice("cannot write %s: %s; will keep trying", buffer_string(&destination->path), strerror(error));
+    destination->failing = error != 0;
+    return error == 0;
+}
+
+static void save_elsewhere(const char *path, int error, const struct profile *profile,
+                           const struct report_settings *settings) {
+    char folder[OS_PATH_BYTES];
+    os_temp_folder(folder, sizeof folder);
+    struct buffer spare = {0};
+    buffer_format(&spare, "%s/jlockprof-%" PRIu64 "-%s", folder, os_pid(), os_base_name(path));
+    if (spare.error == 0 && os_path_kind(buffer_string(&spare)) != OS_STREAM &&
+        report_save(buffer_string(&spare), true, profile, settings) == 0) {
+        notice("cannot write %s: %s; report written to %s", path, strerror(error), buffer_string(&spare));
+    } else {
+        notice("cannot write %s: %s; nor to %s, so the report follows here", path, strerror(error), folder);
+        struct output output;
+        report_writer *write = report_writer_for(path) == report_json ? report_json : report_text;
+        write(profile, settings, output_open(&output, OUTPUT_STDERR, false));
+        output_close(&output);
+    }
+    buffer_finish(&spare);
+}
+
+void destination_save(struct destination *destination, const struct profile *profile,
+                      const struct report_settings *settings, bool last, bool announce) {
+    const char *path = buffer_string(&destination->path);
+    /* The lock goes with its folder, which may have been removed and made again. */
+    if (destination->lock.open && os_path_kind(buffer_string(&destination->lock_path)) == OS_MISSING) {
+        struct os_file renewed;
+        if (os_lock(buffer_string(&destination->lock_path), &renewed) == 0) {
+            os_close(&destination->lock);
+            destination->lock = renewed;
+        }
+    }
+    int error = report_save(path, false, profile, settings);
+    if (error != 0 && last)
+        save_elsewhere(path, error, profile, settings);
+    else if (note_outcome(destination, error) && announce && !destination->stream)
+        notice("report written to %s%s", path, destination->diverted ? " (another recording uses the name given)" : "");
+}
+
+bool destination_append(struct destination *destination, const struct buffer *lines) {
+    struct os_file *file = &destination->pipe;
+    int error = lines->error;
+    if (error == 0 && !file->open)
+        error = os_append(buffer_string(&destination->path), file);
+    if (error == 0)
+        error = os_write(file, lines->data, lines->size);
+    if (!file->stream || error == EPIPE) {
+        int close_error = os_close(file);
+        error = error != 0 ? error : close_error;
+    }
+    return note_outcome(destination, error);
+}

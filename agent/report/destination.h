@@ -1,0 +1,35 @@
+/* A path that a recording writes to again and again. One thread uses it at a time.
+ *
+ * JAVA_TOOL_OPTIONS gives every JVM that a server starts the same file=. So a destination is claimed, by locking a
+ * hidden file beside it, and a JVM that comes second writes to NAME.PID.EXT instead. */
+#ifndef JLOCKPROF_REPORT_DESTINATION_H
+#define JLOCKPROF_REPORT_DESTINATION_H
+
+#include "base/os.h"
+#include "report/report.h"
+
+struct destination {
+    struct buffer path; /* absolute */
+    struct buffer lock_path;
+    struct os_file lock;
+    struct os_file pipe; /* a log's stream stays open, or its reader would see the end */
+    bool stream;
+    bool diverted;
+    bool failing; /* a warning has been printed, and nothing written since */
+};
+
+enum destination_use { DESTINATION_REPORT, DESTINATION_LOG };
+
+/* Checks that path can be written, and claims it. If not, explains in error. Close the destination either way. */
+bool destination_open(struct destination *destination, const char *path, enum destination_use use,
+                      struct buffer *error);
+void destination_close(struct destination *destination);
+
+/* Replaces the report. A failure leaves the earlier one and warns, once until a write works again. The last report
+ * has no later chance, so it falls back to the temporary folder and then to stderr. announce prints the path. */
+void destination_save(struct destination *destination, const struct profile *profile,
+                      const struct report_settings *settings, bool last, bool announce);
+/* Appends to the log, warning likewise. A file is opened anew each time, so it may be rotated. */
+bool destination_append(struct destination *destination, const struct buffer *lines);
+
+#endif

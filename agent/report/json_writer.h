@@ -1,0 +1,26 @@
+/* JSON syntax. A key is NULL inside an array and at the top. Strings come out as valid UTF-8 that never holds </ or <!,
+ * so the text is also safe inside an HTML script element. */
+#ifndef JLOCKPROF_REPORT_JSON_WRITER_H
+#define JLOCKPROF_REPORT_JSON_WRITER_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct json_writer {
+    struct buffer *out;
+    unsigned depth;
+    bool needs_comma;
+};
+
+/* bracket is one of { [ and } ]. */
+void json_put_open(struct json_writer *json, const char *key, char bracket);
+void json_put_close(struct json_writer *json, char bracket);
+
+void json_put_number(struct json_writer *json, const char *key, uint64_t value);
+void json_put_bool(struct json_writer *json, const char *key, bool value);
+/* null if value is NULL. */
+void json_put_string(struct json_writer *json, const char *key, const char *value);
+
+#endif

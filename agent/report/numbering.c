@@ -1,0 +1,34 @@
+#include "report/numbering.h"
+
+#include <errno.h>
+
+uint64_t numbering_of(struct numbering *numbering, const void *subject) {
+    if (numbering->numbers == NULL)
+        numbering->numbers = table_create(NULL, sizeof(uint64_t), NULL);
+    const void *key = numbering->numbers != NULL
+                          ? table_intern(numbering->numbers, &subject, sizeof subject, MEMORY_ESSENTIAL)
+                          : NULL;
+    uint64_t *ordinal = key != NULL ? table_value(numbering->numbers, key) : NULL;
+    if (ordinal != NULL && *ordinal == 0) {
+        struct vector *subjects = &numbering->subjects;
+        const void **item = vector_insert(subjects, sizeof *item, subjects->count, NULL, MEMORY_ESSENTIAL);
+        if (item != NULL) {
+            *item = subject;
+            *ordinal = subjects->count;
+        }
+    }
+    if (ordinal != NULL && *ordinal > 0)
+        return *ordinal - 1;
+    numbering->failed = true;
+    return 0;
+}
+
+const void *numbering_subject(const struct numbering *numbering, size_t number) {
+    return ((const void **)numbering->subjects.items)[number];
+}
+
+int numbering_finish(struct numbering *numbering) {
+    table_destroy(numbering->numbers);
+    vector_free(&numbering->subjects);
+    return numbering->failed ? ENOMEM : 0;
+}

@@ -1,0 +1,19 @@
+/* Numbers things by their address, from 0 in the order first seen. For one thread. All zero is empty. */
+#ifndef JLOCKPROF_REPORT_NUMBERING_H
+#define JLOCKPROF_REPORT_NUMBERING_H
+
+#include "base/table.h"
+
+struct numbering {
+    struct table *numbers;
+    struct vector subjects;
+    bool failed;
+};
+
+uint64_t numbering_of(struct numbering *numbering, const void *subject);
+/* number is less than subjects.count. */
+const void *numbering_subject(const struct numbering *numbering, size_t number);
+/* Frees it. Returns 0, or ENOMEM if some number given out was wrong. */
+int numbering_finish(struct numbering *numbering);
+
+#endif

@@ -1,0 +1,30 @@
+/* The formats. Each is a function from a ranked profile to bytes; errors end up in the buffer. */
+#ifndef JLOCKPROF_REPORT_REPORT_H
+#define JLOCKPROF_REPORT_REPORT_H
+
+#include "base/buffer.h"
+#include "profile/profile.h"
+
+struct report_settings {
+    size_t top;
+    enum sort_order sort;
+};
+
+typedef void report_writer(const struct profile *profile, const struct report_settings *settings, struct buffer *out);
+
+report_writer report_text;
+report_writer report_json;
+
+/* The format that the ending of path asks for. */
+report_writer *report_writer_for(const char *path);
+/* Where that ending begins in path; for text, its extension or its end. */
+const char *report_ending(const char *path);
+
+/* Writes the report that path asks for, atomically. Returns 0 or an errno value. */
+int report_save(const char *path, bool owner_only, const struct profile *profile,
+                const struct report_settings *settings);
+
+/* One line of the wait log. */
+void report_log_line(const struct wait *wait, struct buffer *out);
+
+#endif

@@ -1,0 +1,160 @@
+/* The text report: its first screen, and the order of the rest. */
+#include "base/figure.h"
+#include "base/units.h"
+#include "profile/callers.h"
+#include "report/phrase.h"
+#include "report/text_detail.h"
+#include "report/verdict.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { ALWAYS_DETAILED = 5 };
+
+struct row {
+    const struct site *site;
+    uint64_t sort_value;
+};
+
+typedef ARRAY(struct row) rows;
+
+static void add_heading(struct text_page *page) {
+    struct buffer *out = page->out;
+    struct recording run = profile_summary(page->profile);
+    struct amount total = profile_total(page->profile), below = profile_below(page->profile);
+    buffer_text(out, "jlockprof  ");
+    phrase_name(out, run.application);
+    buffer_format(out, "  pid %" PRIu64 "  ", run.pid);
+    phrase_name(out, run.jvm);
+    buffer_format(out, "  %s UTC + %s  threshold %s\n", figure_time(run.start_unix_ms, TIME_DATE).text,
+                  figure_long_duration(run.duration_ns).text, figure_duration(run.threshold_ns).text);
+
+    buffer_format(out, "Blocked %s in ", total.waits > 0 ? figure_long_duration(total.blocked_ns).text : "0 s");
+    phrase_count(out, total.waits, "wait");
+    buffer_format(out, ": %s threads stuck on average. Still blocked: %s.\n",
+                  figure_ratio(total.blocked_ns, run.duration_ns, total.blocked_ns < run.duration_ns ? 2 : 1).text,
+                  figure_count(page->profile->unfinished.count).text);
+    if (below.waits > 0) {
+        buffer_format(out, "Not ranked: %s in ", figure_long_duration(below.blocked_ns).text);
+        phrase_count(out, below.waits, "shorter wait");
+        buffer_text(out, ".\n");
+    }
+}
+
+/* Breaks lines between words. A frame such as Foo.bar(Native Method) counts as one. */
+static void add_wrapped(struct buffer *out, const char *text) {
+    for (size_t column = 0; *text != '\0';) {
+        size_t length = strcspn(text, " \n");
+        if (strncmp(text + length, " Method)", 8) == 0 || strncmp(text + length, " Source", 7) == 0)
+            length += 1 + strcspn(text + length + 1, " \n");
+        if (column > 0) {
+            bool fits = column + 1 + length <= TEXT_COLUMNS;
+            buffer_char(out, fits ? ' ' : '\n');
+            column = fits ? column + 1 : 0;
+        }
+        buffer_add(out, text, length);
+        column += length;
+        text += length;
+        if (*text == '\n') {
+            buffer_char(out, '\n');
+            column = 0;
+        }
+        text += *text != '\0';
+    }
+}
+
+static void add_sentences(struct text_page *page, sentence_writer *write) {
+    struct buffer sentences = {0};
+    write(page->profile, &sentences);
+    buffer_char(page->out, '\n');
+    add_wrapped(page->out, buffer_string(&sentences));
+    buffer_fail(page->out, buffer_finish(&sentences));
+}
+
+static int by_sort_value(const void *left, const void *right) {
+    const struct row *a = left, *b = right;
+    int order = compare_u64(b->sort_value, a->sort_value);
+    return order != 0 ? order : (a->site > b->site) - (a->site < b->site);
+}
+
+static rows sorted_rows(struct text_page *page) {
+    rows all;
+    ARRAY_TAKE(&page->arena, all, profile_ranked_count(page->profile));
+    for (size_t i = 0; i < all.count; i++) {
+        const struct site *site = &page->profile->sites.items[i];
+        all.items[i] = (struct row){site, site_sort_value(site, page->settings->sort)};
+    }
+    ARRAY_SORT(all, by_sort_value);
+    return all;
+}
+
+#define ROW_FORMAT "%2s %9s %7s %7s %7s %7s %7s  "
+enum { NAME_COLUMN = 54 };
+
+static void add_row(struct text_page *page, size_t rank, const struct site *site, uint64_t all_ns) {
+    struct buffer *out = page->out;
+    buffer_format(out, ROW_FORMAT, figure_count(rank).text, figure_duration(site->total.blocked_ns).text,
+                  figure_percent(site->total.blocked_ns, all_ns).text, figure_count(site->total.waits).text,
+                  figure_duration(site_percentile(site, 50)).text, figure_duration(site_percentile(site, 99)).text,
+                  figure_duration(site->max_ns).text);
+    phrase_monitor(out, &site->key);
+    buffer_format(out, "\n%*s", NAME_COLUMN, "");
+    phrase_frame(out, site->key.frame, FRAME_SHORT);
+    const struct frame *caller = site->key.frame->application ? NULL : callers_main(site, &page->arena);
+    if (caller != NULL) {
+        buffer_format(out, "\n%*sfrom ", NAME_COLUMN, "");
+        phrase_frame(out, caller, FRAME_SHORT);
+    }
+    buffer_char(out, '\n');
+}
+
+static void add_ranking(struct text_page *page) {
+    rows all = sorted_rows(page);
+    size_t shown = (size_t)min_u64(all.count, page->settings->top);
+    uint64_t all_ns = profile_total(page->profile).blocked_ns, rest_ns = all_ns;
+    if (shown == 0)
+        return;
+    buffer_format(page->out, "\n" ROW_FORMAT "monitor, and where threads waited\n", "#", "blocked", "share", "waits",
+                  "p50", "p99", "max");
+    for (size_t i = 0; i < shown; i++) {
+        add_row(page, i + 1, all.items[i].site, all_ns);
+        rest_ns -= all.items[i].site->total.blocked_ns;
+    }
+    if (shown < all.count) {
+        buffer_format(page->out, ROW_FORMAT, "", figure_duration(rest_ns).text, figure_percent(rest_ns, all_ns).text,
+                      "", "", "", "");
+        phrase_count(page->out, all.count - shown, "more row");
+        buffer_text(page->out, " (raise top=)\n");
+    }
+    for (size_t i = 0; i < shown; i++)
+        if (i < ALWAYS_DETAILED || all.items[i].site->total.blocked_ns >= all_ns / 100)
+            text_detail_site(page, i + 1, all.items[i].site);
+}
+
+static void add_footer(struct text_page *page) {
+    static const char *const occasions[REASON_COUNT] = {
+        [REASON_EXIT] = "at exit",
+        [REASON_PERIODIC] = "while the JVM ran (periodic report)",
+        [REASON_DUMP] = "on request",
+        [REASON_DURATION] = "at the end of duration=",
+    };
+    struct recording run = profile_summary(page->profile);
+    buffer_format(page->out, "Agent: %s of %s, ", figure_bytes(run.memory_bytes).text,
+                  figure_bytes(run.memory_limit_bytes).text);
+    phrase_count(page->out, run.lost_waits, "wait");
+    buffer_format(page->out, " lost.\nWritten %s UTC, %s.\n", figure_time(run.written_unix_ms, TIME_DATE).text,
+                  occasions[run.reason]);
+}
+
+void report_text(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    struct text_page page = {.profile = profile, .settings = settings, .out = out};
+    add_heading(&page);
+    add_sentences(&page, verdict_write);
+    add_ranking(&page);
+    text_detail_unfinished(&page);
+    add_sentences(&page, notes_write);
+    add_footer(&page);
+    buffer_fail(out, page.arena.failed ? ENOMEM : 0);
+    arena_free(&page.arena);
+}
