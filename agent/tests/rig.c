@@ -16,6 +16,7 @@ int rig_create(void **state) {
 int rig_destroy(void **state) {
     struct rig *rig = *state;
     profile_free(&rig->profile);
+    buffer_finish(&rig->report);
     recorder_destroy(rig->recorder);
     free(rig);
     return 0;
@@ -111,4 +112,12 @@ struct profile *rig_snapshot(struct rig *rig) {
     for (size_t i = 0; i < rig->profile.sites.count; i++)
         check_sums(&rig->profile.sites.items[i]);
     return &rig->profile;
+}
+
+const char *rig_report(struct rig *rig, report_writer *write, struct report_settings settings) {
+    settings.top = settings.top != 0 ? settings.top : 20;
+    buffer_clear(&rig->report);
+    write(&rig->profile, &settings, &rig->report);
+    assert_int_equal(rig->report.error, 0);
+    return buffer_string(&rig->report);
 }

@@ -4,11 +4,13 @@
 #define JLOCKPROF_TESTS_RIG_H
 
 #include "record/snapshot.h"
+#include "report/report.h"
 #include "tests/support.h"
 
 struct rig {
     struct recorder *recorder;
     struct profile profile; /* the last snapshot */
+    struct buffer report;   /* the last report */
     uint64_t token;         /* of the thread that rig_wait stands for */
 };
 
@@ -49,6 +51,8 @@ void rig_run(struct rig *rig, const struct staged_wait *wait);
 
 /* Replaces rig->profile, and checks that each site's details add up to it. */
 struct profile *rig_snapshot(struct rig *rig);
+/* The last snapshot in some format, valid until the next call. A top of 0 means 20. */
+const char *rig_report(struct rig *rig, report_writer *write, struct report_settings settings);
 
 #define assert_amount(amount, expected_waits, expected_ns)  \
     do {                                                    \

@@ -120,3 +120,19 @@ struct short_text read_path(const char *path) {
     close(descriptor);
     return result;
 }
+
+static int usual_stderr;
+
+void capture_begin(void) {
+    int file = open("stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    assert_true(file >= 0);
+    usual_stderr = dup(STDERR_FILENO);
+    dup2(file, STDERR_FILENO);
+    close(file);
+}
+
+struct short_text capture_end(void) {
+    dup2(usual_stderr, STDERR_FILENO);
+    close(usual_stderr);
+    return read_path("stderr");
+}

@@ -41,11 +41,16 @@ int scratch_leave(void **state);
 size_t scratch_entry_count(void);
 
 struct short_text {
-    char text[512];
+    char text[1024];
 };
 
 /* The beginning of a file, or what one read of a descriptor gives. */
 struct short_text read_path(const char *path);
 struct short_text read_descriptor(int descriptor);
+
+/* Sends stderr to a file in the working folder, until capture_end returns its beginning. cmocka reports on stderr, so
+ * nothing is asserted in between. */
+void capture_begin(void);
+struct short_text capture_end(void);
 
 #endif

@@ -127,17 +127,14 @@ static void a_full_or_broken_pipe_does_not_hang(void **state) {
 
 static void redirected_stderr_keeps_the_applications_output(void **state) {
     (void)state;
-    int usual = dup(STDERR_FILENO), file = open("console", O_WRONLY | O_CREAT, 0600);
-    dup2(file, STDERR_FILENO);
+    capture_begin();
     fputs("before\n", stderr);
     int error = write_text(OUTPUT_STDERR, "report\n");
     notice("wrote %s", "a\nb");
     fputs("after\n", stderr);
-    dup2(usual, STDERR_FILENO);
-    close(usual);
-    close(file);
+    struct short_text console = capture_end();
     assert_int_equal(error, 0);
-    assert_string_equal(read_path("console").text, "before\nreport\njlockprof: wrote a\\nb\nafter\n");
+    assert_string_equal(console.text, "before\nreport\njlockprof: wrote a\\nb\nafter\n");
 }
 
 static void appending_keeps_what_is_there(void **state) {
