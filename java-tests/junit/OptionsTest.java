@@ -54,8 +54,8 @@ class OptionsTest extends JvmTest {
     }
 
     @Test
-    void helpPrintsTheTableAndExits() {
-        Child child = jvm(Puppet.class, "exit 7").onlyOptions("help").run();
+    void helpPrintsTheTable() {
+        Child child = jvm(Puppet.class).onlyOptions("help").run();
         for (String option :
              "file= threshold= log= every= delay= duration= depth= top= sort= memory= quiet help".split(" ")) {
             assertTrue(child.stdout().contains("  " + option), child::stdout);

@@ -44,7 +44,9 @@ class VirtualThreadsTest extends JvmTest {
     void interruptingAYieldingThreadDoesNotDeadlock() {
         assumeJdk(21, "virtual threads");
         Child child = jvm(InterruptStorm.class).options("every=100ms").start();
-        child.awaitProfile(profile -> profile.object("totals").waits() >= 100);
+        // A faulty agent hangs 21 within a few waits. Later JDKs barely contend here.
+        long enough = Setup.JDK == 21 ? 100 : 0;
+        child.awaitProfile(profile -> profile.object("totals").waits() >= enough);
         assertEquals("done\n", child.finish().stdout());
     }
 

@@ -27,9 +27,12 @@ public final class Child {
     private final Path dir;
     private final Path stdout;
     private final Path stderr;
+    private final String preamble;
     private int linesConsumed;
 
-    Child(ProcessBuilder builder, Path dir, String name) {
+    /** The preamble is text at the start of stdout that tests are not to see. */
+    Child(ProcessBuilder builder, Path dir, String name, String preamble) {
+        this.preamble = preamble;
         this.dir = dir;
         stdout = dir.resolve(name + ".out");
         stderr = dir.resolve(name + ".err");
@@ -46,7 +49,8 @@ public final class Child {
     }
 
     public String stdout() {
-        return read(stdout);
+        String text = read(stdout);
+        return text.startsWith(preamble) ? text.substring(preamble.length()) : text;
     }
 
     public String stderr() {

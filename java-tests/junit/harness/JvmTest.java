@@ -40,15 +40,15 @@ public abstract class JvmTest {
 
     /** Starts a program other than a profiled JVM. */
     protected final Child process(String... command) {
-        return start(new ProcessBuilder(command));
+        return start(new ProcessBuilder(command), "");
     }
 
     protected static void assumeJdk(int version, String feature) {
         assumeTrue(Setup.JDK >= version, "JDK " + version + " is needed for " + feature);
     }
 
-    final Child start(ProcessBuilder builder) {
-        Child child = new Child(builder, dir, "child-" + children.size());
+    final Child start(ProcessBuilder builder, String preamble) {
+        Child child = new Child(builder, dir, "child-" + children.size(), preamble);
         children.add(child);
         return child;
     }

@@ -11,7 +11,12 @@ public final class Launch {
     static final String TEXT = "locks.txt";
     private static final String REPORTS = "file=" + JSON + ",file=" + TEXT;
 
+    /** JDK 8's own launcher draws this once for each argument of the program, with or without an agent. */
+    private static final String LAUNCHER_WARNING = "WARNING in native method: JNI call made without checking "
+                                                   + "exceptions when required to from CallStaticObjectMethod\n";
+
     private final JvmTest test;
+    private final String launcherWarnings;
     private final List<String> program = new ArrayList<>();
     private final List<String> flags = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
@@ -20,6 +25,7 @@ public final class Launch {
 
     Launch(JvmTest test, String classPath, String mainClass, String... args) {
         this.test = test;
+        launcherWarnings = LAUNCHER_WARNING.repeat(Setup.JDK == 8 ? args.length : 0);
         program.addAll(List.of("-cp", classPath, mainClass));
         program.addAll(List.of(args));
     }
@@ -58,7 +64,7 @@ public final class Launch {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         builder.environment().putAll(environment);
-        return test.start(builder);
+        return test.start(builder, launcherWarnings);
     }
 
     /** Runs the JVM to its end, which must be exit status 0. */
