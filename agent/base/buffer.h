@@ -7,9 +7,9 @@
 #include <stddef.h>
 
 #ifdef __MINGW32__
-#define PRINTF_LIKE(position) __attribute__((format(gnu_printf, position, position + 1)))
+#define PRINTF_LIKE(position) __attribute__((format(gnu_printf, position, (position) + 1)))
 #else
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, position + 1)))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 #endif
 
 /* Returns 0 or an errno value. */

@@ -43,6 +43,8 @@ struct os_file {
 
 /* Creates a file that must not exist. A link at that name is never followed. */
 int os_create(const char *path, bool owner_only, struct os_file *file);
+/* Gives file the permissions of the one at path, if that is a plain file of this user's. */
+void os_copy_permissions(const char *path, struct os_file *file);
 /* Opens a stream, or a file for appending, which it creates if need be. */
 int os_append(const char *path, struct os_file *file);
 /* Whether os_append could work, without opening a pipe: its reader would take that for the end of the data. */

@@ -130,6 +130,12 @@ int os_create(const char *path, bool owner_only, struct os_file *file) {
     return open_file(path, O_WRONLY | O_CREAT | O_EXCL, owner_only ? 0600 : 0666, file);
 }
 
+void os_copy_permissions(const char *path, struct os_file *file) {
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
+        fchmod((int)file->handle, status.st_mode & 0666);
+}
+
 int os_append(const char *path, struct os_file *file) {
     int descriptor = named_descriptor(path);
     if (descriptor >= 0) {
@@ -151,8 +157,14 @@ int os_append(const char *path, struct os_file *file) {
 
 int os_check_stream(const char *path) {
     int descriptor = named_descriptor(path);
-    if (descriptor < 0)
+    struct stat status;
+    if (descriptor < 0 && stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
         return access(path, W_OK) == 0 ? 0 : errno;
+    if (descriptor < 0) {
+        struct os_file file;
+        int error = open_file(path, O_WRONLY, 0, &file);
+        return error != 0 ? error : os_close(&file);
+    }
     int flags = fcntl(descriptor, F_GETFL);
     return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
 }

@@ -31,7 +31,10 @@ static int open_target(struct output *output, bool owner_only) {
     buffer_format(&output->temporary, ".%016" PRIx64 ".tmp", hash_mix(os_pid(), os_now_ns()));
     if (output->temporary.error != 0)
         return output->temporary.error;
-    return os_create(buffer_string(&output->temporary), owner_only, &output->file);
+    int error = os_create(buffer_string(&output->temporary), owner_only, &output->file);
+    if (error == 0 && !owner_only)
+        os_copy_permissions(output->path, &output->file);
+    return error;
 }
 
 struct buffer *output_open(struct output *output, const char *path, bool owner_only) {

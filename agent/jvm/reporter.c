@@ -69,8 +69,8 @@ static struct requests await_work(struct seat *seat, const struct schedule *sche
 }
 
 static void dump(struct session *session, uint64_t ticket) {
-    session_write_log(session);
-    session_write_reports(session, REASON_DUMP);
+    session_write_log(session, false);
+    session_write_reports(session, REASON_DUMP, os_now_ns());
     seat_lock(session->seat);
     session->seat->requests.dumps_done = ticket;
     seat_wake(session->seat);
@@ -83,11 +83,11 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
         *schedule = plan(session);
     }
     if (os_now_ns() >= schedule->log_ns) {
-        session_write_log(session);
+        session_write_log(session, false);
         schedule->log_ns = os_now_ns() + LOG_PERIOD_NS;
     }
     if (os_now_ns() >= schedule->report_ns) {
-        session_write_reports(session, REASON_PERIODIC);
+        session_write_reports(session, REASON_PERIODIC, os_now_ns());
         schedule->report_ns = os_now_ns() + session->options.every_ns;
     }
 }
@@ -104,8 +104,9 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         keep_schedule(session, &schedule);
     }
     bool callbacks_left = seat_close_gate(session->seat);
-    session_write_log(session);
-    session_write_reports(session, requests.end_reason);
+    uint64_t end_ns = os_now_ns();
+    session_write_log(session, true);
+    session_write_reports(session, requests.end_reason, end_ns);
     retire(session, requests.end_reason == REASON_EXIT, callbacks_left);
 }
 

@@ -57,9 +57,12 @@ struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struc
 
 void seat_vacate(struct seat *seat) {
     seat_lock(seat);
-    seat->requests.occupied = false;
-    seat->requests.dumps_done = seat->requests.dumps_asked;
-    seat_wake(seat);
+    struct requests *requests = &seat->requests;
+    /* Only if someone may be waiting: on 8 and 11, notifying crashes the JVM during Agent_OnLoad. */
+    if (requests->ending || requests->dumps_done < requests->dumps_asked)
+        seat_wake(seat);
+    requests->occupied = false;
+    requests->dumps_done = requests->dumps_asked;
     seat_unlock(seat);
 }
 

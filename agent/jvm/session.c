@@ -24,6 +24,17 @@ static bool is_repeated(const struct options *options, size_t count, const char 
     return false;
 }
 
+static bool check_log_is_apart(const struct session *session, struct buffer *error) {
+    const char *path = buffer_string(&session->log.asked);
+    for (size_t i = 0; i < session->report_count && !session->log.stream; i++) {
+        if (strcmp(buffer_string(&session->reports[i].asked), path) == 0) {
+            buffer_format(error, "\"%s\" is both a report and the log; give them different paths", path);
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool open_outputs(struct session *session, struct buffer *error) {
     struct options *options = &session->options;
     struct pattern_values values = {os_pid(), os_unix_ms(), session->host};
@@ -34,13 +45,8 @@ static bool open_outputs(struct session *session, struct buffer *error) {
             !open_destination(&session->reports[session->report_count++], options->files[i], &values,
                               DESTINATION_REPORT, error))
             return false;
-    if (options->log == NULL)
-        return true;
-    if (is_repeated(options, options->file_count, options->log) && os_path_kind(options->log) != OS_STREAM) {
-        buffer_format(error, "\"%s\" is both a report and the log; give them different paths", options->log);
-        return false;
-    }
-    return open_destination(&session->log, options->log, &values, DESTINATION_LOG, error);
+    return options->log == NULL || (open_destination(&session->log, options->log, &values, DESTINATION_LOG, error) &&
+                                    check_log_is_apart(session, error));
 }
 
 struct session *session_create(struct seat *seat, struct options *options, struct buffer *error) {
@@ -80,7 +86,7 @@ void session_destroy(struct session *session) {
     memory_give(session);
 }
 
-void session_write_log(struct session *session) {
+void session_write_log(struct session *session, bool last) {
     struct recorder *recorder = session->recorder;
     if (recorder->log == NULL)
         return;
@@ -88,13 +94,14 @@ void session_write_log(struct session *session) {
     /* Bounded, because waits may come faster than they can be written. */
     uint64_t deadline_ns = os_now_ns() + SECOND / 2;
     bool writable = true;
-    for (size_t count = LOG_BATCH_LINES; count == LOG_BATCH_LINES && os_now_ns() < deadline_ns;) {
+    for (size_t count = LOG_BATCH_LINES; count == LOG_BATCH_LINES && (last || os_now_ns() < deadline_ns);) {
         struct arena arena = {0};
         struct buffer lines = {0};
         struct wait wait;
         for (count = 0; count < LOG_BATCH_LINES && snapshot_next_logged(recorder, &wait, &arena); count++)
             report_log_line(&wait, &lines);
-        writable = writable && (count == 0 || destination_append(&session->log, &lines));
+        writable = writable && (!last || os_now_ns() < deadline_ns) &&
+                   (count == 0 || destination_append(&session->log, &lines));
         if (!writable)
             atomic_fetch_add(&recorder->log_dropped, count);
         buffer_finish(&lines);
@@ -102,7 +109,7 @@ void session_write_log(struct session *session) {
     }
 }
 
-void session_write_reports(struct session *session, enum reason reason) {
+void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns) {
     const struct options *options = &session->options;
     struct report_settings settings = {(size_t)options->top, (enum sort_order)options->sort};
     struct recording identity = {
@@ -114,7 +121,7 @@ void session_write_reports(struct session *session, enum reason reason) {
     };
     bool periodic = reason == REASON_PERIODIC, last = !periodic && reason != REASON_DUMP;
     struct profile profile;
-    bool taken = snapshot_take(session->recorder, &identity, os_now_ns(), &profile);
+    bool taken = snapshot_take(session->recorder, &identity, now_ns, &profile);
     if (!taken)
         notice("out of memory while making a report; the earlier one is kept");
     for (size_t i = 0; taken && i < session->report_count; i++)

@@ -26,9 +26,9 @@ struct session *session_create(struct seat *seat, struct options *options, struc
 void session_close_outputs(struct session *session);
 void session_destroy(struct session *session);
 
-/* Writes the waits that have ended to the log, if there is one. */
-void session_write_log(struct session *session);
-void session_write_reports(struct session *session, enum reason reason);
+/* Writes the waits that have ended to the log, if there is one. The last call counts what it has no time for. */
+void session_write_log(struct session *session, bool last);
+void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns);
 
 static inline struct resolver session_resolver(const struct session *session, struct vm vm) {
     return (struct resolver){vm, session->recorder, (size_t)session->options.depth};

@@ -93,6 +93,8 @@ static bool set_path(struct options *options, const struct row *row, const char 
         buffer_text(why, "unknown placeholder; use %p, %t, %h, %2C for a comma or %% for a percent sign");
     else if (row->type == FILES && options->file_count == OPTIONS_MAX_FILES)
         buffer_format(why, "there can be at most %d reports", OPTIONS_MAX_FILES);
+    else if (row->type == PATH && *(const char **)((char *)options + row->offset) != NULL)
+        buffer_text(why, "it is given twice, and only one is possible");
     else if (copy == NULL)
         buffer_text(why, "out of memory");
     else {

@@ -54,6 +54,7 @@ bool destination_open(struct destination *destination, const char *path, enum de
     if (problem == 0) {
         path = absolute;
         buffer_text(&destination->path, path);
+        buffer_text(&destination->asked, path);
         destination->stream = os_path_kind(path) == OS_STREAM;
         if (!destination->stream)
             claim_or_divert(destination, path);
@@ -72,6 +73,7 @@ void destination_close(struct destination *destination) {
     os_close(&destination->lock);
     os_close(&destination->pipe);
     buffer_finish(&destination->path);
+    buffer_finish(&destination->asked);
     buffer_finish(&destination->lock_path);
 }
 
@@ -122,6 +124,9 @@ void destination_save(struct destination *destination, const struct profile *pro
 bool destination_append(struct destination *destination, const struct buffer *lines) {
     struct os_file *file = &destination->pipe;
     int error = lines->error;
+    if (destination->diverted && !destination->announced)
+        notice("logging to %s (another recording uses the name given)", buffer_string(&destination->path));
+    destination->announced = true;
     if (error == 0 && !file->open)
         error = os_append(buffer_string(&destination->path), file);
     if (error == 0)

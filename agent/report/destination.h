@@ -9,12 +9,14 @@
 #include "report/report.h"
 
 struct destination {
-    struct buffer path; /* absolute */
+    struct buffer asked; /* absolute */
+    struct buffer path;  /* the same, unless diverted */
     struct buffer lock_path;
     struct os_file lock;
     struct os_file pipe; /* a log's stream stays open, or its reader would see the end */
     bool stream;
     bool diverted;
+    bool announced;
     bool failing; /* a warning has been printed, and nothing written since */
 };
 
