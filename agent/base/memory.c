@@ -145,3 +145,18 @@ void arena_free(struct arena *arena) {
     }
     *arena = (struct arena){0};
 }
+
+size_t array_fold(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *),
+                  void (*add)(void *sum, const void *more)) {
+    if (count == 0)
+        return 0;
+    qsort(items, count, item_size, compare);
+    char *last = items;
+    for (char *next = last + item_size; next < (char *)items + count * item_size; next += item_size) {
+        if (compare(last, next) == 0)
+            add(last, next);
+        else
+            memmove(last += item_size, next, item_size);
+    }
+    return (size_t)(last - (char *)items) / item_size + 1;
+}

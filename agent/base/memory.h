@@ -68,6 +68,12 @@ void *arena_take(struct arena *arena, size_t count, size_t item_size);
      (array).count = (array).items != NULL ? (wanted) : 0)
 #define ARRAY_SORT(array, compare) \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
+/* Sorts an array, and adds up the items that compare equal. */
+#define ARRAY_FOLD(array, compare, add) \
+    ((array).count = array_fold((array).items, (array).count, sizeof *(array).items, compare, add))
+size_t array_fold(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *),
+                  void (*add)(void *sum, const void *more));
+
 void arena_free(struct arena *arena);
 
 #endif

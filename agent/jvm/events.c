@@ -3,6 +3,9 @@
 #include "jvm/session.h"
 #include "jvm/sites.h"
 
+/* No slot has this token. */
+enum { IGNORED_THREAD = 2 };
+
 static uint64_t load_token(jvmtiEnv *jvmti) {
     void *token = NULL;
     return (*jvmti)->GetThreadLocalStorage(jvmti, NULL, &token) == JVMTI_ERROR_NONE ? (uintptr_t)token : 0;
@@ -15,28 +18,28 @@ static bool store_token(jvmtiEnv *jvmti, jthread thread, uint64_t token) {
 
 /* Read for every wait, since threads get renamed. */
 static void name_thread(const struct resolver *resolver, jthread thread, struct slot *slot) {
-    struct vm vm = resolver->vm;
-    jvmtiThreadInfo info;
-    if ((*vm.jvmti)->GetThreadInfo(vm.jvmti, thread, &info) != JVMTI_ERROR_NONE)
-        info = (jvmtiThreadInfo){0};
-    recorder_name_thread(resolver->recorder, slot, info.name != NULL && info.name[0] != '\0' ? info.name : "(unnamed)");
-    vm_free(vm.jvmti, info.name);
-    vm_forget(vm, info.thread_group);
-    vm_forget(vm, info.context_class_loader);
+    char *name = vm_thread_name(resolver->vm, thread);
+    recorder_name_thread(resolver->recorder, slot, name != NULL ? name : VM_UNNAMED_THREAD);
+    vm_free(resolver->vm.jvmti, name);
+}
+
+/* The identity hash survives collections, keeps nothing alive, and takes no memory: a tag would, beyond the cap. */
+static uint32_t identity_of(jvmtiEnv *jvmti, jobject object) {
+    jint hash = 0;
+    return (*jvmti)->GetObjectHashCode(jvmti, object, &hash) == JVMTI_ERROR_NONE ? (uint32_t)hash : 0;
 }
 
 /* Virtual threads share a JNIEnv and often a name. Before they came, hashing a Thread could take a safepoint, to
  * revoke its bias. */
 static uint64_t identify_thread(const struct session *session, struct vm vm, jthread thread, const char *name) {
-    jint hash = 0;
-    if (session->feature_version >= 19 && (*vm.jvmti)->GetObjectHashCode(vm.jvmti, thread, &hash) == JVMTI_ERROR_NONE)
-        return (uint32_t)hash;
-    return hash_text((uintptr_t)vm.jni, name);
+    return session->feature_version >= 19 ? identity_of(vm.jvmti, thread) : hash_text((uintptr_t)vm.jni, name);
 }
 
 static void begin_wait(struct session *session, struct vm vm, jthread thread, jobject monitor) {
     struct recorder *recorder = session->recorder;
     uint64_t token = load_token(vm.jvmti);
+    if (token == IGNORED_THREAD)
+        return;
     struct slot *slot = recorder_claim(recorder, token);
     if (slot == NULL) {
         store_token(vm.jvmti, thread, recorder_begin_slotless(recorder, os_now_ns()));
@@ -52,11 +55,17 @@ static void begin_wait(struct session *session, struct vm vm, jthread thread, jo
     name_thread(&resolver, thread, slot);
     if (new_lease)
         slot->wait.thread_id = identify_thread(session, vm, thread, slot->wait.thread);
+    slot->wait.instance = identity_of(vm.jvmti, monitor);
+    if (session->options.holders == SWITCH_ON) {
+        if (new_lease)
+            vm_point_weakly(vm, (jweak *)&slot->thread, thread);
+        vm_point_weakly(vm, (jweak *)&slot->lock, monitor);
+    }
     struct position position = sites_locate(&resolver, thread, monitor);
     slot->wait.stack = position.site != recorder->overflow
                            ? frames_take_stack(&resolver, thread, position.skip, position.site->key->frame)
                            : NULL;
-    recorder_begin(slot, position.site, os_now_ns);
+    recorder_begin(recorder, slot, position.site, os_now_ns);
 }
 
 void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {
@@ -76,4 +85,11 @@ void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
     if (visit.session != NULL && recorder_end(visit.session->recorder, load_token(jvmti), now_ns))
         store_token(jvmti, thread, 0);
     seat_leave(&visit);
+}
+
+void events_ignore_this_thread(struct vm vm) {
+    jthread thread = NULL;
+    if ((*vm.jvmti)->GetCurrentThread(vm.jvmti, &thread) == JVMTI_ERROR_NONE)
+        store_token(vm.jvmti, thread, IGNORED_THREAD);
+    vm_forget(vm, thread);
 }

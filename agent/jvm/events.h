@@ -14,4 +14,7 @@ void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
 /* Runs with the application's monitor held, so every nanosecond delays every thread in the queue. */
 void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor);
 
+/* For the agent's own threads, whose waits are not the application's. */
+void events_ignore_this_thread(struct vm vm);
+
 #endif

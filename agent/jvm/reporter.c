@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "base/units.h"
+#include "jvm/watcher.h"
 
 #define NEVER UINT64_MAX
 #define LOG_PERIOD_NS (200 * MILLISECOND)
@@ -19,21 +20,33 @@ static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
     return switched;
 }
 
-static void begin_recording(struct session *session) {
+static void begin_recording(struct session *session, struct vm vm) {
     recorder_start(session->recorder, os_now_ns());
     atomic_store(&session->seat->recording, session);
     if (!switch_events(session->seat->jvmti, JVMTI_ENABLE))
         notice("the JVM refused to send monitor events, so nothing is recorded");
+    if (session->options.holders == SWITCH_ON && !watcher_start(session, vm)) {
+        session->recorder->holders = HOLDERS_OFF;
+        notice("cannot start a thread, so holders are not sampled; check the limit on threads");
+    }
+}
+
+/* Returns whether the session is this thread's alone now. The watcher goes first: with the gate closed, waits that
+ * have ended would look open to it. */
+static bool end_recording(struct session *session) {
+    bool watcher_gone = watcher_join(session);
+    return seat_close_gate(session->seat) && watcher_gone;
 }
 
 /* At exit nothing is freed: it would only delay the exit. */
-static void retire(struct session *session, bool exiting, bool callbacks_left) {
+static void retire(struct session *session, struct vm vm, bool exiting, bool alone) {
     struct seat *seat = session->seat;
     session_close_outputs(session);
-    if (!exiting) {
+    if (!exiting)
         switch_events(seat->jvmti, JVMTI_DISABLE);
-        if (callbacks_left)
-            session_destroy(session);
+    if (!exiting && alone) {
+        session_release_references(session, vm);
+        session_destroy(session);
     }
     seat_vacate(seat);
 }
@@ -77,9 +90,9 @@ static void dump(struct session *session, uint64_t ticket) {
     seat_unlock(session->seat);
 }
 
-static void keep_schedule(struct session *session, struct schedule *schedule) {
+static void keep_schedule(struct session *session, struct vm vm, struct schedule *schedule) {
     if (os_now_ns() >= schedule->begin_ns) {
-        begin_recording(session);
+        begin_recording(session, vm);
         *schedule = plan(session);
     }
     if (os_now_ns() >= schedule->log_ns) {
@@ -93,28 +106,27 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
 }
 
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
-    (void)jvmti;
-    (void)jni;
+    struct vm vm = {jvmti, jni};
     struct session *session = argument;
     struct schedule schedule = plan(session);
     struct requests requests;
     while (!(requests = await_work(session->seat, &schedule)).ending) {
         if (requests.dumps_done < requests.dumps_asked)
             dump(session, requests.dumps_asked);
-        keep_schedule(session, &schedule);
+        keep_schedule(session, vm, &schedule);
     }
-    bool callbacks_left = seat_close_gate(session->seat);
+    bool alone = end_recording(session);
     uint64_t end_ns = os_now_ns();
     session_write_log(session, true);
     session_write_reports(session, requests.end_reason, end_ns);
-    retire(session, requests.end_reason == REASON_EXIT, callbacks_left);
+    retire(session, vm, requests.end_reason == REASON_EXIT, alone);
 }
 
 bool reporter_start(struct session *session, struct vm vm) {
     if (session->options.delay_ns == 0)
-        begin_recording(session);
+        begin_recording(session, vm);
     if (vm_start_thread(vm, "jlockprof reporter", run, session))
         return true;
-    retire(session, false, seat_close_gate(session->seat));
+    retire(session, vm, false, end_recording(session));
     return false;
 }

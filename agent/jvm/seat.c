@@ -16,6 +16,8 @@ static bool furnish(struct seat *seat, JavaVM *java, const jvmtiEventCallbacks *
     capabilities.can_get_line_numbers = 1;
     capabilities.can_get_source_file_name = 1;
     capabilities.can_get_bytecodes = 1;
+    capabilities.can_get_constant_pool = 1;
+    capabilities.can_get_monitor_info = 1;
 
     jvmtiEnv *jvmti = NULL;
     if ((*java)->GetEnv(java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) {

@@ -86,6 +86,14 @@ void session_destroy(struct session *session) {
     memory_give(session);
 }
 
+void session_release_references(struct session *session, struct vm vm) {
+    for (size_t i = 0; i < slots_count(session->recorder->slots); i++) {
+        struct slot *slot = slots_at(session->recorder->slots, i);
+        vm_point_weakly(vm, (jweak *)&slot->thread, NULL);
+        vm_point_weakly(vm, (jweak *)&slot->lock, NULL);
+    }
+}
+
 void session_write_log(struct session *session, bool last) {
     struct recorder *recorder = session->recorder;
     if (recorder->log == NULL)

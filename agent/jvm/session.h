@@ -18,6 +18,9 @@ struct session {
     struct destination log;
     struct buffer application, jvm;
     char host[256];
+
+    /* The watcher thread runs, and has been told to end. Guarded by the seat's monitor. */
+    bool watching, ending;
 };
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */
@@ -25,6 +28,8 @@ struct session *session_create(struct seat *seat, struct options *options, struc
 /* Gives up the claims on its files. */
 void session_close_outputs(struct session *session);
 void session_destroy(struct session *session);
+/* Deletes the weak references in its slots, once no other thread can use them. */
+void session_release_references(struct session *session, struct vm vm);
 
 /* Writes the waits that have ended to the log, if there is one. The last call counts what it has no time for. */
 void session_write_log(struct session *session, bool last);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "jvm/bytecode.h"
 #include "jvm/class_name.h"
+#include "jvm/constant_pool.h"
 
 /* wait(), wait(long, int), wait(long), wait0, and their caller. */
 enum { WAIT_FRAMES = 5 };
@@ -39,17 +40,32 @@ static const char *name_type(struct recorder *recorder, struct monitor_type type
     return result;
 }
 
-/* Moves frame to its monitorenter. False if it is not at one. */
-static bool step_to_enter(jvmtiEnv *jvmti, jvmtiFrameInfo *frame) {
-    jint size = 0;
-    unsigned char *bytes = NULL;
+static const char *name_field(const struct resolver *resolver, jmethodID method, unsigned index) {
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    jclass type = NULL;
+    jint count = 0, size = 0;
+    unsigned char *pool = NULL;
+    struct buffer name = {0};
+    bool found = index != 0 && (*jvmti)->GetMethodDeclaringClass(jvmti, method, &type) == JVMTI_ERROR_NONE &&
+                 (*jvmti)->GetConstantPool(jvmti, type, &count, &size, &pool) == JVMTI_ERROR_NONE &&
+                 constant_pool_add_field(&name, (struct bytecode){pool, (size_t)size}, index) && name.error == 0;
+    const char *field = found ? symbols_text(resolver->recorder->symbols, buffer_string(&name), MEMORY_SITE) : NULL;
+    buffer_finish(&name);
+    vm_free(jvmti, pool);
+    vm_forget(resolver->vm, type);
+    return field;
+}
+
+/* Moves frame to its monitorenter, and finds the index of the field read for it. False if it is not at one. */
+static bool step_to_enter(jvmtiEnv *jvmti, jvmtiFrameInfo *frame, unsigned *field_index) {
+    struct bytecode code = vm_read_bytecode(jvmti, *frame);
     size_t position = 0;
-    bool found = frame->location >= 0 &&
-                 (*jvmti)->GetBytecodes(jvmti, frame->method, &size, &bytes) == JVMTI_ERROR_NONE &&
-                 bytecode_find_enter((struct bytecode){bytes, (size_t)size}, (size_t)frame->location, &position);
-    if (found)
+    bool found = bytecode_find_enter(code, (size_t)frame->location, &position);
+    if (found) {
         frame->location = (jlocation)position;
-    vm_free(jvmti, bytes);
+        *field_index = bytecode_lock_field(code, position);
+    }
+    vm_free(jvmti, (void *)code.bytes);
     return found;
 }
 
@@ -61,12 +77,16 @@ static struct live_site *new_site(const struct resolver *resolver, jvmtiFrameInf
         key.frame = symbols_marker(recorder->symbols, "[no Java frame]");
         return recorder_site(recorder, &key);
     }
+    unsigned field_index = 0;
     /* HotSpot guards each class's initialisation with an int[0]. */
-    if (label == LABEL_NONE && !step_to_enter(resolver->vm.jvmti, &frame) && !type.is_class &&
+    if (label == LABEL_NONE && !step_to_enter(resolver->vm.jvmti, &frame, &field_index) && !type.is_class &&
         strcmp(type.signature, "[I") == 0)
         key.label = LABEL_CLASS_INIT;
     key.frame = frames_resolve(resolver, frame, MEMORY_SITE);
-    return recorder_site(recorder, &key);
+    struct live_site *site = recorder_site(recorder, &key);
+    if (site != recorder->overflow)
+        recorder_name_field(site, name_field(resolver, frame.method, field_index));
+    return site;
 }
 
 static struct live_site *find_site(const struct resolver *resolver, jvmtiFrameInfo frame, struct monitor_type type,

@@ -22,6 +22,60 @@ bool vm_threw(struct vm vm) {
     return true;
 }
 
+bool vm_push_frame(struct vm vm, jint capacity) {
+    if ((*vm.jni)->PushLocalFrame(vm.jni, capacity) == JNI_OK)
+        return true;
+    vm_threw(vm);
+    return false;
+}
+
+void vm_pop_frame(struct vm vm) {
+    (*vm.jni)->PopLocalFrame(vm.jni, NULL);
+}
+
+void vm_point_weakly(struct vm vm, jweak *weak, jobject object) {
+    JNIEnv *jni = vm.jni;
+    if (*weak != NULL && object != NULL && (*jni)->IsSameObject(jni, *weak, object))
+        return;
+    if (*weak != NULL)
+        (*jni)->DeleteWeakGlobalRef(jni, *weak);
+    *weak = object != NULL ? (*jni)->NewWeakGlobalRef(jni, object) : NULL;
+    if (*weak == NULL && object != NULL)
+        vm_threw(vm);
+}
+
+jclass vm_find_class(struct vm vm, const char *name) {
+    jclass type = (*vm.jni)->FindClass(vm.jni, name);
+    return vm_threw(vm) ? NULL : type;
+}
+
+jmethodID vm_find_method(struct vm vm, const char *class_name, const char *name, const char *signature) {
+    jclass type = vm_find_class(vm, class_name);
+    jmethodID method = type != NULL ? (*vm.jni)->GetMethodID(vm.jni, type, name, signature) : NULL;
+    bool threw = vm_threw(vm);
+    vm_forget(vm, type);
+    return threw ? NULL : method;
+}
+
+char *vm_thread_name(struct vm vm, jthread thread) {
+    jvmtiThreadInfo info;
+    if ((*vm.jvmti)->GetThreadInfo(vm.jvmti, thread, &info) != JVMTI_ERROR_NONE)
+        return NULL;
+    vm_forget(vm, info.thread_group);
+    vm_forget(vm, info.context_class_loader);
+    if (info.name != NULL && info.name[0] != '\0')
+        return info.name;
+    vm_free(vm.jvmti, info.name);
+    return NULL;
+}
+
+struct bytecode vm_read_bytecode(jvmtiEnv *jvmti, jvmtiFrameInfo frame) {
+    jint size = 0;
+    unsigned char *bytes = NULL;
+    bool read = frame.location >= 0 && (*jvmti)->GetBytecodes(jvmti, frame.method, &size, &bytes) == JVMTI_ERROR_NONE;
+    return read ? (struct bytecode){bytes, (size_t)size} : (struct bytecode){0};
+}
+
 int vm_feature_version(jvmtiEnv *jvmti) {
     jint version = 0;
     (*jvmti)->GetVersionNumber(jvmti, &version);
@@ -68,10 +122,8 @@ static jthread new_thread(struct vm vm, jthreadGroup group, const char *name) {
 }
 
 bool vm_start_thread(struct vm vm, const char *name, jvmtiStartFunction function, void *argument) {
-    if ((*vm.jni)->PushLocalFrame(vm.jni, 16) != JNI_OK) {
-        vm_threw(vm);
+    if (!vm_push_frame(vm, 16))
         return false;
-    }
     jint count = 0;
     jthreadGroup *groups = NULL;
     jthread thread = (*vm.jvmti)->GetTopThreadGroups(vm.jvmti, &count, &groups) == JVMTI_ERROR_NONE && count > 0
@@ -80,6 +132,6 @@ bool vm_start_thread(struct vm vm, const char *name, jvmtiStartFunction function
     bool started = thread != NULL && (*vm.jvmti)->RunAgentThread(vm.jvmti, thread, function, argument,
                                                                  JVMTI_THREAD_NORM_PRIORITY) == JVMTI_ERROR_NONE;
     vm_free(vm.jvmti, groups);
-    (*vm.jni)->PopLocalFrame(vm.jni, NULL);
+    vm_pop_frame(vm);
     return started;
 }

@@ -3,6 +3,7 @@
 #define JLOCKPROF_JVM_VM_H
 
 #include "base/buffer.h"
+#include "jvm/bytecode.h"
 
 #include <jvmti.h>
 #include <stdbool.h>
@@ -19,6 +20,22 @@ void vm_free(jvmtiEnv *jvmti, void *memory);
 void vm_forget(struct vm vm, jobject reference);
 /* Whether the last JNI call threw. The exception is cleared: only for the agent's own calls to Java. */
 bool vm_threw(struct vm vm);
+/* A frame for local references. Pop it only if the push worked. */
+bool vm_push_frame(struct vm vm, jint capacity);
+void vm_pop_frame(struct vm vm);
+/* Makes *weak, which is NULL or a weak reference, refer to object, which may be NULL. */
+void vm_point_weakly(struct vm vm, jweak *weak, jobject object);
+
+/* These give NULL and leave no exception. They can run Java code, so they are not for event callbacks. */
+jclass vm_find_class(struct vm vm, const char *name);
+jmethodID vm_find_method(struct vm vm, const char *class_name, const char *name, const char *signature);
+
+#define VM_UNNAMED_THREAD "(unnamed)"
+
+/* For vm_free. NULL if the thread has no name. */
+char *vm_thread_name(struct vm vm, jthread thread);
+/* The code of a frame's method, for vm_free. Empty for a native frame. */
+struct bytecode vm_read_bytecode(jvmtiEnv *jvmti, jvmtiFrameInfo frame);
 
 /* 8, 11, 17 and so on. */
 int vm_feature_version(jvmtiEnv *jvmti);

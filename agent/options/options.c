@@ -24,7 +24,8 @@ static const struct row {
     const char *meaning;
 } rows[] = {
     {"file", FILES, FIELD(files), "PATH", NULL, "locks.txt", 0, 0,
-     "A report; may be repeated. The ending picks the format: .json, else text.\n"
+     "A report; may be repeated. The ending picks the format:\n"
+     ".json, .collapsed, .holders.collapsed, else text.\n"
      "%p pid, %t start time, %h host name, %2C a comma. Default: " OPTIONS_DEFAULT_FILE},
     {"threshold", DURATION, FIELD(threshold_ns), "TIME", "0", "10ms", 0, 0,
      "Rank and log only waits longer than this."},
@@ -36,6 +37,8 @@ static const struct row {
     {"depth", COUNT, FIELD(depth), "N", "128", "64", 1, OPTIONS_MAX_DEPTH, "Frames kept per stack."},
     {"top", COUNT, FIELD(top), "N", "20", "10", 1, 1000000, "Rows in the text report."},
     {"sort", CHOICE, FIELD(sort), SORT_ORDER_NAMES, "total", "max", 0, 0, "Order of those rows."},
+    {"holders", CHOICE, FIELD(holders), "on|off", "on", "off", 0, 0,
+     "Sample what lock holders do, and find deadlocks."},
     {"memory", SIZE, FIELD(memory_bytes), "SIZE", "32m", "64m", MIB, 64 * GIB, "Cap on the agent's tables."},
     {"quiet", FLAG, FIELD(quiet), NULL, NULL, NULL, 0, 0, "No notices on stderr. Failures are still printed."},
     {"help", FLAG, FIELD(help), NULL, NULL, NULL, 0, 0, "Print this table."},

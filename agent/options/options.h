@@ -11,6 +11,8 @@
 
 enum { OPTIONS_MAX_FILES = 16, OPTIONS_MAX_DEPTH = 16384 };
 
+enum { SWITCH_ON, SWITCH_OFF };
+
 #define OPTIONS_DEFAULT_FILE "jlockprof-%p-%t.txt"
 
 struct options {
@@ -23,7 +25,8 @@ struct options {
     uint64_t duration_ns; /* 0: until exit */
     uint64_t depth;
     uint64_t top;
-    uint64_t sort; /* an enum sort_order */
+    uint64_t sort;    /* an enum sort_order */
+    uint64_t holders; /* SWITCH_ON or SWITCH_OFF */
     uint64_t memory_bytes;
     bool quiet;
     bool help;

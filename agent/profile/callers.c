@@ -5,17 +5,24 @@
 static int larger_first(const void *left, const void *right) {
     const struct caller *a = left, *b = right;
     int order = compare_u64(b->blocked_ns, a->blocked_ns);
-    return order != 0 ? order : stack_compare(a->example, b->example);
+    return order != 0 ? order : compare_u64(a->rank, b->rank);
 }
 
-static int by_frame(const void *left, const void *right) {
-    const struct caller *a = left, *b = right;
-    int order = compare_u64((uintptr_t)a->frame, (uintptr_t)b->frame);
-    return order != 0 ? order : larger_first(a, b);
+static int by_frame(const void *a, const void *b) {
+    return compare_u64((uintptr_t)((const struct caller *)a)->frame, (uintptr_t)((const struct caller *)b)->frame);
 }
 
-static struct caller caller_of(const struct stack_share *share) {
-    struct caller caller = {.example = share->stack, .blocked_ns = share->amount.blocked_ns};
+static void add_caller(void *left, const void *right) {
+    struct caller *sum = left;
+    const struct caller *more = right;
+    uint64_t blocked_ns = sum->blocked_ns + more->blocked_ns;
+    if (more->rank < sum->rank)
+        *sum = *more;
+    sum->blocked_ns = blocked_ns;
+}
+
+static struct caller caller_of(const struct stack_share *share, size_t rank) {
+    struct caller caller = {.rank = rank, .example = share->stack, .blocked_ns = share->amount.blocked_ns};
     if (share->stack != NULL && share->stack->depth > 0) {
         caller.index = stack_find_application(share->stack, 1);
         if (caller.index == share->stack->depth)
@@ -29,16 +36,8 @@ callers callers_of(const struct site *site, struct arena *arena) {
     callers all;
     ARRAY_TAKE(arena, all, site->stacks.count);
     for (size_t i = 0; i < all.count; i++)
-        all.items[i] = caller_of(&site->stacks.items[i]);
-    ARRAY_SORT(all, by_frame);
-    size_t kept = 0;
-    for (size_t i = 0; i < all.count; i++) {
-        if (kept > 0 && all.items[kept - 1].frame == all.items[i].frame)
-            all.items[kept - 1].blocked_ns += all.items[i].blocked_ns;
-        else
-            all.items[kept++] = all.items[i];
-    }
-    all.count = kept;
+        all.items[i] = caller_of(&site->stacks.items[i], i);
+    ARRAY_FOLD(all, by_frame, add_caller);
     ARRAY_SORT(all, larger_first);
     return all;
 }

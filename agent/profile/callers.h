@@ -8,6 +8,7 @@ struct caller {
     const struct frame *frame;   /* NULL: the waits whose stack was not kept */
     const struct stack *example; /* the largest of its stacks */
     size_t index;                /* of frame in example */
+    size_t rank;                 /* of example among the site's stacks */
     uint64_t blocked_ns;
 };
 

@@ -3,14 +3,17 @@
 #include "base/text.h"
 #include "base/units.h"
 
+const char OTHER_THREADS[] = "(other threads)";
 const char *const lock_kind_names[KIND_COUNT] = {"monitor"};
 const char *const site_label_names[LABEL_COUNT] = {NULL, "class_init", "wait_reentry", "overflow"};
 const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration"};
+const char *const holder_mode_names[HOLDERS_MODE_COUNT] = {"on", "off", "no_management", "denied"};
+const char *const thread_state_names[STATE_COUNT] = {"running", "native", "sleeping", "parked", "waiting", "blocked"};
 
 #define NUMBER(name, combine) \
     { #name, offsetof(struct recording, name), combine }
 
-const struct recording_number recording_numbers[] = {
+const struct number_field recording_numbers[] = {
     NUMBER(pid, COMBINE_LEAST),
     NUMBER(start_unix_ms, COMBINE_LEAST),
     NUMBER(duration_ns, COMBINE_SUM),
@@ -21,8 +24,27 @@ const struct recording_number recording_numbers[] = {
     NUMBER(lost_waits, COMBINE_SUM),
     NUMBER(folded_details, COMBINE_SUM),
     NUMBER(log_dropped, COMBINE_SUM),
+    NUMBER(pause_ns, COMBINE_SUM),
+    NUMBER(virtual_owner_samples, COMBINE_SUM),
+    NUMBER(full_heap_samples, COMBINE_SUM),
     {0},
 };
+
+const struct number_field site_numbers[] = {
+    {"max_ns", offsetof(struct site, max_ns), COMBINE_MOST},
+    {"thread_count", offsetof(struct site, thread_count), COMBINE_DISTINCT},
+    {"instance_count", offsetof(struct site, instance_count), COMBINE_DISTINCT},
+    {"peak_queue", offsetof(struct site, peak_queue), COMBINE_MOST},
+    {"holder_samples", offsetof(struct site, holder_samples), COMBINE_DISTINCT},
+    {"discarded_samples", offsetof(struct site, discarded_samples), COMBINE_DISTINCT},
+    {0},
+};
+
+void number_field_combine(const struct number_field *field, void *sum, const void *more, bool overlapping) {
+    uint64_t a = NUMBER_FIELD(sum, field), b = NUMBER_FIELD(more, field);
+    bool most = field->combine == COMBINE_MOST || (field->combine == COMBINE_DISTINCT && overlapping);
+    NUMBER_FIELD(sum, field) = most ? max_u64(a, b) : field->combine == COMBINE_LEAST ? min_u64(a, b) : a + b;
+}
 
 _Static_assert(sizeof(struct site_key) == 2 * sizeof(void *) + 2 * sizeof(enum lock_kind), "site_key has padding");
 
@@ -65,8 +87,30 @@ static int rank_waits(const void *left, const void *right) {
     if (order == 0)
         order = text_compare(a->thread, b->thread);
     if (order == 0)
+        order = compare_u64(a->instance, b->instance);
+    if (order == 0)
         order = site_key_compare(&a->site, &b->site);
     return order != 0 ? order : stack_compare(a->stack, b->stack);
+}
+
+static int rank_instances(const void *left, const void *right) {
+    const struct instance *a = left, *b = right;
+    int order = larger_first(a->amount, b->amount);
+    return order != 0 ? order : compare_u64(a->id, b->id);
+}
+
+static int rank_holders(const void *left, const void *right) {
+    const struct holder_share *a = left, *b = right;
+    int order = compare_u64(b->blocked_ns, a->blocked_ns);
+    return order != 0 ? order : holder_compare(a->holder, b->holder);
+}
+
+static int rank_deadlocks(const void *left, const void *right) {
+    const struct deadlock *a = left, *b = right;
+    int order = compare_u64(a->seen_unix_ms, b->seen_unix_ms);
+    for (size_t i = 0; order == 0 && i < a->threads.count && i < b->threads.count; i++)
+        order = rank_waits(&a->threads.items[i], &b->threads.items[i]);
+    return order != 0 ? order : compare_u64(a->threads.count, b->threads.count);
 }
 
 static int rank_sites(const void *left, const void *right) {
@@ -81,6 +125,8 @@ void site_rank(struct site *site) {
     ARRAY_SORT(site->stacks, rank_stacks);
     ARRAY_SORT(site->threads, rank_threads);
     ARRAY_SORT(site->longest, rank_waits);
+    ARRAY_SORT(site->instances, rank_instances);
+    ARRAY_SORT(site->holders, rank_holders);
 }
 
 void profile_rank(struct profile *profile) {
@@ -88,6 +134,7 @@ void profile_rank(struct profile *profile) {
         site_rank(&profile->sites.items[i]);
     ARRAY_SORT(profile->sites, rank_sites);
     ARRAY_SORT(profile->unfinished, rank_waits);
+    ARRAY_SORT(profile->deadlocks, rank_deadlocks);
 }
 
 struct amount profile_total(const struct profile *profile) {
@@ -115,14 +162,16 @@ struct recording profile_summary(const struct profile *profile) {
     struct recording sum = profile->recordings.items[0];
     for (size_t i = 1; i < profile->recordings.count; i++) {
         const struct recording *next = &profile->recordings.items[i];
-        for (const struct recording_number *number = recording_numbers; number->name != NULL; number++) {
-            uint64_t a = RECORDING_NUMBER(&sum, number), b = RECORDING_NUMBER(next, number);
-            RECORDING_NUMBER(&sum, number) = number->combine == COMBINE_SUM     ? a + b
-                                             : number->combine == COMBINE_LEAST ? min_u64(a, b)
-                                                                                : max_u64(a, b);
-        }
+        for (const struct number_field *field = recording_numbers; field->name != NULL; field++)
+            number_field_combine(field, &sum, next, false);
+        sum.holders = next->holders > sum.holders ? next->holders : sum.holders;
     }
     return sum;
+}
+
+uint64_t profile_span_ms(const struct profile *profile) {
+    struct recording run = profile_summary(profile);
+    return excess_u64(run.written_unix_ms, run.start_unix_ms);
 }
 
 uint64_t site_percentile(const struct site *site, unsigned percent) {

@@ -9,17 +9,24 @@
 #include "base/sort_order.h"
 #include "profile/histogram.h"
 #include "profile/symbols.h"
+#include "profile/timeline.h"
 
 enum { PROFILE_VERSION = 1, LONGEST_WAITS = 5 };
+
+/* Stands for thread names that were not kept. */
+extern const char OTHER_THREADS[];
 
 enum lock_kind { KIND_MONITOR, KIND_COUNT };
 enum site_label { LABEL_NONE, LABEL_CLASS_INIT, LABEL_WAIT_REENTRY, LABEL_OVERFLOW, LABEL_COUNT };
 enum reason { REASON_EXIT, REASON_PERIODIC, REASON_DUMP, REASON_DURATION, REASON_COUNT };
+enum holder_mode { HOLDERS_ON, HOLDERS_OFF, HOLDERS_NO_MANAGEMENT, HOLDERS_DENIED, HOLDERS_MODE_COUNT };
 
 /* The names that JSON gives these. LABEL_NONE has NULL. */
 extern const char *const lock_kind_names[KIND_COUNT];
 extern const char *const site_label_names[LABEL_COUNT];
 extern const char *const reason_names[REASON_COUNT];
+extern const char *const holder_mode_names[HOLDERS_MODE_COUNT];
+extern const char *const thread_state_names[STATE_COUNT];
 
 struct amount {
     uint64_t waits;
@@ -36,6 +43,7 @@ struct site_key {
 
 struct wait {
     struct site_key site;
+    uint64_t instance; /* the lock's identity hash */
     const char *thread;
     uint64_t start_unix_ms;
     uint64_t blocked_ns;
@@ -52,16 +60,41 @@ struct thread_share {
     struct amount amount;
 };
 
+struct instance {
+    uint64_t id;
+    struct amount amount; /* a lower bound, at a site with many instances */
+};
+
+struct holder_share {
+    const struct holder *holder;
+    uint64_t samples;
+    uint64_t blocked_ns; /* an estimate */
+};
+
 struct site {
     struct site_key key;
+    const char *field;   /* that the lock was read from, with its class; or NULL */
     struct amount total; /* waits longer than the threshold; everything below is about these */
     struct amount below;
     uint64_t max_ns;
     uint64_t thread_count;
+    uint64_t instance_count;
+    uint64_t peak_queue;
+    uint64_t holder_samples;
+    uint64_t discarded_samples;
     ARRAY(struct bucket) histogram;
     ARRAY(struct stack_share) stacks;
     ARRAY(struct thread_share) threads;
     ARRAY(struct wait) longest;
+    ARRAY(struct instance) instances;
+    ARRAY(struct holder_share) holders;
+    timeline timeline;
+};
+
+/* Each thread waits for a lock that the next one holds, and the last for the first's. */
+struct deadlock {
+    uint64_t seen_unix_ms;
+    ARRAY(struct wait) threads;
 };
 
 struct recording {
@@ -79,25 +112,33 @@ struct recording {
     uint64_t lost_waits;
     uint64_t folded_details;
     uint64_t log_dropped;
+    enum holder_mode holders;
+    uint64_t pause_ns;
+    uint64_t virtual_owner_samples;
+    uint64_t full_heap_samples;
 };
 
-/* The numbers in a recording, by their names in JSON. */
-struct recording_number {
+/* A uint64_t in a struct, by its name in JSON. */
+struct number_field {
     const char *name;
     size_t offset;
-    enum { COMBINE_SUM, COMBINE_LEAST, COMBINE_MOST } combine;
+    enum { COMBINE_SUM, COMBINE_LEAST, COMBINE_MOST, COMBINE_DISTINCT } combine;
 };
 
-/* Ends with a NULL name. */
-extern const struct recording_number recording_numbers[];
+/* Each ends with a NULL name. */
+extern const struct number_field recording_numbers[], site_numbers[];
 
-#define RECORDING_NUMBER(recording, number) (*(uint64_t *)((char *)(recording) + (number)->offset))
+#define NUMBER_FIELD(object, field) (*(uint64_t *)((char *)(object) + (field)->offset))
+
+/* Adds a field of more to that of sum. If the two overlap, counts of distinct things are not added. */
+void number_field_combine(const struct number_field *field, void *sum, const void *more, bool overlapping);
 
 struct profile {
     struct arena arena;
     ARRAY(struct recording) recordings; /* at least one */
     ARRAY(struct site) sites;           /* ranked; those with short waits only come last */
     ARRAY(struct wait) unfinished;
+    ARRAY(struct deadlock) deadlocks;
 };
 
 static inline void amount_add(struct amount *sum, struct amount more) {
@@ -118,6 +159,8 @@ struct amount profile_below(const struct profile *profile);
 size_t profile_ranked_count(const struct profile *profile);
 /* The recordings as one: counters and durations added, the earliest start, the largest threshold. */
 struct recording profile_summary(const struct profile *profile);
+/* From the earliest start to the latest end. */
+uint64_t profile_span_ms(const struct profile *profile);
 
 uint64_t site_percentile(const struct site *site, unsigned percent);
 uint64_t site_sort_value(const struct site *site, enum sort_order order);

@@ -10,6 +10,7 @@ struct symbols {
     struct table *texts;
     struct table *frames;
     struct table *stacks;
+    struct table *holders;
 };
 
 struct symbols *symbols_create(struct memory *memory) {
@@ -19,7 +20,8 @@ struct symbols *symbols_create(struct memory *memory) {
     symbols->texts = table_create(memory, 0, NULL);
     symbols->frames = table_create(memory, 0, NULL);
     symbols->stacks = table_create(memory, 0, NULL);
-    if (symbols->texts != NULL && symbols->frames != NULL && symbols->stacks != NULL)
+    symbols->holders = table_create(memory, 0, NULL);
+    if (symbols->texts != NULL && symbols->frames != NULL && symbols->stacks != NULL && symbols->holders != NULL)
         return symbols;
     symbols_destroy(symbols);
     return NULL;
@@ -31,6 +33,7 @@ void symbols_destroy(struct symbols *symbols) {
     table_destroy(symbols->texts);
     table_destroy(symbols->frames);
     table_destroy(symbols->stacks);
+    table_destroy(symbols->holders);
     memory_give(symbols);
 }
 
@@ -127,6 +130,16 @@ const struct stack *symbols_stack(struct symbols *symbols, const struct stack *s
     return table_intern(symbols->stacks, stack, STACK_BYTES(stack->depth), tier);
 }
 
+const struct holder *symbols_holder(struct symbols *symbols, const struct link *links, size_t length,
+                                    enum memory_tier tier) {
+    union {
+        struct holder holder;
+        char bytes[sizeof(struct holder) + LONGEST_CHAIN * sizeof *links];
+    } key = {.holder = {length}};
+    memcpy(key.bytes + sizeof key.holder, links, length * sizeof *links);
+    return table_intern(symbols->holders, &key, sizeof key.holder + length * sizeof *links, tier);
+}
+
 int frame_compare(const struct frame *a, const struct frame *b) {
     if (a == b || a == NULL || b == NULL)
         return (a != NULL) - (b != NULL);
@@ -149,6 +162,26 @@ int stack_compare(const struct stack *a, const struct stack *b) {
             return order;
     }
     return compare_u64(a->depth, b->depth);
+}
+
+static int link_compare(const struct link *a, const struct link *b) {
+    int order = stack_compare(a->stack, b->stack);
+    if (order == 0)
+        order = text_compare(a->thread, b->thread);
+    if (order == 0)
+        order = text_compare(a->monitor_class, b->monitor_class);
+    if (order == 0)
+        order = compare_u64(a->state, b->state);
+    return order != 0 ? order : (a->lock_frame > b->lock_frame) - (a->lock_frame < b->lock_frame);
+}
+
+int holder_compare(const struct holder *a, const struct holder *b) {
+    for (size_t i = 0; i < a->length && i < b->length; i++) {
+        int order = link_compare(&a->links[i], &b->links[i]);
+        if (order != 0)
+            return order;
+    }
+    return compare_u64(a->length, b->length);
 }
 
 size_t stack_find_application(const struct stack *stack, size_t start) {

@@ -1,4 +1,4 @@
-/* Names, frames and stacks, each stored once: within one store, equal contents have equal addresses. They are
+/* Names, frames, stacks and holders, each stored once: within one store, equal contents have equal addresses. They are
  * immutable and live as long as the store. Any thread may call. Functions return NULL when memory is short. */
 #ifndef JLOCKPROF_PROFILE_SYMBOLS_H
 #define JLOCKPROF_PROFILE_SYMBOLS_H
@@ -23,6 +23,33 @@ struct stack {
 
 #define STACK_BYTES(depth) (sizeof(struct stack) + (depth) * sizeof(struct frame *))
 
+enum thread_state {
+    STATE_RUNNING,
+    STATE_NATIVE,
+    STATE_SLEEPING,
+    STATE_PARKED,
+    STATE_WAITING,
+    STATE_BLOCKED,
+    STATE_COUNT
+};
+
+/* A thread that held a lock. It has no padding. */
+struct link {
+    const char *thread;        /* the folded name */
+    const struct stack *stack; /* has at least one frame */
+    const char *monitor_class; /* of the lock that it held */
+    int32_t lock_frame;        /* the index of the frame that took the lock, or -1 */
+    enum thread_state state;
+};
+
+/* A lock's holder and, while each is blocked in turn, the holder of the lock that it waits for. */
+struct holder {
+    size_t length;
+    struct link links[];
+};
+
+enum { LONGEST_CHAIN = 6 };
+
 struct symbols;
 
 struct symbols *symbols_create(struct memory *memory);
@@ -35,10 +62,14 @@ const struct frame *symbols_frame(struct symbols *symbols, const struct frame *f
 const struct frame *symbols_marker(struct symbols *symbols, const char *text);
 /* stack's frames must be from this store. */
 const struct stack *symbols_stack(struct symbols *symbols, const struct stack *stack, enum memory_tier tier);
+/* links has at most LONGEST_CHAIN items, whose names and stacks are from this store. */
+const struct holder *symbols_holder(struct symbols *symbols, const struct link *links, size_t length,
+                                    enum memory_tier tier);
 
 /* Orders by contents, so the result is the same in every run. NULL comes first. */
 int frame_compare(const struct frame *a, const struct frame *b);
 int stack_compare(const struct stack *a, const struct stack *b);
+int holder_compare(const struct holder *a, const struct holder *b);
 
 /* The index of the first application frame from start on, or the depth. */
 size_t stack_find_application(const struct stack *stack, size_t start);

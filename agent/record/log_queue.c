@@ -2,7 +2,7 @@
 
 struct cell {
     atomic_bool filled;
-    struct logged_wait logged;
+    struct sited_wait logged;
 };
 
 struct log_queue {
@@ -30,12 +30,12 @@ bool log_queue_push(struct log_queue *queue, const struct site_key *site, const 
             return false;
     } while (!atomic_compare_exchange_weak(&queue->pushed, &position, position + 1));
     struct cell *cell = &queue->cells[position % queue->capacity];
-    cell->logged = (struct logged_wait){site, *wait};
+    cell->logged = (struct sited_wait){site, *wait};
     atomic_store(&cell->filled, true);
     return true;
 }
 
-bool log_queue_pop(struct log_queue *queue, struct logged_wait *logged) {
+bool log_queue_pop(struct log_queue *queue, struct sited_wait *logged) {
     struct cell *cell = &queue->cells[atomic_load(&queue->popped) % queue->capacity];
     if (!atomic_load(&cell->filled))
         return false;

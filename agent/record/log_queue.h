@@ -4,11 +4,6 @@
 
 #include "record/wait_record.h"
 
-struct logged_wait {
-    const struct site_key *site;
-    struct wait_record wait;
-};
-
 struct log_queue;
 
 struct log_queue *log_queue_create(struct memory *memory, size_t size_bytes);
@@ -17,6 +12,6 @@ void log_queue_destroy(struct log_queue *queue);
 /* False if the queue is full. */
 bool log_queue_push(struct log_queue *queue, const struct site_key *site, const struct wait_record *wait);
 /* False if the queue is empty. */
-bool log_queue_pop(struct log_queue *queue, struct logged_wait *logged);
+bool log_queue_pop(struct log_queue *queue, struct sited_wait *logged);
 
 #endif

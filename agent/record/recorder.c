@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Shares of the memory cap. */
-enum { CACHE_DIVISOR = 64, LOG_DIVISOR = 16 };
+enum { CACHE_DIVISOR = 64, LOG_DIVISOR = 16, QUEUES_DIVISOR = 256 };
 enum { BYTES_PER_THREAD_GROUP = 4096 };
 
 /* A slotless token is the start time with this bit below it. */
@@ -31,6 +31,13 @@ struct live_site *recorder_site(struct recorder *recorder, const struct site_key
     return site != NULL ? site : recorder->overflow;
 }
 
+void recorder_name_field(struct live_site *site, const char *field) {
+    os_mutex_lock(&site->mutex);
+    site->field = !site->field_seen || site->field == field ? field : NULL;
+    site->field_seen = true;
+    os_mutex_unlock(&site->mutex);
+}
+
 struct recorder *recorder_create(const struct options *options) {
     struct recorder *recorder = memory_take(NULL, sizeof *recorder, MEMORY_ESSENTIAL);
     if (recorder == NULL)
@@ -38,9 +45,11 @@ struct recorder *recorder_create(const struct options *options) {
     struct memory *memory = &recorder->memory;
     memory->limit_bytes = options->memory_bytes;
     recorder->threshold_ns = options->threshold_ns;
+    recorder->holders = options->holders == SWITCH_ON ? HOLDERS_ON : HOLDERS_OFF;
     recorder->slots = slots_create(memory);
     recorder->symbols = symbols_create(memory);
     recorder->cache = cache_create(memory, min_u64(options->memory_bytes / CACHE_DIVISOR, 16 * MIB));
+    recorder->queues = queues_create(memory, min_u64(options->memory_bytes / QUEUES_DIVISOR, MIB));
     recorder->sites = table_create(memory, sizeof(struct live_site), set_up_site);
     if (options->log != NULL)
         recorder->log = log_queue_create(memory, min_u64(options->memory_bytes / LOG_DIVISOR, 64 * MIB));
@@ -53,7 +62,7 @@ struct recorder *recorder_create(const struct options *options) {
         recorder->overflow = find_site(recorder, &key);
         recorder->truncated = symbols_marker(recorder->symbols, "[truncated]");
     }
-    if (recorder->slots != NULL && recorder->cache != NULL && recorder->overflow != NULL &&
+    if (recorder->slots != NULL && recorder->cache != NULL && recorder->queues != NULL && recorder->overflow != NULL &&
         recorder->truncated != NULL && (options->log == NULL || recorder->log != NULL))
         return recorder;
     recorder_destroy(recorder);
@@ -67,6 +76,11 @@ void recorder_destroy(struct recorder *recorder) {
         tally_free(&((struct live_site *)table_value(recorder->sites, key))->tally);
     table_destroy(recorder->sites);
     log_queue_destroy(recorder->log);
+    for (struct live_deadlock *deadlock = recorder->deadlocks, *older; deadlock != NULL; deadlock = older) {
+        older = deadlock->older;
+        memory_give(deadlock);
+    }
+    queues_destroy(recorder->queues);
     cache_destroy(recorder->cache);
     symbols_destroy(recorder->symbols);
     slots_destroy(recorder->slots);
@@ -99,9 +113,12 @@ static void settle(struct recorder *recorder, struct slot *slot) {
     if (phase == SLOT_DONE) {
         slot->wait.blocked_ns = excess_u64(slot->end_ns, slot->wait.start_ns);
         tally_add(&site->tally, &slot->wait, recorder->threshold_ns, &recorder->memory);
+        if (slot->deferred.weight_ns > 0 && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns))
+            tally_add_sample(&site->tally, slot->deferred, &recorder->memory);
     }
     unlink_slot(slot);
     os_mutex_unlock(&site->mutex);
+    slot->deferred.weight_ns = 0;
     slot_set_phase(slot, SLOT_IDLE);
 
     if (phase == SLOT_ABANDONED)
@@ -111,12 +128,18 @@ static void settle(struct recorder *recorder, struct slot *slot) {
         count(&recorder->log_dropped, 1);
 }
 
+/* For the leasing thread. Once the phase is set, the slot may be someone else's. */
+static void close_wait(struct slot *slot, enum slot_phase phase) {
+    queue_leave(slot->joined);
+    slot_set_phase(slot, phase);
+}
+
 static struct slot *hold_own_slot(struct recorder *recorder, uint64_t token) {
     struct slot *slot = slots_find(recorder->slots, token);
     if (slot == NULL)
         return NULL;
     if (slot_is_open_for(slot, token))
-        slot_set_phase(slot, SLOT_ABANDONED);
+        close_wait(slot, SLOT_ABANDONED);
     if (!slot_try_hold(slot))
         return NULL;
     if (slot_token(slot) == token)
@@ -148,29 +171,36 @@ static void fold_name(char folded[THREAD_NAME_BYTES], const char *name) {
     memcpy(folded + start, name + end, length - end + 1);
 }
 
+const char *recorder_thread_group(struct recorder *recorder, const char *name) {
+    char valid[THREAD_NAME_BYTES], folded[THREAD_NAME_BYTES];
+    text_copy(valid, sizeof valid, name);
+    fold_name(folded, valid);
+    uint64_t hash = hash_text(CACHE_THREAD_GROUP, folded);
+    const char *group = cache_get(recorder->cache, hash);
+    if (group != NULL)
+        return group;
+    /* Some servers put each request's id in the thread's name. Those must not crowd out stacks. */
+    uint64_t most = recorder->memory.limit_bytes / BYTES_PER_THREAD_GROUP;
+    group = symbols_text(recorder->symbols, folded, MEMORY_NONE);
+    if (group == NULL && atomic_fetch_add(&recorder->thread_groups, 1) < most)
+        group = symbols_text(recorder->symbols, folded, MEMORY_DETAIL);
+    else if (group == NULL)
+        count(&recorder->memory.refusals, 1);
+    if (group != NULL)
+        cache_put(recorder->cache, hash, group);
+    return group;
+}
+
 void recorder_name_thread(struct recorder *recorder, struct slot *slot, const char *name) {
     struct wait_record *wait = &slot->wait;
     if (wait->thread_group != NULL && strcmp(wait->thread, name) == 0)
         return;
-    char folded[THREAD_NAME_BYTES];
     text_copy(wait->thread, sizeof wait->thread, name);
-    fold_name(folded, wait->thread);
-    uint64_t hash = hash_text(CACHE_THREAD_GROUP, folded);
-    wait->thread_group = cache_get(recorder->cache, hash);
-    if (wait->thread_group != NULL)
-        return;
-    /* Some servers put each request's id in the thread's name. Those must not crowd out stacks. */
-    uint64_t most = recorder->memory.limit_bytes / BYTES_PER_THREAD_GROUP;
-    wait->thread_group = symbols_text(recorder->symbols, folded, MEMORY_NONE);
-    if (wait->thread_group == NULL && atomic_load(&recorder->thread_groups) < most) {
-        count(&recorder->thread_groups, 1);
-        wait->thread_group = symbols_text(recorder->symbols, folded, MEMORY_DETAIL);
-    }
-    if (wait->thread_group != NULL)
-        cache_put(recorder->cache, hash, wait->thread_group);
+    wait->thread_group = recorder_thread_group(recorder, name);
 }
 
-void recorder_begin(struct slot *slot, struct live_site *site, uint64_t (*clock)(void)) {
+void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t (*clock)(void)) {
+    slot->joined = queues_join(recorder->queues, slot->wait.instance, &slot->wait.queue_length);
     os_mutex_lock(&site->mutex);
     slot->site = site;
     slot->previous = NULL;
@@ -212,17 +242,20 @@ bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
     struct slot *slot = slots_find(recorder->slots, token);
     if (slot != NULL && slot_is_open_for(slot, token)) {
         slot->end_ns = now_ns;
-        slot_set_phase(slot, SLOT_DONE);
+        close_wait(slot, SLOT_DONE);
     }
     return false;
 }
 
-void recorder_sweep(struct recorder *recorder) {
+bool recorder_sweep(struct recorder *recorder) {
+    bool found = false;
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
         if (slot_phase(slot) >= SLOT_DONE && slot_try_hold(slot)) {
             settle(recorder, slot);
             slot_release(slot);
+            found = true;
         }
     }
+    return found;
 }

@@ -19,7 +19,17 @@ struct live_site {
     const struct site_key *key;
     struct os_mutex mutex;
     struct slot *slots; /* waits that have begun and are not yet in the tally */
+    const char *field;
+    bool field_seen;
     struct tally tally;
+};
+
+/* Immutable once on the recorder's list. */
+struct live_deadlock {
+    struct live_deadlock *older;
+    uint64_t seen_ns;
+    size_t length;
+    struct sited_wait members[];
 };
 
 /* Waits for which no slot could be had: their time is all that is known of them. */
@@ -34,6 +44,7 @@ struct recorder {
     struct slots *slots;
     struct symbols *symbols;
     struct cache *cache;
+    struct queues *queues;
     struct table *sites;
     struct live_site *overflow;
     const struct frame *truncated; /* ends a stack that was cut */
@@ -46,6 +57,13 @@ struct recorder {
     _Atomic uint64_t thread_groups;
     _Atomic uint64_t lost_waits;
     _Atomic uint64_t log_dropped;
+
+    /* Written by the watcher alone. */
+    struct live_deadlock *_Atomic deadlocks;
+    _Atomic enum holder_mode holders;
+    _Atomic uint64_t pause_ns;
+    _Atomic uint64_t virtual_owner_samples;
+    _Atomic uint64_t full_heap_samples;
 };
 
 /* NULL if memory is short. */
@@ -57,6 +75,10 @@ void recorder_start(struct recorder *recorder, uint64_t now_ns);
 
 /* The site for key. It is the overflow row if a new one does not fit, or a name in key is NULL for that reason. */
 struct live_site *recorder_site(struct recorder *recorder, const struct site_key *key);
+/* Tells which field the code at a site reads its lock from, or NULL. If the answers differ, the site has none. */
+void recorder_name_field(struct live_site *site, const char *field);
+/* The name with its last number folded, or NULL if there is no room for it. */
+const char *recorder_thread_group(struct recorder *recorder, const char *name);
 
 /* Holds an idle slot for the calling thread, whose token is given (0 at first). If the slot's token differs, the
  * lease is new, and the caller stores it. NULL if there is none: use recorder_begin_slotless. */
@@ -64,14 +86,14 @@ struct slot *recorder_claim(struct recorder *recorder, uint64_t token);
 /* Sets the name in a claimed slot's wait. name is in modified UTF-8. */
 void recorder_name_thread(struct recorder *recorder, struct slot *slot, const char *name);
 /* Opens the wait that the caller has described in slot->wait, and releases the slot. clock is read last. */
-void recorder_begin(struct slot *slot, struct live_site *site, uint64_t (*clock)(void));
+void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t (*clock)(void));
 /* Returns the token to store. */
 uint64_t recorder_begin_slotless(struct recorder *recorder, uint64_t now_ns);
 /* Runs under the application's lock: no lock, no allocation. A token with no open wait is ignored. Returns true if
  * the caller must clear the token, which only a slotless one needs. */
 bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns);
 
-/* Adds finished waits to their sites, and so to the log's queue. */
-void recorder_sweep(struct recorder *recorder);
+/* Adds finished waits to their sites, and so to the log's queue. Returns whether there were any. */
+bool recorder_sweep(struct recorder *recorder);
 
 #endif

@@ -9,6 +9,7 @@
 #ifndef JLOCKPROF_RECORD_SLOTS_H
 #define JLOCKPROF_RECORD_SLOTS_H
 
+#include "record/queues.h"
 #include "record/wait_record.h"
 
 enum slot_phase {
@@ -23,7 +24,10 @@ struct live_site;
 struct slot {
     _Atomic uint64_t state; /* the token, with the phase in its two lowest bits */
     uint64_t end_ns;
+    queue *joined;
     atomic_bool held;
+    void *thread, *lock;           /* the VM's weak references; they outlast the wait, to be used again */
+    struct holder_sample deferred; /* counts only if the wait outlasts the threshold */
 
     /* While site is set, the slot is on that site's list, and changing these takes the site's lock too. */
     struct live_site *site;

@@ -33,7 +33,8 @@ static void *append(struct snapshot *snapshot, struct vector *vector, size_t ite
     return item;
 }
 
-static void copy_site(struct snapshot *snapshot, struct live_site *site, struct tally *tally) {
+/* Returns the site's field. */
+static const char *copy_site(struct snapshot *snapshot, struct live_site *site, struct tally *tally) {
     snapshot->pending.count = 0;
     os_mutex_lock(&site->mutex);
     snapshot->arena->failed |= !tally_copy(tally, &site->tally);
@@ -47,7 +48,9 @@ static void copy_site(struct snapshot *snapshot, struct live_site *site, struct 
         *pending = (struct pending){slot->wait, phase == SLOT_OPEN};
         pending->wait.blocked_ns = excess_u64(pending->open ? snapshot->now_ns : slot->end_ns, slot->wait.start_ns);
     }
+    const char *field = site->field;
     os_mutex_unlock(&site->mutex);
+    return field;
 }
 
 static void add_slotless(const struct slotless *slotless, struct tally *tally) {
@@ -59,7 +62,7 @@ static void add_slotless(const struct slotless *slotless, struct tally *tally) {
 
 static void take_site(struct snapshot *snapshot, struct live_site *live) {
     struct tally tally;
-    copy_site(snapshot, live, &tally);
+    const char *field = copy_site(snapshot, live, &tally);
     struct memory unlimited = {.limit_bytes = UINT64_MAX};
     const struct pending *pending = snapshot->pending.items;
     for (size_t i = 0; i < snapshot->pending.count; i++) {
@@ -76,9 +79,26 @@ static void take_site(struct snapshot *snapshot, struct live_site *live) {
         tally.total.waits + tally.below.waits > 0 ? append(snapshot, &snapshot->sites, sizeof *site) : NULL;
     if (site != NULL) {
         site->key = *live->key;
+        site->field = field;
         tally_export(&tally, site, snapshot->calendar, snapshot->arena);
     }
     tally_free(&tally);
+}
+
+static void take_deadlocks(const struct snapshot *snapshot, struct profile *profile) {
+    const struct live_deadlock *live = atomic_load(&snapshot->recorder->deadlocks);
+    size_t count = 0;
+    for (const struct live_deadlock *next = live; next != NULL; next = next->older)
+        count++;
+    ARRAY_TAKE(snapshot->arena, profile->deadlocks, count);
+    for (size_t i = 0; i < profile->deadlocks.count; i++, live = live->older) {
+        struct deadlock *deadlock = &profile->deadlocks.items[i];
+        deadlock->seen_unix_ms = calendar_unix_ms(snapshot->calendar, live->seen_ns);
+        ARRAY_TAKE(snapshot->arena, deadlock->threads, live->length);
+        for (size_t j = 0; j < deadlock->threads.count; j++)
+            deadlock->threads.items[j] =
+                tally_export_wait(&live->members[j].wait, live->members[j].site, snapshot->calendar, snapshot->arena);
+    }
 }
 
 static void describe(const struct snapshot *snapshot, struct recording *recording) {
@@ -92,6 +112,10 @@ static void describe(const struct snapshot *snapshot, struct recording *recordin
     recording->lost_waits = atomic_load(&recorder->lost_waits) + atomic_load(&recorder->slotless.open);
     recording->folded_details = atomic_load(&recorder->memory.refusals);
     recording->log_dropped = atomic_load(&recorder->log_dropped);
+    recording->holders = atomic_load(&recorder->holders);
+    recording->pause_ns = atomic_load(&recorder->pause_ns);
+    recording->virtual_owner_samples = atomic_load(&recorder->virtual_owner_samples);
+    recording->full_heap_samples = atomic_load(&recorder->full_heap_samples);
 }
 
 bool snapshot_take(struct recorder *recorder, const struct recording *identity, uint64_t now_ns,
@@ -109,6 +133,7 @@ bool snapshot_take(struct recorder *recorder, const struct recording *identity, 
     ARRAY_TAKE(snapshot.arena, profile->unfinished, snapshot.unfinished.count);
     for (size_t i = 0; i < profile->unfinished.count; i++)
         profile->unfinished.items[i] = ((struct wait *)snapshot.unfinished.items)[i];
+    take_deadlocks(&snapshot, profile);
     if (ARRAY_TAKE(snapshot.arena, profile->recordings, 1) > 0) {
         profile->recordings.items[0] = *identity;
         describe(&snapshot, &profile->recordings.items[0]);
@@ -121,7 +146,7 @@ bool snapshot_take(struct recorder *recorder, const struct recording *identity, 
 }
 
 bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena) {
-    struct logged_wait logged;
+    struct sited_wait logged;
     if (!log_queue_pop(recorder->log, &logged))
         return false;
     *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);

@@ -5,15 +5,22 @@
 
 #include <string.h>
 
-enum { MOST_THREAD_GROUPS = 64 };
+enum { MOST_THREAD_GROUPS = 64, MOST_INSTANCES = 16 };
 
-/* The part of a site's waits that has one stack, or one thread name. */
+#define TIMELINE_TICK_NS (100 * MILLISECOND)
+
+/* The part of a site's waits that has one stack or one thread name; or, in samples and their weight, one holder. */
 struct share {
     union {
         uint64_t key;
         const void *subject;
     };
     struct amount amount;
+};
+
+struct tracked_instance {
+    struct instance instance;
+    uint64_t inherited_ns;
 };
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "the agent is for 64-bit JVMs");
@@ -33,10 +40,11 @@ static void add_to_histogram(struct vector *histogram, uint64_t blocked_ns, stru
         bucket->count++;
 }
 
-static void add_share(struct vector *shares, const void *subject, size_t most, struct amount amount,
+/* False if the share could not be kept. */
+static bool add_share(struct vector *shares, const void *subject, size_t most, struct amount amount,
                       struct memory *memory) {
     if (subject == NULL)
-        return;
+        return false;
     size_t index = vector_search(shares, sizeof(struct share), (uintptr_t)subject);
     struct share *share = index < shares->count ? (struct share *)shares->items + index : NULL;
     if (share == NULL || share->subject != subject)
@@ -44,6 +52,31 @@ static void add_share(struct vector *shares, const void *subject, size_t most, s
     if (share != NULL) {
         share->subject = subject;
         amount_add(&share->amount, amount);
+    }
+    return share != NULL;
+}
+
+static uint64_t standing_of(const struct tracked_instance *tracked) {
+    return tracked->instance.amount.blocked_ns + tracked->inherited_ns;
+}
+
+/* The Space-Saving algorithm: a newcomer takes the place and the standing of the least. An instance with more than one
+ * place's share of the time can then never be pushed out. */
+static void add_to_instances(struct vector *vector, uint64_t id, struct amount amount, struct memory *memory) {
+    struct tracked_instance *items = vector->items, *least = items, *place = NULL;
+    for (size_t i = 0; i < vector->count && place == NULL; i++) {
+        place = items[i].instance.id == id ? &items[i] : NULL;
+        least = standing_of(&items[i]) < standing_of(least) ? &items[i] : least;
+    }
+    if (place == NULL && vector->count < MOST_INSTANCES)
+        place = vector_insert(vector, sizeof *place, vector->count, memory, MEMORY_STATISTICS);
+    if (place == NULL && least != NULL) {
+        place = least;
+        *place = (struct tracked_instance){.inherited_ns = standing_of(least)};
+    }
+    if (place != NULL) {
+        place->instance.id = id;
+        amount_add(&place->instance.amount, amount);
     }
 }
 
@@ -71,7 +104,23 @@ void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t thr
     add_share(&tally->stacks, wait->stack, SIZE_MAX, amount, memory);
     add_share(&tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
     distinct_add(&tally->thread_ids, wait->thread_id, memory);
+    distinct_add(&tally->instance_ids, wait->instance, memory);
+    add_to_instances(&tally->instances, wait->instance, amount, memory);
+    tally->peak_queue = max_u64(tally->peak_queue, wait->queue_length);
+    timeline_add(&tally->timeline, TIMELINE_TICK_NS, wait->start_ns, wait->start_ns + wait->blocked_ns,
+                 wait->blocked_ns, memory);
     add_to_longest(tally, wait);
+}
+
+void tally_add_sample(struct tally *tally, struct holder_sample sample, struct memory *memory) {
+    /* Eight waiters charged from one look are one sample. */
+    uint64_t fresh = sample.serial > tally->last_serial;
+    tally->last_serial = max_u64(tally->last_serial, sample.serial);
+    tally->sampled_ns += sample.weight_ns;
+    if (add_share(&tally->holders, sample.holder, SIZE_MAX, (struct amount){fresh, sample.weight_ns}, memory))
+        tally->holder_samples += fresh;
+    else
+        tally->discarded_samples += fresh;
 }
 
 static const struct {
@@ -82,6 +131,10 @@ static const struct {
     {offsetof(struct tally, stacks), sizeof(struct share)},
     {offsetof(struct tally, threads), sizeof(struct share)},
     {offsetof(struct tally, thread_ids), sizeof(uint64_t)},
+    {offsetof(struct tally, instances), sizeof(struct tracked_instance)},
+    {offsetof(struct tally, instance_ids), sizeof(uint64_t)},
+    {offsetof(struct tally, timeline), sizeof(struct timeline_mark)},
+    {offsetof(struct tally, holders), sizeof(struct share)},
 };
 
 static struct vector *vector_of(struct tally *tally, size_t index) {
@@ -126,7 +179,39 @@ static void export_threads(const struct tally *tally, struct site *site, struct 
     ARRAY_TAKE(arena, site->threads, tally->threads.count + (rest.waits > 0));
     for (size_t i = 0; i < site->threads.count; i++)
         site->threads.items[i] = i < tally->threads.count ? (struct thread_share){shares[i].subject, shares[i].amount}
-                                                          : (struct thread_share){"(other threads)", rest};
+                                                          : (struct thread_share){OTHER_THREADS, rest};
+}
+
+/* Samples give the proportions; the site's exact total gives the scale. */
+static void export_holders(const struct tally *tally, struct site *site, struct arena *arena) {
+    const struct share *shares = tally->holders.items;
+    site->holder_samples = tally->holder_samples;
+    site->discarded_samples = tally->discarded_samples;
+    ARRAY_TAKE(arena, site->holders, tally->holders.count);
+    for (size_t i = 0; i < site->holders.count; i++) {
+        uint64_t blocked_ns = scale_u64(tally->total.blocked_ns, shares[i].amount.blocked_ns, tally->sampled_ns);
+        site->holders.items[i] = (struct holder_share){shares[i].subject, shares[i].amount.waits, blocked_ns};
+    }
+}
+
+static void export_instances(const struct tally *tally, struct site *site, struct arena *arena) {
+    site->instance_count = distinct_count(&tally->instance_ids);
+    site->peak_queue = tally->peak_queue;
+    ARRAY_TAKE(arena, site->instances, tally->instances.count);
+    for (size_t i = 0; i < site->instances.count; i++)
+        site->instances.items[i] = ((const struct tracked_instance *)tally->instances.items)[i].instance;
+}
+
+static void export_timeline(const struct tally *tally, struct site *site, struct calendar calendar,
+                            struct arena *arena) {
+    const struct timeline_mark *marks = tally->timeline.items;
+    site->timeline = (timeline){arena_take(arena, tally->timeline.count, sizeof(struct span)), 0};
+    for (size_t i = 0; site->timeline.items != NULL && i + 1 < tally->timeline.count; i++) {
+        uint64_t start_ms = calendar_unix_ms(calendar, marks[i].start);
+        uint64_t end_ms = max_u64(calendar_unix_ms(calendar, marks[i + 1].start), start_ms + 1);
+        if (marks[i].blocked_ns > 0)
+            site->timeline.items[site->timeline.count++] = (struct span){start_ms, end_ms, marks[i].blocked_ns};
+    }
 }
 
 struct wait tally_export_wait(const struct wait_record *wait, const struct site_key *key, struct calendar calendar,
@@ -135,6 +220,7 @@ struct wait tally_export_wait(const struct wait_record *wait, const struct site_
     char *thread = arena_take(arena, size, 1);
     return (struct wait){
         .site = *key,
+        .instance = wait->instance,
         .thread = thread != NULL ? memcpy(thread, wait->thread, size) : "",
         .start_unix_ms = calendar_unix_ms(calendar, wait->start_ns),
         .blocked_ns = wait->blocked_ns,
@@ -152,6 +238,9 @@ void tally_export(const struct tally *tally, struct site *site, struct calendar 
         site->histogram.items[i] = ((const struct bucket *)tally->histogram.items)[i];
     export_stacks(tally, site, arena);
     export_threads(tally, site, arena);
+    export_holders(tally, site, arena);
+    export_instances(tally, site, arena);
+    export_timeline(tally, site, calendar, arena);
     ARRAY_TAKE(arena, site->longest, tally->longest_count);
     for (size_t i = 0; i < site->longest.count; i++)
         site->longest.items[i] = tally_export_wait(&tally->longest[i], &site->key, calendar, arena);

@@ -13,6 +13,14 @@ struct tally {
     struct vector stacks;
     struct vector threads;
     struct vector thread_ids;
+    struct vector instances;
+    struct vector instance_ids;
+    struct vector timeline;
+    struct vector holders;
+    uint64_t peak_queue;
+    uint64_t holder_samples, discarded_samples;
+    uint64_t sampled_ns; /* the weight of both */
+    uint64_t last_serial;
     size_t longest_count;
     struct wait_record longest[LONGEST_WAITS]; /* longest first */
 };
@@ -31,6 +39,7 @@ static inline bool tally_ranks(uint64_t blocked_ns, uint64_t threshold_ns) {
 }
 
 void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t threshold_ns, struct memory *memory);
+void tally_add_sample(struct tally *tally, struct holder_sample sample, struct memory *memory);
 
 /* Makes a copy outside the cap. On failure the copy lacks details, and must still be freed. */
 bool tally_copy(struct tally *copy, const struct tally *tally);

@@ -12,7 +12,21 @@ struct wait_record {
     const struct stack *stack; /* NULL if not kept */
     uint64_t thread_id;        /* a hash that tells threads apart */
     const char *thread_group;  /* the folded name; NULL if not kept */
+    uint32_t instance;         /* the lock's identity hash */
+    uint32_t queue_length;     /* on joining, this wait included */
     char thread[THREAD_NAME_BYTES];
+};
+
+struct sited_wait {
+    const struct site_key *site;
+    struct wait_record wait;
+};
+
+/* One look at a lock's holder, as it counts for one waiter. */
+struct holder_sample {
+    const struct holder *holder; /* NULL if the sample was discarded */
+    uint64_t weight_ns;          /* the waiting that it stands for */
+    uint64_t serial;             /* rises from 1; the same for all waiters of the lock */
 };
 
 #endif

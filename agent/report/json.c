@@ -143,8 +143,8 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
         json_put_string(json, "host", recording->host);
         json_put_string(json, "jvm", recording->jvm);
         json_put_string(json, "reason", reason_names[recording->reason]);
-        for (const struct recording_number *number = recording_numbers; number->name != NULL; number++)
-            json_put_number(json, number->name, RECORDING_NUMBER(recording, number));
+        for (const struct number_field *number = recording_numbers; number->name != NULL; number++)
+            json_put_number(json, number->name, NUMBER_FIELD(recording, number));
         json_put_close(json, '}');
     }
     json_put_close(json, ']');

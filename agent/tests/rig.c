@@ -82,7 +82,7 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
     recorder_name_thread(recorder, slot, thread);
     slot->wait.thread_id = hash_text(0, thread);
     slot->wait.stack = intern_stack(recorder->symbols, wait);
-    recorder_begin(slot, site, read_clock);
+    recorder_begin(rig->recorder, slot, site, read_clock);
     return token;
 }
 

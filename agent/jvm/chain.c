@@ -1,0 +1,117 @@
+#include "jvm/chain.h"
+
+#include "base/units.h"
+#include "jvm/lock_frame.h"
+
+/* Another thread's frames stay live only while it runs them. Unloading their classes takes a whole collection, so
+ * their method ids are used at once or not at all. */
+#define FRAMES_FRESH_NS (50 * MILLISECOND)
+
+static const struct open_wait *wait_of(struct probe *probe, const struct vector *waits, jthread thread) {
+    JNIEnv *jni = probe->resolver.vm.jni;
+    if (probe_state(probe, thread) != STATE_BLOCKED)
+        return NULL;
+    for (size_t i = 0; i < waits->count; i++) {
+        const struct open_wait *wait = (const struct open_wait *)waits->items + i;
+        if (!watch_hold(wait))
+            continue;
+        bool same = (*jni)->IsSameObject(jni, wait->slot->thread, thread);
+        slot_release(wait->slot);
+        if (same)
+            return wait;
+    }
+    return NULL;
+}
+
+void chain_follow(struct probe *probe, const struct vector *waits, const struct open_wait *first, struct chain *chain) {
+    chain->length = chain->cycle_start = 0;
+    for (const struct open_wait *wait = first; wait != NULL && chain->length < CHAIN_STEPS;) {
+        for (size_t i = 0; i < chain->length; i++) {
+            if (chain->steps[i].waiter.wait.slot == wait->slot) {
+                chain->cycle_start = i;
+                return;
+            }
+        }
+        struct step *step = &chain->steps[chain->length];
+        if (!probe_waiter(probe, wait, &step->waiter) || (step->owner = probe_owner(probe, &step->waiter)) == NULL)
+            return;
+        chain->cycle_start = ++chain->length;
+        wait = wait_of(probe, waits, step->owner);
+    }
+}
+
+/* The proof: every wait was listed before the first owner was looked up, and watch_add_deadlock finds it still open
+ * after the last. A thread releases nothing while it waits, so all of these locks are held at once. */
+const struct live_deadlock *chain_find_deadlock(struct probe *probe, const struct chain *chain) {
+    struct open_wait cycle[CHAIN_STEPS];
+    size_t length = chain->length - chain->cycle_start;
+    for (size_t i = 0; i < length; i++)
+        cycle[i] = chain->steps[chain->cycle_start + i].waiter.wait;
+    return length > 1 ? watch_add_deadlock(probe->resolver.recorder, cycle, length, os_now_ns()) : NULL;
+}
+
+static bool still_holds(struct probe *probe, const struct chain *chain) {
+    JNIEnv *jni = probe->resolver.vm.jni;
+    const struct step *last = &chain->steps[chain->length - 1];
+    /* Owners that still wait cannot have let go, so only the last has to be looked up again. */
+    if (!(*jni)->IsSameObject(jni, probe_owner(probe, &last->waiter), last->owner))
+        return false;
+    for (size_t i = 1; i < chain->length; i++)
+        if (!watch_still_open(&chain->steps[i].waiter.wait))
+            return false;
+    return true;
+}
+
+struct sighting {
+    const struct step *step;
+    const struct frame *top; /* where it waits, if that is known: the synchronized line */
+    enum thread_state state;
+    jvmtiFrameInfo *frames;
+    size_t count;
+};
+
+static bool make_link(struct probe *probe, const struct sighting *seen, struct link *link) {
+    const struct resolver *resolver = &probe->resolver;
+    const struct waiter *waiter = &seen->step->waiter;
+    const struct stack *stack = frames_intern(resolver, seen->frames, seen->count, seen->top);
+    if (stack == NULL)
+        return false;
+    struct holder_frames holder = {seen->frames, stack, seen->state == STATE_BLOCKED};
+    int32_t lock_frame = lock_frame_find(resolver, holder, waiter);
+    /* The thread let go and took the lock again between the two look-ups; unless it holds it in native code. */
+    if (lock_frame == LOCK_FRAME_NONE && !stack->frames[0]->native && seen->state != STATE_BLOCKED)
+        return false;
+    char *name = vm_thread_name(resolver->vm, seen->step->owner);
+    const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
+    vm_free(resolver->vm.jvmti, name);
+    *link = (struct link){group != NULL ? group : OTHER_THREADS, stack, waiter->wait.site->key->monitor_class,
+                          lock_frame >= 0 ? lock_frame : -1, seen->state};
+    return true;
+}
+
+const struct holder *chain_describe(struct probe *probe, const struct chain *chain, jvmtiFrameInfo *frames) {
+    struct sighting sightings[LONGEST_CHAIN];
+    size_t length = (size_t)min_u64(chain->length, LONGEST_CHAIN);
+    if (length == 0)
+        return NULL;
+    uint64_t taken_ns = 0;
+    for (size_t i = 0; i < length; i++) {
+        size_t index = i + 1 < length ? i : chain->length - 1; /* Of a long chain, the start and the end. */
+        size_t next = index + 1 < chain->length ? index + 1 : chain->cycle_start;
+        const struct site_key *awaits = next < chain->length ? chain->steps[next].waiter.wait.site->key : NULL;
+        struct sighting *seen = &sightings[i];
+        seen->step = &chain->steps[index];
+        seen->top = awaits != NULL && awaits->label == LABEL_NONE ? awaits->frame : NULL;
+        seen->state = probe_state(probe, seen->step->owner);
+        seen->frames = frames + i * (probe->resolver.depth + 1);
+        seen->count = probe_frames(probe, seen->step->owner, 0, seen->frames);
+        taken_ns = i == 0 ? os_now_ns() : taken_ns;
+    }
+    if (!still_holds(probe, chain) || os_now_ns() - taken_ns > FRAMES_FRESH_NS)
+        return NULL;
+    struct link links[LONGEST_CHAIN];
+    for (size_t i = 0; i < length; i++)
+        if (!make_link(probe, &sightings[i], &links[i]))
+            return NULL;
+    return symbols_holder(probe->resolver.recorder->symbols, links, length, MEMORY_SITE);
+}

@@ -1,0 +1,31 @@
+/* Follows a wait to its lock's owner and, while that thread waits too, onwards. For the watcher thread alone, inside
+ * a local frame. */
+#ifndef JLOCKPROF_JVM_CHAIN_H
+#define JLOCKPROF_JVM_CHAIN_H
+
+#include "jvm/probe.h"
+
+enum { CHAIN_STEPS = 256 };
+
+struct step {
+    struct waiter waiter;
+    jthread owner; /* the next step's waiter, if there is one */
+};
+
+struct chain {
+    struct step steps[CHAIN_STEPS];
+    size_t length;
+    size_t cycle_start; /* the step whose waiter is the last owner; length if there is no cycle */
+};
+
+/* waits is the list from watch_list. The chain is empty if first's lock has no owner. */
+void chain_follow(struct probe *probe, const struct vector *waits, const struct open_wait *first, struct chain *chain);
+
+/* Confirms and records the chain's cycle. NULL if it has none, or none that is new. */
+const struct live_deadlock *chain_find_deadlock(struct probe *probe, const struct chain *chain);
+
+/* What the owners are doing. NULL if a lock changed hands meanwhile. frames has room for LONGEST_CHAIN stacks, each of
+ * the depth and one more. */
+const struct holder *chain_describe(struct probe *probe, const struct chain *chain, jvmtiFrameInfo *frames);
+
+#endif

@@ -1,0 +1,93 @@
+#include "jvm/probe.h"
+
+static void charge_pause(struct probe *probe, uint64_t start_ns) {
+    uint64_t now_ns = os_now_ns();
+    pace_spend(&probe->pauses, now_ns, now_ns - start_ns);
+    atomic_fetch_add(&probe->resolver.recorder->pause_ns, now_ns - start_ns);
+}
+
+void probe_prepare(struct probe *probe) {
+    /* On 17, GetObjectMonitorUsage crashes if the owner has exited while holding a monitor that it entered through
+     * JNI. 8, 11, 21 and 25 survive; the versions between are not trusted. */
+    bool jvmti_is_safe = probe->feature_version <= 11 || probe->feature_version >= 21;
+    enum management_status status = probe->management_status = management_prepare(probe->management);
+    probe->source = status == MANAGEMENT_READY ? OWNERS_FROM_MANAGEMENT
+                    : jvmti_is_safe            ? OWNERS_FROM_JVMTI
+                                               : OWNERS_UNAVAILABLE;
+    if (probe->source != OWNERS_UNAVAILABLE)
+        return;
+    struct recorder *recorder = probe->resolver.recorder;
+    if (status == MANAGEMENT_HEAP_FULL)
+        atomic_fetch_add(&recorder->full_heap_samples, 1);
+    else
+        recorder->holders = status == MANAGEMENT_DENIED ? HOLDERS_DENIED : HOLDERS_NO_MANAGEMENT;
+}
+
+bool probe_waiter(struct probe *probe, const struct open_wait *wait, struct waiter *waiter) {
+    JNIEnv *jni = probe->resolver.vm.jni;
+    if (!watch_hold(wait))
+        return false;
+    *waiter = (struct waiter){*wait, (*jni)->NewLocalRef(jni, wait->slot->thread),
+                              (*jni)->NewLocalRef(jni, wait->slot->lock)};
+    slot_release(wait->slot);
+    return waiter->thread != NULL;
+}
+
+static jthread owner_from_jvmti(struct probe *probe, const struct waiter *waiter) {
+    struct vm vm = probe->resolver.vm;
+    jvmtiMonitorUsage usage;
+    uint64_t start_ns = os_now_ns();
+    jvmtiError result = (*vm.jvmti)->GetObjectMonitorUsage(vm.jvmti, waiter->lock, &usage);
+    charge_pause(probe, start_ns);
+    if (result != JVMTI_ERROR_NONE)
+        return NULL;
+    for (jint i = 0; i < usage.waiter_count; i++)
+        vm_forget(vm, usage.waiters[i]);
+    for (jint i = 0; i < usage.notify_waiter_count; i++)
+        vm_forget(vm, usage.notify_waiters[i]);
+    vm_free(vm.jvmti, usage.waiters);
+    vm_free(vm.jvmti, usage.notify_waiters);
+    /* From 23 on, a monitor that a virtual thread owns looks free. */
+    if (usage.owner == NULL && probe->feature_version >= 23 && probe->management_status == MANAGEMENT_VIRTUAL_THREADS &&
+        watch_still_open(&waiter->wait))
+        atomic_fetch_add(&probe->resolver.recorder->virtual_owner_samples, 1);
+    return usage.owner;
+}
+
+jthread probe_owner(struct probe *probe, const struct waiter *waiter) {
+    JNIEnv *jni = probe->resolver.vm.jni;
+    struct awaited_lock lock;
+    jthread owner = NULL;
+    if (probe->source == OWNERS_FROM_JVMTI && waiter->lock != NULL)
+        owner = owner_from_jvmti(probe, waiter);
+    else if (probe->source == OWNERS_FROM_MANAGEMENT && management_inspect(probe->management, waiter->thread, &lock) &&
+             lock.instance == waiter->wait.instance)
+        owner = lock.owner;
+    /* A waiter owns its lock a moment before its wait is closed. */
+    return owner != NULL && (*jni)->IsSameObject(jni, owner, waiter->thread) ? NULL : owner;
+}
+
+size_t probe_frames(struct probe *probe, jthread thread, size_t skip, jvmtiFrameInfo *frames) {
+    jvmtiEnv *jvmti = probe->resolver.vm.jvmti;
+    jint count = 0;
+    uint64_t start_ns = os_now_ns();
+    jvmtiError result =
+        (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)probe->resolver.depth + 1, frames, &count);
+    charge_pause(probe, start_ns);
+    return result == JVMTI_ERROR_NONE ? (size_t)count : 0;
+}
+
+enum thread_state probe_state(struct probe *probe, jthread thread) {
+    jvmtiEnv *jvmti = probe->resolver.vm.jvmti;
+    jint state = 0;
+    (*jvmti)->GetThreadState(jvmti, thread, &state);
+    if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        return STATE_BLOCKED;
+    if (state & JVMTI_THREAD_STATE_SLEEPING)
+        return STATE_SLEEPING;
+    if (state & JVMTI_THREAD_STATE_PARKED)
+        return STATE_PARKED;
+    if (state & JVMTI_THREAD_STATE_WAITING)
+        return STATE_WAITING;
+    return state & JVMTI_THREAD_STATE_IN_NATIVE ? STATE_NATIVE : STATE_RUNNING;
+}

@@ -1,0 +1,210 @@
+#include "jvm/watcher.h"
+
+#include "base/notice.h"
+#include "base/units.h"
+#include "jvm/chain.h"
+#include "jvm/events.h"
+#include "report/phrase.h"
+
+#define BUSY_REST_NS (10 * MILLISECOND)
+#define IDLE_REST_NS (100 * MILLISECOND)
+#define LONGEST_REST_NS (5 * SECOND)
+#define IDLE_AFTER_NS SECOND
+
+enum { LOCKS_PER_ROUND = 4, LOCKS_AT_END = 64 };
+
+/* HotSpot reserves nothing for this; it only tells -Xcheck:jni that a list of all threads is expected. */
+enum { LOCAL_REFERENCES = 60000 };
+
+struct watcher {
+    struct session *session;
+    struct probe probe;
+    struct pace work; /* this thread's own time */
+    struct vector waits;
+    struct chain chain;
+    uint64_t random;
+    uint64_t serial;
+    uint64_t active_ns; /* when a wait was last seen */
+    jvmtiFrameInfo frames[];
+};
+
+static void announce(const struct live_deadlock *deadlock) {
+    struct buffer text = {0};
+    for (size_t i = 0; i < deadlock->length; i++) {
+        const struct sited_wait *member = &deadlock->members[i];
+        buffer_format(&text, "%s\"%s\" waits at ", i > 0 ? "; " : "", member->wait.thread);
+        phrase_frame(&text, member->site->frame, FRAME_FULL);
+        buffer_format(&text, " for a %s held by \"%s\"", member->site->monitor_class,
+                      deadlock->members[(i + 1) % deadlock->length].wait.thread);
+    }
+    notice("deadlock: %s", buffer_string(&text));
+    buffer_finish(&text);
+}
+
+/* Returns the holder of the wait's lock if describe is set and it could be found. */
+static const struct holder *examine(struct watcher *watcher, const struct open_wait *wait, bool describe) {
+    struct vm vm = watcher->probe.resolver.vm;
+    if (!vm_push_frame(vm, LOCAL_REFERENCES))
+        return NULL;
+    chain_follow(&watcher->probe, &watcher->waits, wait, &watcher->chain);
+    const struct holder *holder = describe ? chain_describe(&watcher->probe, &watcher->chain, watcher->frames) : NULL;
+    const struct live_deadlock *deadlock = chain_find_deadlock(&watcher->probe, &watcher->chain);
+    vm_pop_frame(vm);
+    if (deadlock != NULL && !watcher->session->options.quiet)
+        announce(deadlock);
+    return holder;
+}
+
+/* The index after the last wait for the same lock as the one at first. */
+static size_t lock_end(const struct vector *vector, size_t first) {
+    const struct open_wait *waits = vector->items;
+    size_t end = first + 1;
+    while (end < vector->count && watch_same_lock(&waits[first], &waits[end]))
+        end++;
+    return end;
+}
+
+/* Samples a few locks, each as likely as any other, and weights them to stand for all. */
+static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
+    const struct open_wait *waits = watcher->waits.items;
+    size_t locks = 0;
+    for (size_t i = 0; i < watcher->waits.count; i = lock_end(&watcher->waits, i))
+        locks++;
+    size_t wanted = (size_t)min_u64(locks, LOCKS_PER_ROUND);
+    weight_ns = scale_u64(weight_ns, locks, wanted);
+    uint64_t now_ns = os_now_ns();
+    for (size_t first = 0, end; wanted > 0 && pace_allows(&watcher->probe.pauses, now_ns); first = end, locks--) {
+        end = lock_end(&watcher->waits, first);
+        if (hash_random(&watcher->random) % locks >= wanted)
+            continue;
+        wanted--;
+        struct holder_sample sample = {examine(watcher, &waits[first], true), weight_ns, ++watcher->serial};
+        for (size_t i = first; i < end; i++)
+            watch_charge(watcher->session->recorder, &waits[i], sample, now_ns);
+    }
+}
+
+/* Whether there is a way to find owners. */
+static bool prepare(struct watcher *watcher) {
+    struct vm vm = watcher->probe.resolver.vm;
+    if (watcher->session->recorder->holders != HOLDERS_ON || !vm_push_frame(vm, LOCAL_REFERENCES))
+        return false;
+    probe_prepare(&watcher->probe);
+    vm_pop_frame(vm);
+    return watcher->probe.source != OWNERS_UNAVAILABLE;
+}
+
+static void run_round(struct watcher *watcher, uint64_t weight_ns) {
+    struct recorder *recorder = watcher->session->recorder;
+    uint64_t start_ns = os_now_ns();
+    bool active = recorder_sweep(recorder);
+    watch_list(recorder, &watcher->waits);
+    if (active || watcher->waits.count > 0)
+        watcher->active_ns = start_ns;
+    if (watcher->waits.count == 0)
+        return;
+    bool first = watcher->probe.source == OWNERS_UNAVAILABLE;
+    if (prepare(watcher) && !first) { /* The first round loads classes, and its list is stale by then. */
+        sample_locks(watcher, weight_ns);
+        pace_spend(&watcher->work, os_now_ns(), min_u64(os_now_ns() - start_ns, 2 * MILLISECOND));
+    }
+}
+
+/* A deadlock may have formed since the last round, and the program is being stopped because of it. */
+static void look_for_last_deadlocks(struct watcher *watcher) {
+    enum { YOUNGEST_NS = 5 * MILLISECOND };
+    watch_list(watcher->session->recorder, &watcher->waits);
+    const struct open_wait *waits = watcher->waits.items;
+    if (watcher->waits.count == 0 || lock_end(&watcher->waits, 0) == watcher->waits.count || !prepare(watcher))
+        return;
+    for (size_t i = 0, locks = 0; i < watcher->waits.count && locks < LOCKS_AT_END; i = lock_end(&watcher->waits, i)) {
+        uint64_t now_ns = os_now_ns();
+        bool affordable =
+            watcher->probe.source == OWNERS_FROM_MANAGEMENT || pace_allows(&watcher->probe.pauses, now_ns);
+        if (now_ns - waits[i].start_ns >= YOUNGEST_NS && affordable) {
+            examine(watcher, &waits[i], false);
+            locks++;
+        }
+    }
+}
+
+/* False if the session is ending. */
+static bool rest(const struct session *session, uint64_t until_ns) {
+    struct seat *seat = session->seat;
+    seat_lock(seat);
+    while (!session->ending && os_now_ns() < until_ns)
+        seat_wait(seat, until_ns);
+    bool going_on = !session->ending;
+    seat_unlock(seat);
+    return going_on;
+}
+
+static void watch(struct watcher *watcher) {
+    for (;;) {
+        uint64_t now_ns = os_now_ns();
+        uint64_t mean_ns = max_u64(pace_rest_ns(&watcher->probe.pauses, now_ns), pace_rest_ns(&watcher->work, now_ns));
+        mean_ns = min_u64(max_u64(mean_ns, BUSY_REST_NS), LONGEST_REST_NS);
+        bool idle = now_ns - watcher->active_ns > IDLE_AFTER_NS;
+        uint64_t rest_ns = idle ? IDLE_REST_NS : mean_ns;
+        /* Jittered, so as not to fall in step with the application. */
+        if (!rest(watcher->session, now_ns + rest_ns / 2 + hash_random(&watcher->random) % rest_ns))
+            break;
+        run_round(watcher, mean_ns);
+    }
+    look_for_last_deadlocks(watcher);
+}
+
+static void set_watching(struct session *session, bool watching) {
+    struct seat *seat = session->seat;
+    seat_lock(seat);
+    session->watching = watching;
+    seat_wake(seat);
+    seat_unlock(seat);
+}
+
+static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
+    struct session *session = argument;
+    struct vm vm = {jvmti, jni};
+    size_t frames = LONGEST_CHAIN * ((size_t)session->options.depth + 1);
+    struct watcher *watcher = memory_take(NULL, sizeof *watcher + frames * sizeof(jvmtiFrameInfo), MEMORY_ESSENTIAL);
+    struct management *management = management_create(vm, session->feature_version);
+    if (watcher != NULL && management != NULL) {
+        events_ignore_this_thread(vm);
+        watcher->session = session;
+        watcher->random = watcher->active_ns = os_now_ns();
+        watcher->work = (struct pace){.divisor = 200, .allowance_ns = 200 * MILLISECOND};
+        watcher->probe = (struct probe){
+            .resolver = session_resolver(session, vm),
+            .feature_version = session->feature_version,
+            .management = management,
+            .pauses = {.divisor = 400, .allowance_ns = 20 * MILLISECOND},
+        };
+        watch(watcher);
+        vector_free(&watcher->waits);
+    } else {
+        session->recorder->holders = HOLDERS_OFF;
+    }
+    management_destroy(management);
+    memory_give(watcher);
+    set_watching(session, false);
+}
+
+bool watcher_start(struct session *session, struct vm vm) {
+    set_watching(session, true);
+    bool started = vm_start_thread(vm, "jlockprof watcher", run, session);
+    if (!started)
+        set_watching(session, false);
+    return started;
+}
+
+bool watcher_join(struct session *session) {
+    uint64_t deadline_ns = os_now_ns() + SECOND;
+    seat_lock(session->seat);
+    session->ending = true;
+    seat_wake(session->seat);
+    while (session->watching && os_now_ns() < deadline_ns)
+        seat_wait(session->seat, deadline_ns);
+    bool gone = !session->watching;
+    seat_unlock(session->seat);
+    return gone;
+}

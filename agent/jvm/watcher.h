@@ -1,0 +1,12 @@
+/* The thread that samples lock holders and finds deadlocks; docs/sampling.md has the arithmetic. It runs Java code,
+ * which a hung application can block, so no report depends on it. */
+#ifndef JLOCKPROF_JVM_WATCHER_H
+#define JLOCKPROF_JVM_WATCHER_H
+
+#include "jvm/session.h"
+
+bool watcher_start(struct session *session, struct vm vm);
+/* Tells it to end, and waits a second at most. False if it is still running: the session must then not be freed. */
+bool watcher_join(struct session *session);
+
+#endif

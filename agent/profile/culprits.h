@@ -1,0 +1,35 @@
+/* A lock's holder samples, summed into the few groups that a person can read.
+ *
+ * Samples of running code hardly ever have the same stack. So they are grouped by ever smaller parts of it, around
+ * the frame that took the lock, until a few groups explain most of the time. */
+#ifndef JLOCKPROF_PROFILE_CULPRITS_H
+#define JLOCKPROF_PROFILE_CULPRITS_H
+
+#include "profile/profile.h"
+
+/* With fewer attributed samples than this, reports say nothing of a holder. */
+enum { ENOUGH_SAMPLES = 10 };
+
+struct culprit {
+    const struct holder *example; /* the group's largest */
+    uint64_t blocked_ns;
+    unsigned level; /* how coarse the grouping is */
+};
+
+typedef ARRAY(struct culprit) culprits;
+
+/* The frames from `from` up to `to`, which all of a group's samples share. */
+struct frame_range {
+    size_t from, to;
+};
+
+bool culprits_known(const struct site *site);
+/* The part of the site's time that holders were found for. */
+uint64_t culprits_attributed_ns(const struct site *site);
+
+/* The finest grouping whose first `groups` cover `percent` of the attributed time, or else the coarsest. Largest first;
+ * empty if there are too few samples. */
+culprits culprits_of(const struct site *site, size_t groups, unsigned percent, struct arena *arena);
+struct frame_range culprit_range(const struct culprit *culprit, const struct link *link);
+
+#endif

@@ -1,0 +1,120 @@
+#include "profile/merge.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* Sets array to the items of every part's field, one after another. */
+#define CONCATENATE(array, field)                                          \
+    do {                                                                   \
+        size_t wanted = 0;                                                 \
+        for (size_t i = 0; i < count; i++)                                 \
+            wanted += parts[i]->field.count;                               \
+        (array).items = arena_take(arena, wanted, sizeof *(array).items);  \
+        (array).count = 0;                                                 \
+        for (size_t i = 0; i < count && (array).items != NULL; i++)        \
+            for (size_t j = 0; j < parts[i]->field.count; j++)             \
+                (array).items[(array).count++] = parts[i]->field.items[j]; \
+    } while (0)
+
+static int by_bucket(const void *a, const void *b) {
+    return compare_u64(((const struct bucket *)a)->low_ns, ((const struct bucket *)b)->low_ns);
+}
+
+static void add_bucket(void *sum, const void *more) {
+    ((struct bucket *)sum)->count += ((const struct bucket *)more)->count;
+}
+
+static int by_stack(const void *a, const void *b) {
+    return compare_u64((uintptr_t)((const struct stack_share *)a)->stack,
+                       (uintptr_t)((const struct stack_share *)b)->stack);
+}
+
+static void add_stack(void *sum, const void *more) {
+    amount_add(&((struct stack_share *)sum)->amount, ((const struct stack_share *)more)->amount);
+}
+
+static int by_thread(const void *a, const void *b) {
+    return text_compare(((const struct thread_share *)a)->name, ((const struct thread_share *)b)->name);
+}
+
+static void add_thread(void *sum, const void *more) {
+    amount_add(&((struct thread_share *)sum)->amount, ((const struct thread_share *)more)->amount);
+}
+
+static int by_instance(const void *a, const void *b) {
+    return compare_u64(((const struct instance *)a)->id, ((const struct instance *)b)->id);
+}
+
+static void add_instance(void *sum, const void *more) {
+    amount_add(&((struct instance *)sum)->amount, ((const struct instance *)more)->amount);
+}
+
+static int by_holder(const void *a, const void *b) {
+    return compare_u64((uintptr_t)((const struct holder_share *)a)->holder,
+                       (uintptr_t)((const struct holder_share *)b)->holder);
+}
+
+static void add_holder(void *left, const void *right) {
+    struct holder_share *sum = left;
+    const struct holder_share *more = right;
+    sum->samples += more->samples;
+    sum->blocked_ns += more->blocked_ns;
+}
+
+static void merge_numbers(struct site *sum, const struct site *part, enum merge_kind kind) {
+    amount_add(&sum->total, part->total);
+    amount_add(&sum->below, part->below);
+    for (const struct number_field *field = site_numbers; field->name != NULL; field++)
+        number_field_combine(field, sum, part, kind == MERGE_ONE_LOCK);
+}
+
+/* The name that the sites give their lock, unless they disagree. */
+static const char *common_field(const struct site *const *parts, size_t count) {
+    const char *field = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (field != NULL && parts[i]->field != NULL && text_compare(field, parts[i]->field) != 0)
+            return NULL;
+        field = field != NULL ? field : parts[i]->field;
+    }
+    return field;
+}
+
+static void merge_shares(struct site *sum, const struct site *const *parts, size_t count, struct arena *arena) {
+    CONCATENATE(sum->stacks, stacks);
+    ARRAY_FOLD(sum->stacks, by_stack, add_stack);
+    CONCATENATE(sum->threads, threads);
+    ARRAY_FOLD(sum->threads, by_thread, add_thread);
+    CONCATENATE(sum->instances, instances);
+    ARRAY_FOLD(sum->instances, by_instance, add_instance);
+    CONCATENATE(sum->holders, holders);
+    ARRAY_FOLD(sum->holders, by_holder, add_holder);
+}
+
+struct site merge_sites(const struct site *const *parts, size_t count, enum merge_kind kind, struct arena *arena) {
+    struct site sum = *parts[0];
+    if (count == 1)
+        return sum;
+    for (size_t i = 1; i < count; i++)
+        merge_numbers(&sum, parts[i], kind);
+    sum.field = common_field(parts, count);
+    merge_shares(&sum, parts, count, arena);
+    CONCATENATE(sum.histogram, histogram);
+    ARRAY_FOLD(sum.histogram, by_bucket, add_bucket);
+    CONCATENATE(sum.timeline, timeline);
+    sum.timeline = timeline_sum(sum.timeline, arena);
+    CONCATENATE(sum.longest, longest);
+    site_rank(&sum);
+    sum.longest.count = (size_t)min_u64(sum.longest.count, LONGEST_WAITS);
+    sum.instance_count = max_u64(sum.instance_count, sum.instances.count);
+    return sum;
+}
+
+timeline merge_timeline(const struct profile *profile, struct arena *arena) {
+    const struct site **parts = arena_take(arena, profile->sites.count, sizeof(struct site *));
+    size_t count = parts != NULL ? profile->sites.count : 0;
+    for (size_t i = 0; i < count; i++)
+        parts[i] = &profile->sites.items[i];
+    timeline all;
+    CONCATENATE(all, timeline);
+    return timeline_sum(all, arena);
+}

@@ -1,0 +1,118 @@
+#include "record/watch.h"
+
+#include "base/hash.h"
+#include "base/units.h"
+
+static int compare_locks(const struct open_wait *a, const struct open_wait *b) {
+    int order = compare_u64(a->instance, b->instance);
+    return order != 0 ? order
+                      : compare_u64((uintptr_t)a->site->key->monitor_class, (uintptr_t)b->site->key->monitor_class);
+}
+
+static int by_lock_then_age(const void *left, const void *right) {
+    const struct open_wait *a = left, *b = right;
+    int order = compare_locks(a, b);
+    return order != 0 ? order : compare_u64(a->start_ns, b->start_ns);
+}
+
+bool watch_same_lock(const struct open_wait *a, const struct open_wait *b) {
+    return compare_locks(a, b) == 0;
+}
+
+static bool hold_open(struct slot *slot) {
+    if (slot_phase(slot) != SLOT_OPEN || !slot_try_hold(slot))
+        return false;
+    if (slot_phase(slot) == SLOT_OPEN)
+        return true;
+    slot_release(slot);
+    return false;
+}
+
+void watch_list(struct recorder *recorder, struct vector *waits) {
+    waits->count = 0;
+    for (size_t i = 0; i < slots_count(recorder->slots); i++) {
+        struct slot *slot = slots_at(recorder->slots, i);
+        if (!hold_open(slot))
+            continue;
+        struct open_wait seen = {slot, slot->site, slot->wait.start_ns, slot->wait.instance};
+        slot_release(slot);
+        struct open_wait *wait = vector_insert(waits, sizeof *wait, waits->count, NULL, MEMORY_ESSENTIAL);
+        if (wait != NULL)
+            *wait = seen;
+    }
+    if (waits->count > 1)
+        qsort(waits->items, waits->count, sizeof(struct open_wait), by_lock_then_age);
+}
+
+bool watch_hold(const struct open_wait *wait) {
+    if (!hold_open(wait->slot))
+        return false;
+    if (wait->slot->wait.start_ns == wait->start_ns)
+        return true;
+    slot_release(wait->slot);
+    return false;
+}
+
+bool watch_still_open(const struct open_wait *wait) {
+    bool open = watch_hold(wait);
+    if (open)
+        slot_release(wait->slot);
+    return open;
+}
+
+/* Until a wait has outlasted the threshold, nobody knows whether it will be ranked. Its samples are kept in the slot
+ * meanwhile: one of them, drawn by weight, stands for all. */
+static void defer(struct holder_sample *deferred, struct holder_sample sample, uint64_t now_ns) {
+    uint64_t weight_ns = deferred->weight_ns + sample.weight_ns;
+    if (weight_ns > 0 && hash_mix(now_ns, sample.serial) % weight_ns < sample.weight_ns)
+        *deferred = sample;
+    deferred->weight_ns = weight_ns;
+}
+
+void watch_charge(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample,
+                  uint64_t now_ns) {
+    if (tally_ranks(excess_u64(now_ns, wait->start_ns), recorder->threshold_ns)) {
+        os_mutex_lock(&wait->site->mutex);
+        tally_add_sample(&wait->site->tally, sample, &recorder->memory);
+        os_mutex_unlock(&wait->site->mutex);
+    } else if (watch_hold(wait)) {
+        defer(&wait->slot->deferred, sample, now_ns);
+        slot_release(wait->slot);
+    }
+}
+
+static bool is_known(const struct recorder *recorder, const struct open_wait *cycle, size_t length) {
+    for (const struct live_deadlock *known = recorder->deadlocks; known != NULL; known = known->older)
+        for (size_t i = 0; i < length; i++)
+            if (known->members[0].wait.start_ns == cycle[i].start_ns && known->members[0].site == cycle[i].site->key)
+                return true;
+    return false;
+}
+
+const struct live_deadlock *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
+                                               uint64_t now_ns) {
+    if (is_known(recorder, cycle, length))
+        return NULL;
+    struct live_deadlock *deadlock =
+        memory_take(&recorder->memory, sizeof *deadlock + length * sizeof *deadlock->members, MEMORY_ESSENTIAL);
+    if (deadlock == NULL)
+        return NULL;
+    size_t oldest = 0;
+    for (size_t i = 1; i < length; i++)
+        oldest = cycle[i].start_ns < cycle[oldest].start_ns ? i : oldest;
+    for (size_t i = 0; i < length; i++) {
+        const struct open_wait *wait = &cycle[(oldest + i) % length];
+        if (!watch_hold(wait)) {
+            memory_give(deadlock);
+            return NULL;
+        }
+        deadlock->members[i] = (struct sited_wait){wait->site->key, wait->slot->wait};
+        deadlock->members[i].wait.blocked_ns = excess_u64(now_ns, wait->start_ns);
+        slot_release(wait->slot);
+    }
+    deadlock->length = length;
+    deadlock->seen_ns = now_ns;
+    deadlock->older = recorder->deadlocks;
+    recorder->deadlocks = deadlock;
+    return deadlock;
+}

@@ -1,0 +1,33 @@
+/* The recorder as the watcher thread sees it: the waits that are open, and what was learned of their holders. For that
+ * thread alone. */
+#ifndef JLOCKPROF_RECORD_WATCH_H
+#define JLOCKPROF_RECORD_WATCH_H
+
+#include "record/recorder.h"
+
+/* A wait that was open when listed. Its slot may have moved on since. */
+struct open_wait {
+    struct slot *slot;
+    struct live_site *site;
+    uint64_t start_ns;
+    uint32_t instance;
+};
+
+/* Fills a vector of struct open_wait, with each lock's waits together and the oldest of them first. */
+void watch_list(struct recorder *recorder, struct vector *waits);
+bool watch_same_lock(const struct open_wait *a, const struct open_wait *b);
+
+/* Holds the wait's slot if the wait is still open. The caller releases it. */
+bool watch_hold(const struct open_wait *wait);
+bool watch_still_open(const struct open_wait *wait);
+
+/* Charges one sample to a wait. */
+void watch_charge(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample,
+                  uint64_t now_ns);
+
+/* Records a confirmed cycle, in which each wait is for a lock that the next one's thread holds. Returns it, or NULL if
+ * it is known already or cannot be kept. */
+const struct live_deadlock *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
+                                               uint64_t now_ns);
+
+#endif
