@@ -1,5 +1,9 @@
 /* The JSON profile, as docs/json.md describes it. */
+#include "base/units.h"
 #include "profile/callers.h"
+#include "profile/culprits.h"
+#include "profile/locks.h"
+#include "profile/merge.h"
 #include "report/json_writer.h"
 #include "report/numbering.h"
 #include "report/phrase.h"
@@ -64,28 +68,163 @@ static void put_stack(struct document *document, const struct stack *stack) {
     json_put_close(json, ']');
 }
 
-static void put_waits(struct document *document, const char *key, const struct wait *waits, size_t count) {
+static void put_wait(struct document *document, const struct wait *wait) {
     struct json_writer *json = &document->json;
-    json_put_open(json, key, '[');
-    for (const struct wait *wait = waits; count-- > 0; wait++) {
+    json_put_string(json, "thread", wait->thread);
+    put_site_key(json, &wait->site);
+    json_put_number(json, "instance", wait->instance);
+    json_put_number(json, "start_unix_ms", wait->start_unix_ms);
+    json_put_number(json, "blocked_ns", wait->blocked_ns);
+    put_stack(document, wait->stack);
+}
+
+static void put_waits(struct document *document, const char *key, const struct wait *waits, size_t count) {
+    json_put_open(&document->json, key, '[');
+    for (size_t i = 0; i < count; i++) {
+        json_put_open(&document->json, NULL, '{');
+        put_wait(document, &waits[i]);
+        json_put_close(&document->json, '}');
+    }
+    json_put_close(&document->json, ']');
+}
+
+static void put_deadlocks(struct document *document, const struct profile *profile) {
+    struct json_writer *json = &document->json;
+    json_put_open(json, "deadlocks", '[');
+    for (size_t i = 0; i < profile->deadlocks.count; i++) {
+        const struct deadlock *deadlock = &profile->deadlocks.items[i];
         json_put_open(json, NULL, '{');
-        json_put_string(json, "thread", wait->thread);
-        put_site_key(json, &wait->site);
-        json_put_number(json, "start_unix_ms", wait->start_unix_ms);
-        json_put_number(json, "blocked_ns", wait->blocked_ns);
-        put_stack(document, wait->stack);
+        json_put_number(json, "seen_unix_ms", deadlock->seen_unix_ms);
+        json_put_open(json, "threads", '[');
+        for (size_t j = 0; j < deadlock->threads.count; j++) {
+            json_put_open(json, NULL, '{');
+            put_wait(document, &deadlock->threads.items[j]);
+            json_put_string(json, "held_by", deadlock->threads.items[(j + 1) % deadlock->threads.count].thread);
+            json_put_close(json, '}');
+        }
+        json_put_close(json, ']');
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
 }
 
-static void put_durations(struct json_writer *json, const struct site *site) {
+static void put_span(struct json_writer *json, const char *key, struct span span) {
+    json_put_open(json, key, '{');
+    json_put_number(json, "start_unix_ms", span.start_unix_ms);
+    json_put_number(json, "end_unix_ms", span.end_unix_ms);
+    json_put_number(json, "blocked_ns", span.blocked_ns);
+    json_put_close(json, '}');
+}
+
+static void put_timeline(struct json_writer *json, timeline spans) {
+    json_put_open(json, "timeline", '[');
+    for (size_t i = 0; i < spans.count; i++)
+        put_span(json, NULL, spans.items[i]);
+    json_put_close(json, ']');
+}
+
+/* What a site and a lock have in common. */
+static void put_figures(struct json_writer *json, const struct site *site) {
+    json_put_string(json, "field", site->field);
     put_amount(json, site->total);
-    json_put_number(json, "max_ns", site->max_ns);
     json_put_number(json, "p50_ns", site_percentile(site, 50));
     json_put_number(json, "p90_ns", site_percentile(site, 90));
     json_put_number(json, "p99_ns", site_percentile(site, 99));
-    put_amount_object(json, "below_threshold", site->below);
+    for (const struct number_field *field = site_numbers; field->name != NULL; field++)
+        json_put_number(json, field->name, NUMBER_FIELD(site, field));
+    json_put_number(json, "unattributed_ns", excess_u64(site->total.blocked_ns, culprits_attributed_ns(site)));
+}
+
+static void open_link(struct json_writer *json, const struct link *link) {
+    json_put_open(json, NULL, '{');
+    json_put_string(json, "thread", link->thread);
+    json_put_string(json, "state", thread_state_names[link->state]);
+    json_put_string(json, "monitor_class", link->monitor_class);
+}
+
+static void put_lock_frame(struct json_writer *json, int64_t position) {
+    if (position < 0)
+        json_put_string(json, "lock_frame", NULL);
+    else
+        json_put_number(json, "lock_frame", (uint64_t)position);
+}
+
+static void put_holders(struct document *document, const struct site *site) {
+    struct json_writer *json = &document->json;
+    json_put_open(json, "holders", '[');
+    for (size_t i = 0; i < site->holders.count; i++) {
+        const struct holder_share *share = &site->holders.items[i];
+        json_put_open(json, NULL, '{');
+        json_put_number(json, "samples", share->samples);
+        json_put_number(json, "blocked_ns", share->blocked_ns);
+        json_put_open(json, "chain", '[');
+        for (size_t j = 0; j < share->holder->length; j++) {
+            open_link(json, &share->holder->links[j]);
+            put_lock_frame(json, share->holder->links[j].lock_frame);
+            put_stack(document, share->holder->links[j].stack);
+            json_put_close(json, '}');
+        }
+        json_put_close(json, ']');
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+}
+
+static void put_instances(struct json_writer *json, const struct site *site) {
+    json_put_open(json, "instances", '[');
+    for (size_t i = 0; i < site->instances.count; i++) {
+        json_put_open(json, NULL, '{');
+        json_put_number(json, "id", site->instances.items[i].id);
+        put_amount(json, site->instances.items[i].amount);
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+}
+
+static void put_culprit(struct json_writer *json, const struct culprit *culprit) {
+    json_put_open(json, NULL, '{');
+    json_put_number(json, "blocked_ns", culprit->blocked_ns);
+    json_put_open(json, "chain", '[');
+    for (size_t i = 0; i < culprit->example->length; i++) {
+        const struct link *link = &culprit->example->links[i];
+        struct frame_range range = culprit_range(culprit, link);
+        open_link(json, link);
+        put_lock_frame(json, link->lock_frame - (int64_t)range.from);
+        json_put_open(json, "frames", '[');
+        for (size_t j = range.from; j < range.to; j++)
+            put_frame_text(json, NULL, link->stack->frames[j]);
+        json_put_close(json, ']');
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+    json_put_close(json, '}');
+}
+
+static void put_locks(struct document *document, const struct profile *profile) {
+    struct json_writer *json = &document->json;
+    locks ranked = locks_of(profile, &document->arena);
+    json_put_open(json, "locks", '[');
+    for (size_t i = 0; i < ranked.count; i++) {
+        const struct lock *lock = &ranked.items[i];
+        json_put_open(json, NULL, '{');
+        json_put_string(json, "monitor_class", lock->sum.key.monitor_class);
+        put_figures(json, &lock->sum);
+        json_put_open(json, "sites", '[');
+        for (size_t j = 0; j < lock->sites.count; j++)
+            json_put_number(json, NULL, (uint64_t)(lock->sites.items[j] - profile->sites.items));
+        json_put_close(json, ']');
+        put_span(json, "busiest", timeline_busiest(lock->sum.timeline, profile_span_ms(profile)));
+        culprits found = culprits_of(&lock->sum, CULPRITS_SHOWN, CULPRITS_PERCENT, &document->arena);
+        json_put_open(json, "culprits", '[');
+        for (size_t j = 0; j < found.count && j < CULPRITS_SHOWN; j++)
+            put_culprit(json, &found.items[j]);
+        json_put_close(json, ']');
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+}
+
+static void put_histogram(struct json_writer *json, const struct site *site) {
     json_put_open(json, "histogram", '[');
     for (size_t i = 0; i < site->histogram.count; i++) {
         json_put_open(json, NULL, '[');
@@ -107,7 +246,6 @@ static void put_waiters(struct document *document, const struct site *site) {
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
-    json_put_number(json, "thread_count", site->thread_count);
     json_put_open(json, "threads", '[');
     for (size_t i = 0; i < site->threads.count; i++) {
         json_put_open(json, NULL, '{');
@@ -127,8 +265,13 @@ static void put_sites(struct document *document, const char *key, const struct p
         const struct site *site = &profile->sites.items[i];
         json_put_open(json, NULL, '{');
         put_site_key(json, &site->key);
-        put_durations(json, site);
+        put_figures(json, site);
+        put_amount_object(json, "below_threshold", site->below);
+        put_histogram(json, site);
         put_waiters(document, site);
+        put_instances(json, site);
+        put_holders(document, site);
+        put_timeline(json, site->timeline);
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
@@ -143,6 +286,7 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
         json_put_string(json, "host", recording->host);
         json_put_string(json, "jvm", recording->jvm);
         json_put_string(json, "reason", reason_names[recording->reason]);
+        json_put_string(json, "holders", holder_mode_names[recording->holders]);
         for (const struct number_field *number = recording_numbers; number->name != NULL; number++)
             json_put_number(json, number->name, NUMBER_FIELD(recording, number));
         json_put_close(json, '}');
@@ -192,8 +336,9 @@ void report_json(const struct profile *profile, const struct report_settings *se
     put_sites(&document, "sites", profile, 0, ranked);
     put_sites(&document, "below_threshold_sites", profile, ranked, profile->sites.count);
     put_waits(&document, "unfinished", profile->unfinished.items, profile->unfinished.count);
-    json_put_open(json, "deadlocks", '[');
-    json_put_close(json, ']');
+    put_deadlocks(&document, profile);
+    put_locks(&document, profile);
+    put_timeline(json, merge_timeline(profile, &document.arena));
     put_frames(&document);
     json_put_close(json, '}');
     buffer_fail(out, numbering_finish(&document.frames));

@@ -17,9 +17,30 @@ static void note_memory(const struct profile *profile, const struct recording *r
     buffer_text(out, ". Totals are exact. Raise memory= to keep more.\n");
 }
 
+static void note_holders(const struct recording *run, struct buffer *out) {
+    static const char *const modes[HOLDERS_MODE_COUNT] = {
+        [HOLDERS_ON] = "",
+        [HOLDERS_OFF] = "Holders and deadlocks were not looked for (holders=off).\n",
+        [HOLDERS_NO_MANAGEMENT] =
+            "Holders and deadlocks are missing: on this JDK they need the java.management module.\n",
+        [HOLDERS_DENIED] = "Holders and deadlocks are missing: the security manager denied the use of ThreadMXBean.\n",
+    };
+    buffer_text(out, modes[run->holders]);
+    if (run->virtual_owner_samples > 0) {
+        buffer_text(out, "No holder was named in ");
+        phrase_count(out, run->virtual_owner_samples, "sample");
+        buffer_text(out, ": this JDK does not reveal an owner that is a virtual thread.\n");
+    }
+    if (run->full_heap_samples > 0) {
+        phrase_count(out, run->full_heap_samples, "holder sample");
+        buffer_text(out, " skipped, because the Java heap was nearly full.\n");
+    }
+}
+
 void notes_write(const struct profile *profile, struct buffer *out) {
     struct recording run = profile_summary(profile);
     note_memory(profile, &run, out);
+    note_holders(&run, out);
     if (run.lost_waits > 0) {
         phrase_count(out, run.lost_waits, "wait");
         buffer_text(out, " began but could not be timed, so the totals lack that much.\n");

@@ -1,7 +1,7 @@
 #include "report/phrase.h"
 
-#include "base/figure.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <string.h>
 
@@ -25,15 +25,57 @@ void phrase_frame(struct buffer *out, const struct frame *frame, enum frame_styl
     buffer_char(out, ')');
 }
 
-void phrase_monitor(struct buffer *out, const struct site_key *key) {
+const char *phrase_label(enum site_label label) {
     static const char *const labels[LABEL_COUNT] = {
         [LABEL_NONE] = "",
         [LABEL_CLASS_INIT] = " (class initialisation lock)",
         [LABEL_WAIT_REENTRY] = " (re-entry after wait)",
         [LABEL_OVERFLOW] = " sites that did not fit in memory",
     };
+    return labels[label];
+}
+
+void phrase_monitor(struct buffer *out, const struct site_key *key) {
     phrase_name(out, key->monitor_class);
-    buffer_text(out, labels[key->label]);
+    buffer_text(out, phrase_label(key->label));
+}
+
+void phrase_lock(struct buffer *out, const struct site *site) {
+    phrase_monitor(out, &site->key);
+    if (site->field == NULL)
+        return;
+    const char *start = site->field; /* of the class's name without its package */
+    for (const char *dot = strchr(start, '.'); dot != NULL && strchr(dot + 1, '.') != NULL; dot = strchr(start, '.'))
+        start = dot + 1;
+    buffer_text(out, ", field ");
+    phrase_name(out, start);
+}
+
+const char *phrase_state(enum thread_state state) {
+    static const char *const phrases[STATE_COUNT] = {
+        [STATE_RUNNING] = "running", [STATE_NATIVE] = "in native code", [STATE_SLEEPING] = "sleeping",
+        [STATE_PARKED] = "parked",   [STATE_WAITING] = "waiting",       [STATE_BLOCKED] = "blocked on another lock",
+    };
+    return phrases[state];
+}
+
+static bool spans_days(const struct profile *profile) {
+    return profile_span_ms(profile) >= 24 * HOUR / MILLISECOND;
+}
+
+struct figure phrase_moment(const struct profile *profile, uint64_t unix_ms) {
+    return figure_time(unix_ms, spans_days(profile) ? TIME_DATE : TIME_OF_DAY_MS);
+}
+
+struct figure phrase_second(const struct profile *profile, uint64_t unix_ms) {
+    return figure_time(unix_ms, spans_days(profile) ? TIME_DATE : TIME_OF_DAY);
+}
+
+void phrase_span(struct buffer *out, const struct profile *profile, struct span span) {
+    uint64_t length_ns = (span.end_unix_ms - span.start_unix_ms) * MILLISECOND;
+    buffer_format(out, "from %s for %s, with %s threads stuck on average",
+                  phrase_second(profile, span.start_unix_ms).text, figure_long_duration(length_ns).text,
+                  figure_ratio(span.blocked_ns, length_ns, span.blocked_ns < length_ns ? 2 : 1).text);
 }
 
 void phrase_count(struct buffer *out, uint64_t count, const char *noun) {

@@ -5,6 +5,10 @@
 #include "base/buffer.h"
 #include "profile/profile.h"
 
+/* Reports show the grouping in which this many culprits explain this much of the attributed time. */
+enum { CULPRITS_SHOWN = 4, CULPRITS_PERCENT = 80 };
+#include "base/figure.h"
+
 enum frame_style {
     FRAME_FULL,   /* com.acme.Cache.get(Cache.java:12) */
     FRAME_SHORT,  /* Cache.get(Cache.java:12) */
@@ -13,8 +17,19 @@ enum frame_style {
 
 void phrase_name(struct buffer *out, const char *name);
 void phrase_frame(struct buffer *out, const struct frame *frame, enum frame_style style);
+/* " (re-entry after wait)", or "". */
+const char *phrase_label(enum site_label label);
 /* The lock's class, and its label if it has one. */
 void phrase_monitor(struct buffer *out, const struct site_key *key);
+/* The same, and its field: "java.lang.Object, field Prices.refreshLock". */
+void phrase_lock(struct buffer *out, const struct site *site);
+/* "sleeping", "in native code". */
+const char *phrase_state(enum thread_state state);
+/* A time of day, with or without milliseconds; or with the date, once it could mean two of the profile's days. */
+struct figure phrase_moment(const struct profile *profile, uint64_t unix_ms);
+struct figure phrase_second(const struct profile *profile, uint64_t unix_ms);
+/* "from 09:14:31 for 20.0 s, with 11.2 threads stuck on average". */
+void phrase_span(struct buffer *out, const struct profile *profile, struct span span);
 /* "1 wait", "2,000 waits". */
 void phrase_count(struct buffer *out, uint64_t count, const char *noun);
 

@@ -11,6 +11,8 @@ static const struct format {
     report_writer *write;
 } formats[] = {
     {".json", report_json},
+    {".holders.collapsed", report_collapsed_holders},
+    {".collapsed", report_collapsed_waiters},
     {"", report_text},
 };
 

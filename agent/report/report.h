@@ -14,6 +14,8 @@ typedef void report_writer(const struct profile *profile, const struct report_se
 
 report_writer report_text;
 report_writer report_json;
+report_writer report_collapsed_waiters;
+report_writer report_collapsed_holders;
 
 /* The format that the ending of path asks for. */
 report_writer *report_writer_for(const char *path);

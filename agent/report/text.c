@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "profile/callers.h"
 #include "report/phrase.h"
-#include "report/text_detail.h"
+#include "report/text_page.h"
 #include "report/verdict.h"
 
 #include <errno.h>
@@ -13,7 +13,7 @@
 enum { ALWAYS_DETAILED = 5 };
 
 struct row {
-    const struct site *site;
+    const struct lock *lock;
     uint64_t sort_value;
 };
 
@@ -32,9 +32,10 @@ static void add_heading(struct text_page *page) {
 
     buffer_format(out, "Blocked %s in ", total.waits > 0 ? figure_long_duration(total.blocked_ns).text : "0 s");
     phrase_count(out, total.waits, "wait");
-    buffer_format(out, ": %s threads stuck on average. Still blocked: %s.\n",
+    buffer_format(out, ": %s threads stuck on average. Still blocked: %s. Deadlocks: %s.\n",
                   figure_ratio(total.blocked_ns, run.duration_ns, total.blocked_ns < run.duration_ns ? 2 : 1).text,
-                  figure_count(page->profile->unfinished.count).text);
+                  figure_count(page->profile->unfinished.count).text,
+                  run.holders == HOLDERS_ON ? figure_count(page->profile->deadlocks.count).text : "unknown");
     if (below.waits > 0) {
         buffer_format(out, "Not ranked: %s in ", figure_long_duration(below.blocked_ns).text);
         phrase_count(out, below.waits, "shorter wait");
@@ -75,16 +76,15 @@ static void add_sentences(struct text_page *page, sentence_writer *write) {
 static int by_sort_value(const void *left, const void *right) {
     const struct row *a = left, *b = right;
     int order = compare_u64(b->sort_value, a->sort_value);
-    return order != 0 ? order : (a->site > b->site) - (a->site < b->site);
+    return order != 0 ? order : (a->lock > b->lock) - (a->lock < b->lock);
 }
 
 static rows sorted_rows(struct text_page *page) {
     rows all;
-    ARRAY_TAKE(&page->arena, all, profile_ranked_count(page->profile));
-    for (size_t i = 0; i < all.count; i++) {
-        const struct site *site = &page->profile->sites.items[i];
-        all.items[i] = (struct row){site, site_sort_value(site, page->settings->sort)};
-    }
+    locks ranked = locks_of(page->profile, &page->arena);
+    ARRAY_TAKE(&page->arena, all, ranked.count);
+    for (size_t i = 0; i < all.count; i++)
+        all.items[i] = (struct row){&ranked.items[i], site_sort_value(&ranked.items[i].sum, page->settings->sort)};
     ARRAY_SORT(all, by_sort_value);
     return all;
 }
@@ -92,21 +92,43 @@ static rows sorted_rows(struct text_page *page) {
 #define ROW_FORMAT "%2s %9s %7s %7s %7s %7s %7s  "
 enum { NAME_COLUMN = 54 };
 
-static void add_row(struct text_page *page, size_t rank, const struct site *site, uint64_t all_ns) {
-    struct buffer *out = page->out;
-    buffer_format(out, ROW_FORMAT, figure_count(rank).text, figure_duration(site->total.blocked_ns).text,
+static void add_figures(struct buffer *out, const char *rank, const struct site *site, uint64_t all_ns) {
+    buffer_format(out, ROW_FORMAT, rank, figure_duration(site->total.blocked_ns).text,
                   figure_percent(site->total.blocked_ns, all_ns).text, figure_count(site->total.waits).text,
                   figure_duration(site_percentile(site, 50)).text, figure_duration(site_percentile(site, 99)).text,
                   figure_duration(site->max_ns).text);
-    phrase_monitor(out, &site->key);
-    buffer_format(out, "\n%*s", NAME_COLUMN, "");
-    phrase_frame(out, site->key.frame, FRAME_SHORT);
+}
+
+static void add_place(struct text_page *page, const struct site *site) {
+    phrase_frame(page->out, site->key.frame, FRAME_SHORT);
     const struct frame *caller = site->key.frame->application ? NULL : callers_main(site, &page->arena);
     if (caller != NULL) {
-        buffer_format(out, "\n%*sfrom ", NAME_COLUMN, "");
-        phrase_frame(out, caller, FRAME_SHORT);
+        buffer_format(page->out, "\n%*sfrom ", NAME_COLUMN, "");
+        phrase_frame(page->out, caller, FRAME_SHORT);
     }
-    buffer_char(out, '\n');
+}
+
+/* A lock that is taken at several lines gets a line of figures for each, below its own. */
+static void add_row(struct text_page *page, size_t rank, const struct lock *lock, uint64_t all_ns) {
+    struct buffer *out = page->out;
+    add_figures(out, figure_count(rank).text, &lock->sum, all_ns);
+    phrase_lock(out, &lock->sum);
+    if (lock->sites.count == 1) {
+        buffer_format(out, "\n%*s", NAME_COLUMN, "");
+        add_place(page, &lock->sum);
+        buffer_char(out, '\n');
+        return;
+    }
+    buffer_format(out, ", at %zu sites:\n", lock->sites.count);
+    for (size_t i = 0; i < lock->sites.count && i < page->settings->top; i++) {
+        const struct site *site = lock->sites.items[i];
+        add_figures(out, "", site, all_ns);
+        add_place(page, site);
+        buffer_text(out, phrase_label(site->key.label));
+        buffer_char(out, '\n');
+    }
+    if (lock->sites.count > page->settings->top)
+        buffer_format(out, "%*sand %zu more (raise top=)\n", NAME_COLUMN, "", lock->sites.count - page->settings->top);
 }
 
 static void add_ranking(struct text_page *page) {
@@ -118,8 +140,8 @@ static void add_ranking(struct text_page *page) {
     buffer_format(page->out, "\n" ROW_FORMAT "monitor, and where threads waited\n", "#", "blocked", "share", "waits",
                   "p50", "p99", "max");
     for (size_t i = 0; i < shown; i++) {
-        add_row(page, i + 1, all.items[i].site, all_ns);
-        rest_ns -= all.items[i].site->total.blocked_ns;
+        add_row(page, i + 1, all.items[i].lock, all_ns);
+        rest_ns -= all.items[i].lock->sum.total.blocked_ns;
     }
     if (shown < all.count) {
         buffer_format(page->out, ROW_FORMAT, "", figure_duration(rest_ns).text, figure_percent(rest_ns, all_ns).text,
@@ -128,8 +150,8 @@ static void add_ranking(struct text_page *page) {
         buffer_text(page->out, " (raise top=)\n");
     }
     for (size_t i = 0; i < shown; i++)
-        if (i < ALWAYS_DETAILED || all.items[i].site->total.blocked_ns >= all_ns / 100)
-            text_detail_site(page, i + 1, all.items[i].site);
+        if (i < ALWAYS_DETAILED || all.items[i].lock->sum.total.blocked_ns >= all_ns / 100)
+            text_lock(page, i + 1, all.items[i].lock);
 }
 
 static void add_footer(struct text_page *page) {
@@ -140,8 +162,10 @@ static void add_footer(struct text_page *page) {
         [REASON_DURATION] = "at the end of duration=",
     };
     struct recording run = profile_summary(page->profile);
-    buffer_format(page->out, "Agent: %s of %s, ", figure_bytes(run.memory_bytes).text,
-                  figure_bytes(run.memory_limit_bytes).text);
+    buffer_format(page->out, "Agent: %s of %s, %s in pauses (%s%% of wall time), ", figure_bytes(run.memory_bytes).text,
+                  figure_bytes(run.memory_limit_bytes).text,
+                  run.pause_ns > 0 ? figure_duration(run.pause_ns).text : "0 s",
+                  figure_ratio(run.pause_ns * 100, run.duration_ns, 2).text);
     phrase_count(page->out, run.lost_waits, "wait");
     buffer_format(page->out, " lost.\nWritten %s UTC, %s.\n", figure_time(run.written_unix_ms, TIME_DATE).text,
                   occasions[run.reason]);
@@ -151,8 +175,9 @@ void report_text(const struct profile *profile, const struct report_settings *se
     struct text_page page = {.profile = profile, .settings = settings, .out = out};
     add_heading(&page);
     add_sentences(&page, verdict_write);
+    text_deadlocks(&page);
     add_ranking(&page);
-    text_detail_unfinished(&page);
+    text_unfinished(&page);
     add_sentences(&page, notes_write);
     add_footer(&page);
     buffer_fail(out, page.arena.failed ? ENOMEM : 0);

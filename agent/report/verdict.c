@@ -3,6 +3,8 @@
 #include "base/figure.h"
 #include "base/units.h"
 #include "profile/callers.h"
+#include "profile/culprits.h"
+#include "profile/locks.h"
 #include "report/phrase.h"
 
 #include <errno.h>
@@ -24,16 +26,110 @@ static void say_nothing_ranked(const struct profile *profile, struct buffer *out
                       figure_long_duration(run.duration_ns).text);
 }
 
-static void say_top_site(const struct profile *profile, struct arena *arena, struct buffer *out) {
-    const struct site *site = &profile->sites.items[0];
-    const struct frame *caller = callers_main(site, arena);
+static void say_deadlocks(const struct profile *profile, struct buffer *out) {
+    if (profile->deadlocks.count == 0)
+        return;
+    const struct deadlock *first = &profile->deadlocks.items[0];
+    buffer_text(out, "Deadlock: ");
+    for (size_t i = 0; i < first->threads.count; i++) {
+        buffer_text(out, i == 0 ? "" : i + 1 < first->threads.count ? ", " : " and ");
+        phrase_name(out, first->threads.items[i].thread);
+    }
+    buffer_text(out, " each hold a lock that another of them needs. Take these locks in one order.");
+    if (profile->deadlocks.count > 1)
+        buffer_format(out, " There are %zu deadlocks in all.", profile->deadlocks.count);
+    buffer_char(out, '\n');
+}
+
+static void say_top_lock(const struct profile *profile, const struct lock *lock, struct arena *arena,
+                         struct buffer *out) {
+    const struct site *sum = &lock->sum;
     buffer_format(out, "%s of blocked time is on ",
-                  figure_percent(site->total.blocked_ns, profile_total(profile).blocked_ns).text);
-    add_place(out, &site->key);
+                  figure_percent(sum->total.blocked_ns, profile_total(profile).blocked_ns).text);
+    if (sum->key.label == LABEL_OVERFLOW) {
+        buffer_text(out, "sites that did not fit in memory. Raise memory= to see them.\n");
+        return;
+    }
+    if (sum->instance_count > 1)
+        buffer_format(out, "%s instances of ", figure_count(sum->instance_count).text);
+    buffer_text(out, sum->instance_count == 1 ? "one " : "");
+    phrase_lock(out, sum);
+    if (lock->sites.count > 1)
+        buffer_format(out, ", at %zu sites, most of all", lock->sites.count);
+    buffer_text(out, sum->field != NULL && lock->sites.count == 1 ? ", at " : " at ");
+    phrase_frame(out, sum->key.frame, FRAME_FULL);
+    /* With the holder known, who else was waiting is beside the point. */
+    const struct frame *caller = culprits_known(sum) ? NULL : callers_main(lock->sites.items[0], arena);
     if (caller != NULL) {
         buffer_text(out, ", called from ");
         phrase_frame(out, caller, FRAME_FULL);
     }
+    buffer_text(out, ".\n");
+}
+
+/* "sleeping in A, called from B, under the lock taken in C, called from D", as far as the group's samples agree. */
+static void add_activity(struct buffer *out, const struct culprit *culprit, const struct link *link) {
+    const struct frame *const *frames = link->stack->frames;
+    struct frame_range range = culprit_range(culprit, link);
+    if (range.from == 0 && link->state != STATE_NATIVE)
+        buffer_format(out, "%s ", phrase_state(link->state));
+    buffer_text(out, "in ");
+    phrase_frame(out, frames[range.from], FRAME_FULL);
+    size_t application = stack_find_application(link->stack, range.from);
+    for (size_t i = range.from + 1; i < range.to; i++) {
+        bool took_lock = (int64_t)i == link->lock_frame;
+        if (took_lock || i == application || (i + 1 == range.to && frames[i]->application)) {
+            buffer_text(out, took_lock ? ", under the lock taken in " : ", called from ");
+            phrase_frame(out, frames[i], FRAME_FULL);
+        }
+    }
+}
+
+static bool is_deadlocked(const struct profile *profile, const struct site *sum) {
+    for (size_t i = 0; i < profile->deadlocks.count && sum->instances.count > 0; i++)
+        for (size_t j = 0; j < profile->deadlocks.items[i].threads.count; j++)
+            if (profile->deadlocks.items[i].threads.items[j].instance == sum->instances.items[0].id)
+                return true;
+    return false;
+}
+
+static void say_holder(const struct site *sum, struct arena *arena, struct buffer *out) {
+    culprits found = culprits_of(sum, 1, 50, arena);
+    uint64_t attributed_ns = culprits_attributed_ns(sum);
+    if (found.count > 0 && found.items[0].blocked_ns < attributed_ns / 2)
+        found = culprits_of(sum, CULPRITS_SHOWN, CULPRITS_PERCENT, arena);
+    if (found.count == 0 || sum->key.label == LABEL_OVERFLOW)
+        return;
+    const struct culprit *top = &found.items[0];
+    const struct holder *holder = top->example;
+    if (top->blocked_ns > sum->total.blocked_ns / 2)
+        buffer_text(out, "Its holder was mostly ");
+    else
+        buffer_format(out, "For about %s%% of that time, its holder was ",
+                      figure_ratio(scale_u64(top->blocked_ns, 1000, sum->total.blocked_ns), 10, 0).text);
+    add_activity(out, top, &holder->links[0]);
+    if (holder->length > 1) {
+        const struct link *end = &holder->links[holder->length - 1];
+        buffer_text(out, ". At the end of that chain, ");
+        phrase_name(out, end->thread);
+        buffer_text(out, " held a ");
+        phrase_name(out, end->monitor_class);
+        buffer_text(out, " and was ");
+        add_activity(out, top, end);
+    }
+    buffer_text(out, ".\n");
+}
+
+/* Only a stretch that is well above the average, in a run long enough to get lost in. */
+static void say_when(const struct profile *profile, const struct site *sum, struct buffer *out) {
+    uint64_t run_ms = profile_span_ms(profile);
+    struct span worst = timeline_busiest(sum->timeline, run_ms);
+    uint64_t worst_ms = worst.end_unix_ms - worst.start_unix_ms;
+    if (run_ms < 10000 || worst.blocked_ns < SECOND ||
+        worst.blocked_ns / 4 < scale_u64(sum->total.blocked_ns, worst_ms, run_ms))
+        return;
+    buffer_text(out, "It was worst ");
+    phrase_span(out, profile, worst);
     buffer_text(out, ".\n");
 }
 
@@ -76,10 +172,15 @@ static void say_unfinished(const struct profile *profile, struct buffer *out) {
 
 void verdict_write(const struct profile *profile, struct buffer *out) {
     struct arena arena = {0};
-    if (profile_ranked_count(profile) == 0) {
+    locks ranked = locks_of(profile, &arena);
+    say_deadlocks(profile, out);
+    if (ranked.count == 0) {
         say_nothing_ranked(profile, out);
     } else {
-        say_top_site(profile, &arena, out);
+        say_top_lock(profile, &ranked.items[0], &arena, out);
+        if (!is_deadlocked(profile, &ranked.items[0].sum))
+            say_holder(&ranked.items[0].sum, &arena, out);
+        say_when(profile, &ranked.items[0].sum, out);
         say_if_slight(profile, out);
     }
     say_hidden_by_threshold(profile, out);
