@@ -40,6 +40,20 @@ class DemoTest extends JvmTest {
     }
 
     @Test
+    void reportNamesWhatHoldsTheLoggersLockAndWhoCalledIt() {
+        Child child = shop("drive", "60").watched().start();
+        child.awaitProfile(profile -> profile.samplesOn(ROOT_LOGGER) >= 15);
+        Node holder = child.signal("TERM").awaitExit(143).profile().chainOn(ROOT_LOGGER).get(0);
+        assertEquals("callAppenders", holder.lockMethod());
+        assertTrue(holder.passesThrough("com.acme.shop.AuditVolume.write:"), holder.stack()::toString);
+        assertTrue(holder.passesThrough("com.acme.shop.Checkout.audit:"), holder.stack()::toString);
+
+        String firstScreen = child.text().lines().limit(24).collect(Collectors.joining("\n"));
+        assertTrue(firstScreen.contains("Network.roundTrip") && firstScreen.contains("Checkout.audit"), firstScreen);
+        assertTrue(child.text().contains("AuditVolume.write"), child::text);
+    }
+
+    @Test
     void fixedShopServesOtherProgramsUntilSigterm() throws IOException {
         Child child = shop("serve", "120").flags("-Dshop.asyncAudit=true").start();
         String url = child.awaitLine("Shop listening on ").replace("Shop listening on ", "");

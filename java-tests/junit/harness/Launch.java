@@ -35,6 +35,12 @@ public final class Launch {
         return onlyOptions(REPORTS + "," + more);
     }
 
+    /** Rewrites the reports often, for {@link Child#awaitProfile}. Unlike a dump, that causes no safepoint. */
+    public Launch watched() {
+        options += ",every=100ms";
+        return this;
+    }
+
     /** The agent's whole option string. */
     public Launch onlyOptions(String all) {
         options = all;

@@ -43,12 +43,26 @@ public class Node {
         return items;
     }
 
+    public final List<String> strings(String name) {
+        return list(name).stream().map(item -> item.json.asText()).toList();
+    }
+
     /** The frames of this object's stack, innermost first. */
     public final List<Node> stack() {
         return list("stack")
                 .stream()
                 .map(index -> new Node(root.get("frames").get(index.json.intValue()), root))
                 .toList();
+    }
+
+    /** The method of the frame that took the lock, in a link of a chain; null if it is not known. */
+    public final String lockMethod() {
+        return isNull("lock_frame") ? null : stack().get((int)number("lock_frame")).string("method");
+    }
+
+    /** Whether the stack has a frame whose {@link #place} starts like this. */
+    public final boolean passesThrough(String place) {
+        return stack().stream().anyMatch(frame -> frame.place().startsWith(place));
     }
 
     public final long waits() {

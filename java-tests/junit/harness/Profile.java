@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 
 /** A JSON profile. Reading one checks that it is strict UTF-8 and JSON, and that its figures add up. */
@@ -52,6 +53,36 @@ public final class Profile extends Node {
         return sites.get(0);
     }
 
+    /** The ranked sites whose monitor class has this name, or is a nested class with this simple name. */
+    public List<Node> sitesOn(String monitor) {
+        return list("sites").stream().filter(site -> isOn(site, monitor)).toList();
+    }
+
+    /** The one entry in "locks" for such a monitor class. */
+    public Node lockOn(String monitor) {
+        List<Node> locks = list("locks").stream().filter(lock -> isOn(lock, monitor)).toList();
+        assertEquals(1, locks.size(), () -> "locks on " + monitor + ", among " + describe(list("sites")));
+        return locks.get(0);
+    }
+
+    public long samplesOn(String monitor) {
+        return sum(sitesOn(monitor), "holder_samples");
+    }
+
+    public List<Node> holdersOn(String monitor) {
+        return sitesOn(monitor).stream().flatMap(site -> site.list("holders").stream()).toList();
+    }
+
+    /** The chain of the holder that cost the most. */
+    public List<Node> chainOn(String monitor) {
+        return holdersOn(monitor).stream().max(Comparator.comparing(Node::blockedNs)).orElseThrow().list("chain");
+    }
+
+    private static boolean isOn(Node node, String monitor) {
+        String name = node.string("monitor_class");
+        return monitor.equals(name) || name != null && name.endsWith("$" + monitor);
+    }
+
     /** Sites as sorted lines of "WAITS MONITOR_CLASS PLACE", to compare whole. */
     public static List<String> describe(List<Node> sites) {
         return sites.stream().map(Profile::describe).sorted().toList();
@@ -72,6 +103,8 @@ public final class Profile extends Node {
         long previousNs = Long.MAX_VALUE;
         for (Node site : list("sites")) {
             checkSum(site, site.list("stacks"), "stacks");
+            assertEquals(site.blockedNs(), sum(site.list("holders"), "blocked_ns") + site.number("unattributed_ns"),
+                         "holders and unattributed time");
             assertTrue(site.blockedNs() <= previousNs, "sites are ranked by blocked_ns");
             previousNs = site.blockedNs();
             List<Long> rising = List.of(site.number("p50_ns"), site.number("p90_ns"), site.number("p99_ns"),
