@@ -42,7 +42,11 @@ run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
 	@echo
 	@cat $(DEMO_REPORT).txt
 
-java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo junit)
+java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo junit) $(JAVA_BUILD)/libabandoned.so
+
+$(JAVA_BUILD)/libabandoned.so: java-tests/workloads/abandoned.c
+	@mkdir -p $(@D)
+	@$(CC) $(WARNINGS) $(JDK_CFLAGS) -fPIC -shared -o $@ $<
 
 # The folders are prerequisites so that the classes of a deleted source go too.
 $(JAVA_BUILD)/workloads.stamp: $(WORKLOAD_SOURCES) java-tests/workloads

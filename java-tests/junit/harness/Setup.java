@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 public final class Setup {
     public static final Path LIBRARY = path("library");
     public static final Path JAVA_HOME = path("javaHome");
+    public static final Path ABANDONED_LIBRARY = path("classes").resolve("libabandoned.so");
     /** The major version of the child JVMs. */
     public static final int JDK = askVersion();
 
