@@ -69,10 +69,24 @@ static void defer(struct holder_sample *deferred, struct holder_sample sample, u
     deferred->weight_ns = weight_ns;
 }
 
+/* A wait that never ends is never settled, so its deferred sample cannot be left until then. */
+static struct holder_sample take_deferred(const struct open_wait *wait) {
+    struct holder_sample deferred = {0};
+    if (watch_hold(wait)) {
+        deferred = wait->slot->deferred;
+        wait->slot->deferred.weight_ns = 0;
+        slot_release(wait->slot);
+    }
+    return deferred;
+}
+
 void watch_charge(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample,
                   uint64_t now_ns) {
     if (tally_ranks(excess_u64(now_ns, wait->start_ns), recorder->threshold_ns)) {
+        struct holder_sample deferred = take_deferred(wait);
         os_mutex_lock(&wait->site->mutex);
+        if (deferred.weight_ns > 0)
+            tally_add_sample(&wait->site->tally, deferred, &recorder->memory);
         tally_add_sample(&wait->site->tally, sample, &recorder->memory);
         os_mutex_unlock(&wait->site->mutex);
     } else if (watch_hold(wait)) {
@@ -81,10 +95,15 @@ void watch_charge(struct recorder *recorder, const struct open_wait *wait, struc
     }
 }
 
+static bool is_same_wait(const struct sited_wait *known, const struct open_wait *wait) {
+    return known->wait.start_ns == wait->start_ns && known->wait.instance == wait->instance &&
+           known->site == wait->site->key;
+}
+
 static bool is_known(const struct recorder *recorder, const struct open_wait *cycle, size_t length) {
     for (const struct live_deadlock *known = recorder->deadlocks; known != NULL; known = known->older)
         for (size_t i = 0; i < length; i++)
-            if (known->members[0].wait.start_ns == cycle[i].start_ns && known->members[0].site == cycle[i].site->key)
+            if (is_same_wait(&known->members[0], &cycle[i]))
                 return true;
     return false;
 }

@@ -51,17 +51,17 @@ static const struct frame *intern_frame(struct symbols *symbols, struct staged_f
     return symbols_frame(symbols, &frame, tier);
 }
 
-static const struct stack *intern_stack(struct symbols *symbols, const struct staged_wait *wait) {
+static const struct stack *intern_stack(struct symbols *symbols, const struct staged_frame frames[STAGED_FRAMES]) {
     union {
         struct stack stack;
-        char room[STACK_BYTES(COUNT_OF(wait->frames))];
+        char room[STACK_BYTES(STAGED_FRAMES)];
     } local = {.room = {0}};
     struct stack *stack = &local.stack;
     do {
-        stack->frames[stack->depth] = intern_frame(symbols, wait->frames[stack->depth], MEMORY_DETAIL);
+        stack->frames[stack->depth] = intern_frame(symbols, frames[stack->depth], MEMORY_DETAIL);
         if (stack->frames[stack->depth++] == NULL)
             return NULL;
-    } while (stack->depth < COUNT_OF(wait->frames) && wait->frames[stack->depth].class_name != NULL);
+    } while (stack->depth < STAGED_FRAMES && frames[stack->depth].class_name != NULL);
     return symbols_stack(symbols, stack, MEMORY_DETAIL);
 }
 
@@ -81,7 +81,9 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
     token = slot_token(slot);
     recorder_name_thread(recorder, slot, thread);
     slot->wait.thread_id = hash_text(0, thread);
-    slot->wait.stack = intern_stack(recorder->symbols, wait);
+    slot->wait.stack = intern_stack(recorder->symbols, wait->frames);
+    slot->wait.instance = wait->instance;
+    recorder_name_field(site, wait->field);
     recorder_begin(rig->recorder, slot, site, read_clock);
     return token;
 }
@@ -90,9 +92,35 @@ void rig_run(struct rig *rig, const struct staged_wait *wait) {
     for (size_t i = 0; i < max_u64(wait->times, 1); i++) {
         rig->token = rig_begin(rig, rig->token, wait);
         rig_now_ns += wait->blocked_ns;
+        if (wait->holder != NULL || wait->discarded) {
+            struct open_wait open = rig_listed(rig, rig->token);
+            watch_charge(rig->recorder, &open, (struct holder_sample){wait->holder, wait->blocked_ns, ++rig->serial},
+                         rig_now_ns);
+        }
         if (recorder_end(rig->recorder, rig->token, rig_now_ns))
             rig->token = 0;
     }
+}
+
+const struct holder *rig_chain(struct rig *rig, const struct staged_link *links, size_t length) {
+    struct symbols *symbols = rig->recorder->symbols;
+    struct link interned[LONGEST_CHAIN];
+    for (size_t i = 0; i < length; i++)
+        interned[i] = (struct link){
+            .thread = symbols_text(symbols, links[i].thread != NULL ? links[i].thread : "holder", MEMORY_DETAIL),
+            .stack = intern_stack(symbols, links[i].frames),
+            .monitor_class =
+                symbols_text(symbols, links[i].monitor != NULL ? links[i].monitor : "java.lang.Object", MEMORY_SITE),
+            .lock_frame = links[i].lock_frame,
+            .state = links[i].state,
+        };
+    return symbols_holder(symbols, interned, length, MEMORY_SITE);
+}
+
+struct open_wait rig_listed(struct rig *rig, uint64_t token) {
+    struct slot *slot = slots_find(rig->recorder->slots, token);
+    assert_non_null(slot);
+    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance};
 }
 
 static void check_sums(const struct site *site) {
@@ -101,6 +129,10 @@ static void check_sums(const struct site *site) {
         amount_add(&stacks, site->stacks.items[i].amount);
     for (size_t i = 0; i < site->threads.count; i++)
         amount_add(&threads, site->threads.items[i].amount);
+    uint64_t attributed_ns = 0;
+    for (size_t i = 0; i < site->holders.count; i++)
+        attributed_ns += site->holders.items[i].blocked_ns;
+    assert_true(attributed_ns <= site->total.blocked_ns);
     assert_amount(stacks, site->total.waits, site->total.blocked_ns);
     assert_amount(threads, site->total.waits, site->total.blocked_ns);
 }

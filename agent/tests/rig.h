@@ -4,6 +4,7 @@
 #define JLOCKPROF_TESTS_RIG_H
 
 #include "record/snapshot.h"
+#include "record/watch.h"
 #include "report/report.h"
 #include "tests/support.h"
 
@@ -12,7 +13,10 @@ struct rig {
     struct profile profile; /* the last snapshot */
     struct buffer report;   /* the last report */
     uint64_t token;         /* of the thread that rig_wait stands for */
+    uint64_t serial;        /* of the last holder sample */
 };
+
+enum { STAGED_FRAMES = 6 };
 
 struct staged_frame {
     const char *class_name;
@@ -23,12 +27,24 @@ struct staged_frame {
 };
 
 struct staged_wait {
-    const char *monitor;           /* default: java.lang.Object */
-    struct staged_frame frames[6]; /* innermost first; default: com.acme.Shop.buy(Shop.java:10) */
+    const char *monitor;                       /* default: java.lang.Object */
+    struct staged_frame frames[STAGED_FRAMES]; /* innermost first; default: com.acme.Shop.buy(Shop.java:10) */
     enum site_label label;
     const char *thread; /* default: main */
     uint64_t blocked_ns;
     size_t times; /* default: once */
+    uint32_t instance;
+    const char *field;
+    const struct holder *holder; /* rig_run samples it once in each wait */
+    bool discarded;              /* rig_run takes a sample that finds no holder */
+};
+
+struct staged_link {
+    struct staged_frame frames[STAGED_FRAMES]; /* as in a wait */
+    const char *thread;                        /* default: holder */
+    const char *monitor;                       /* default: java.lang.Object */
+    int32_t lock_frame;
+    enum thread_state state;
 };
 
 /* Each thread has its own clock. */
@@ -48,6 +64,12 @@ void rig_run(struct rig *rig, const struct staged_wait *wait);
 #define rig_wait(rig, ...) rig_run(rig, &(struct staged_wait){__VA_ARGS__})
 /* Opens a wait on a new thread. */
 #define rig_open(rig, ...) rig_begin(rig, 0, &(struct staged_wait){__VA_ARGS__})
+
+/* A chain, from the lock's own holder to the thread at its end. */
+const struct holder *rig_chain(struct rig *rig, const struct staged_link *links, size_t length);
+#define rig_holder(rig, ...) rig_chain(rig, &(struct staged_link){__VA_ARGS__}, 1)
+/* The open wait of the thread that holds token, as the watcher would list it. */
+struct open_wait rig_listed(struct rig *rig, uint64_t token);
 
 /* Replaces rig->profile, and checks that each site's details add up to it. */
 struct profile *rig_snapshot(struct rig *rig);

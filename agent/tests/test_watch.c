@@ -1,0 +1,232 @@
+#include "profile/culprits.h"
+#include "tests/rig.h"
+
+static void charge(struct rig *rig, uint64_t token, const struct holder *holder, uint64_t weight_ns) {
+    struct open_wait wait = rig_listed(rig, token);
+    watch_charge(rig->recorder, &wait, (struct holder_sample){holder, weight_ns, ++rig->serial}, rig_now_ns);
+}
+
+static void open_waits_are_listed_by_lock_and_age(void **state) {
+    struct rig *rig = rig_start(state, "");
+    uint64_t older = rig_open(rig, .instance = 9, .frames = {{"Elsewhere", "run"}});
+    rig_wait(rig, .instance = 9, .blocked_ns = 5);
+    rig_open(rig, .instance = 2);
+    rig_open(rig, .instance = 2, .monitor = "SameHash");
+    rig_open(rig, .instance = 9);
+    struct vector list = {0};
+    watch_list(rig->recorder, &list);
+    watch_list(rig->recorder, &list);
+    const struct open_wait *waits = list.items;
+    assert_int_equal(list.count, 4);
+    assert_false(watch_same_lock(&waits[0], &waits[1]));
+    assert_false(watch_same_lock(&waits[1], &waits[2]));
+    assert_true(watch_same_lock(&waits[2], &waits[3]));
+    assert_ptr_equal(waits[2].slot, rig_listed(rig, older).slot);
+    vector_free(&list);
+}
+
+static void a_slots_next_wait_is_not_the_listed_one(void **state) {
+    struct rig *rig = rig_start(state, "");
+    uint64_t token = rig_open(rig, .instance = 1);
+    struct open_wait wait = rig_listed(rig, token);
+    assert_true(watch_still_open(&wait));
+    recorder_end(rig->recorder, token, ++rig_now_ns);
+    assert_false(watch_still_open(&wait));
+    assert_int_equal(rig_begin(rig, token, &(struct staged_wait){.instance = 1}), token);
+    assert_false(watch_still_open(&wait));
+    wait = rig_listed(rig, token);
+    assert_true(watch_still_open(&wait));
+}
+
+static void samples_share_out_the_exact_total(void **state) {
+    struct rig *rig = rig_start(state, "");
+    const struct holder *slow = rig_holder(rig, .thread = "slow"), *quick = rig_holder(rig, .thread = "quick");
+    uint64_t token = rig_open(rig, .instance = 1);
+    rig_now_ns += 1000;
+    charge(rig, token, quick, 1);
+    charge(rig, token, quick, 1);
+    charge(rig, token, slow, 7);
+    charge(rig, token, NULL, 1);
+    const struct site *site = rig_snapshot(rig)->sites.items;
+    assert_int_equal(site->holder_samples, 3);
+    assert_int_equal(site->discarded_samples, 1);
+    assert_int_equal(site->holders.count, 2);
+    assert_ptr_equal(site->holders.items[0].holder, slow);
+    assert_int_equal(site->holders.items[0].blocked_ns, 700);
+    assert_int_equal(site->holders.items[1].blocked_ns, 200);
+    assert_int_equal(site->holders.items[1].samples, 2);
+}
+
+static void one_look_is_one_sample_weighted_by_its_waiters(void **state) {
+    struct rig *rig = rig_start(state, "");
+    const struct holder *crowded = rig_holder(rig, .thread = "crowded");
+    rig_wait(rig, .blocked_ns = 100, .holder = rig_holder(rig, .thread = "lonely"));
+    for (int i = 0; i < 8; i++) {
+        struct open_wait wait = rig_listed(rig, rig_open(rig, .instance = 1));
+        watch_charge(rig->recorder, &wait, (struct holder_sample){crowded, 100, 2}, rig_now_ns);
+    }
+    rig_now_ns += 100;
+    const struct site *site = rig_snapshot(rig)->sites.items;
+    assert_int_equal(site->holder_samples, 2);
+    assert_int_equal(site->holders.items[0].samples, 1);
+    assert_int_equal(site->holders.items[0].blocked_ns, 800);
+}
+
+static void the_holder_of_waits_under_the_threshold_is_not_blamed(void **state) {
+    struct rig *rig = rig_start(state, "threshold=100ns");
+    const struct holder *slow = rig_holder(rig, .thread = "slow");
+    rig_wait(rig, .blocked_ns = 100, .times = 50, .holder = rig_holder(rig, .thread = "quick"));
+    rig_wait(rig, .blocked_ns = 101, .holder = slow);
+    recorder_sweep(rig->recorder);
+    const struct site *site = rig_snapshot(rig)->sites.items;
+    assert_int_equal(site->holders.count, 1);
+    assert_ptr_equal(site->holders.items[0].holder, slow);
+    assert_int_equal(site->holders.items[0].blocked_ns, 101);
+}
+
+static void deferred_samples_keep_their_proportions(void **state) {
+    struct rig *rig = rig_start(state, "threshold=100ns");
+    const struct holder *first = rig_holder(rig, .thread = "first"), *second = rig_holder(rig, .thread = "second");
+    for (int i = 0; i < 5000; i++) {
+        rig->token = rig_begin(rig, rig->token, &(struct staged_wait){0});
+        charge(rig, rig->token, first, 80);
+        charge(rig, rig->token, second, 20);
+        recorder_end(rig->recorder, rig->token, rig_now_ns += 200);
+    }
+    recorder_sweep(rig->recorder);
+    const struct site *site = rig_snapshot(rig)->sites.items;
+    assert_int_equal(site->holder_samples, 5000);
+    assert_ptr_equal(site->holders.items[0].holder, first);
+    assert_in_range(site->holders.items[0].blocked_ns * 100 / site->total.blocked_ns, 75, 85);
+}
+
+static void deferred_samples_count_while_their_wait_is_still_open(void **state) {
+    struct rig *rig = rig_start(state, "threshold=100ns");
+    const struct holder *early = rig_holder(rig, .thread = "early"), *late = rig_holder(rig, .thread = "late");
+    uint64_t token = rig_open(rig, .instance = 1);
+    rig_now_ns += 90;
+    charge(rig, token, early, 90);
+    rig_now_ns += 30;
+    charge(rig, token, late, 30);
+    for (int settled = 0; settled < 2; settled++) {
+        const struct site *site = rig_snapshot(rig)->sites.items;
+        assert_int_equal(site->holder_samples, 2);
+        assert_ptr_equal(site->holders.items[0].holder, early);
+        assert_int_equal(site->holders.items[0].blocked_ns, 90);
+        recorder_end(rig->recorder, token, rig_now_ns);
+        recorder_sweep(rig->recorder);
+    }
+}
+
+static void a_holder_with_no_room_is_unattributed(void **state) {
+    struct rig *rig = rig_start(state, "");
+    const struct holder *holder = rig_holder(rig, .thread = "holder");
+    rig_wait(rig, .blocked_ns = 10);
+    rig->recorder->memory.limit_bytes = rig->recorder->memory.used_bytes;
+    rig_wait(rig, .blocked_ns = 10, .holder = holder, .times = 20);
+    const struct site *site = rig_snapshot(rig)->sites.items;
+    assert_amount(site->total, 21, 210);
+    assert_int_equal(site->discarded_samples, 20);
+    assert_int_equal(culprits_attributed_ns(site), 0);
+}
+
+static void a_deadlock_is_recorded_once_from_wherever_it_is_entered(void **state) {
+    struct rig *rig = rig_start(state, "");
+    static const char *const names[] = {"a", "b", "c"};
+    struct open_wait ring[5];
+    for (uint32_t i = 0; i < 3; i++, rig_now_ns++)
+        ring[i] = rig_listed(rig, rig_open(rig, .thread = names[i], .instance = i));
+    ring[3] = ring[0];
+    ring[4] = ring[1];
+    assert_non_null(watch_add_deadlock(rig->recorder, ring + 1, 3, rig_now_ns));
+    for (size_t i = 0; i < 3; i++)
+        assert_null(watch_add_deadlock(rig->recorder, ring + i, 3, rig_now_ns + SECOND));
+    const struct profile *profile = rig_snapshot(rig);
+    assert_int_equal(profile->deadlocks.count, 1);
+    assert_int_equal(profile->deadlocks.items[0].threads.count, 3);
+    for (size_t i = 0; i < 3; i++) {
+        assert_string_equal(profile->deadlocks.items[0].threads.items[i].thread, names[i]);
+        assert_int_equal(profile->deadlocks.items[0].threads.items[i].blocked_ns, 3 - i);
+    }
+}
+
+static void two_deadlocks_in_one_clock_tick_are_two(void **state) {
+    struct rig *rig = rig_start(state, "");
+    struct open_wait waits[4];
+    for (uint32_t i = 0; i < 4; i++)
+        waits[i] = rig_listed(rig, rig_open(rig, .instance = i));
+    assert_non_null(watch_add_deadlock(rig->recorder, waits, 2, rig_now_ns));
+    assert_non_null(watch_add_deadlock(rig->recorder, waits + 2, 2, rig_now_ns));
+}
+
+static void a_cycle_with_a_finished_wait_is_no_deadlock(void **state) {
+    struct rig *rig = rig_start(state, "");
+    uint64_t stuck = rig_open(rig, .instance = 1), freed = rig_open(rig, .instance = 2);
+    struct open_wait cycle[] = {rig_listed(rig, stuck), rig_listed(rig, freed)};
+    recorder_end(rig->recorder, freed, ++rig_now_ns);
+    assert_null(watch_add_deadlock(rig->recorder, cycle, 2, rig_now_ns));
+    assert_true(watch_still_open(&cycle[0]));
+    assert_int_equal(rig_snapshot(rig)->deadlocks.count, 0);
+}
+
+enum { WAITERS = 3, WAITS_EACH = 20000 };
+
+struct race {
+    struct rig *rig;
+    const struct holder *holder;
+    uint64_t origin_ns;
+    _Atomic size_t finished;
+};
+
+static void wait_or_watch(void *context, size_t index) {
+    struct race *race = context;
+    struct recorder *recorder = race->rig->recorder;
+    rig_now_ns = race->origin_ns;
+    if (index < WAITERS) {
+        for (uint64_t i = 0, token = 0; i < WAITS_EACH; i++) {
+            token = rig_begin(race->rig, token, &(struct staged_wait){.instance = 1});
+            recorder_end(recorder, token, rig_now_ns += i % 2 ? 200 : 50);
+        }
+        race->finished++;
+        return;
+    }
+    struct vector list = {0};
+    for (uint64_t serial = 1; race->finished < WAITERS; serial++) {
+        recorder_sweep(recorder);
+        watch_list(recorder, &list);
+        const struct open_wait *waits = list.items;
+        for (size_t i = 0; i < list.count; i++)
+            watch_charge(recorder, &waits[i], (struct holder_sample){race->holder, 10, serial},
+                         waits[i].start_ns + serial % 200);
+    }
+    vector_free(&list);
+}
+
+static void watching_loses_no_wait(void **state) {
+    struct rig *rig = rig_start(state, "threshold=100ns");
+    struct race race = {.rig = rig, .holder = rig_holder(rig, .thread = "holder"), .origin_ns = rig_now_ns};
+    run_threads(WAITERS + 1, wait_or_watch, &race);
+    const struct site *site = rig_snapshot(rig)->sites.items;
+    uint64_t half = WAITERS * WAITS_EACH / 2;
+    assert_amount(site->total, half, half * 200);
+    assert_amount(site->below, half, half * 50);
+    assert_in_range(site->peak_queue, 1, WAITERS);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        rig_test(open_waits_are_listed_by_lock_and_age),
+        rig_test(a_slots_next_wait_is_not_the_listed_one),
+        rig_test(samples_share_out_the_exact_total),
+        rig_test(one_look_is_one_sample_weighted_by_its_waiters),
+        rig_test(the_holder_of_waits_under_the_threshold_is_not_blamed),
+        rig_test(deferred_samples_keep_their_proportions),
+        rig_test(deferred_samples_count_while_their_wait_is_still_open),
+        rig_test(a_holder_with_no_room_is_unattributed),
+        rig_test(a_deadlock_is_recorded_once_from_wherever_it_is_entered),
+        rig_test(two_deadlocks_in_one_clock_tick_are_two),
+        rig_test(a_cycle_with_a_finished_wait_is_no_deadlock),
+        rig_test(watching_loses_no_wait),
+    };
+    return cmocka_run_group_tests_name("watch", tests, NULL, NULL);
+}
