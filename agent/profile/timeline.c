@@ -145,25 +145,35 @@ static bool continues(struct span earlier, struct span later, double least_rate)
     return earlier.end_unix_ms == later.start_unix_ms && rate_of(earlier) >= least_rate && rate_of(later) >= least_rate;
 }
 
-struct span timeline_busiest(timeline spans, uint64_t run_ms) {
-    if (spans.count == 0)
-        return (struct span){0};
-    double average = (double)timeline_between(spans, 0, UINT64_MAX) / (double)max_u64(run_ms, 1), best_score = 0;
-    size_t best = 0;
-    for (size_t i = 0; i < spans.count; i++) {
-        double excess = rate_of(spans.items[i]) - average;
-        double score = excess * excess * (double)(spans.items[i].end_unix_ms - spans.items[i].start_unix_ms);
-        if (excess > 0 && score > best_score) {
-            best = i;
-            best_score = score;
-        }
-    }
-    size_t first = best, last = best;
-    double least_rate = rate_of(spans.items[best]) / 2;
+/* A span with its neighbours, as far as they keep up half of its rate. */
+static struct span stretch_around(timeline spans, size_t index) {
+    size_t first = index, last = index;
+    double least_rate = rate_of(spans.items[index]) / 2;
     while (first > 0 && continues(spans.items[first - 1], spans.items[first], least_rate))
         first--;
     while (last + 1 < spans.count && continues(spans.items[last], spans.items[last + 1], least_rate))
         last++;
-    uint64_t start = spans.items[first].start_unix_ms, end = spans.items[last].end_unix_ms;
-    return (struct span){start, end, timeline_between(spans, start, end)};
+    struct span stretch = {spans.items[first].start_unix_ms, spans.items[last].end_unix_ms, 0};
+    for (size_t i = first; i <= last; i++)
+        stretch.blocked_ns += spans.items[i].blocked_ns;
+    return stretch;
+}
+
+struct span timeline_busiest(timeline spans, uint64_t run_ms) {
+    /* Length tells a stall from a blip. Unbounded, it would put every day's busy hours above a stall. */
+    enum { LONG_ENOUGH_MS = 60000 };
+    if (spans.count == 0)
+        return (struct span){0};
+    double average = (double)timeline_between(spans, 0, UINT64_MAX) / (double)max_u64(run_ms, 1), best_score = 0;
+    struct span best = stretch_around(spans, 0);
+    for (size_t i = 0; i < spans.count; i++) {
+        struct span stretch = stretch_around(spans, i);
+        double excess = rate_of(stretch) - average;
+        double score = excess * excess * (double)min_u64(stretch.end_unix_ms - stretch.start_unix_ms, LONG_ENOUGH_MS);
+        if (excess > 0 && score > best_score) {
+            best = stretch;
+            best_score = score;
+        }
+    }
+    return best;
 }
