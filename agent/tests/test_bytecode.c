@@ -8,12 +8,29 @@ enum {
     NOP = 0x00,
     BIPUSH = 0x10,
     ILOAD = 0x15,
+    ALOAD = 0x19,
     ALOAD_0 = 0x2A,
+    ALOAD_1 = 0x2B,
+    ALOAD_2 = 0x2C,
+    AALOAD = 0x32,
+    ASTORE = 0x3A,
+    ASTORE_1 = 0x4C,
+    ASTORE_2 = 0x4D,
+    ASTORE_3 = 0x4E,
+    DUP = 0x59,
     IINC = 0x84,
+    IFEQ = 0x99,
+    GOTO = 0xA7,
     TABLESWITCH = 0xAA,
     LOOKUPSWITCH = 0xAB,
     RETURN = 0xB1,
+    GETSTATIC = 0xB2,
+    GETFIELD = 0xB4,
+    INVOKEVIRTUAL = 0xB6,
+    ATHROW = 0xBF,
+    CHECKCAST = 0xC0,
     MONITORENTER = 0xC2,
+    MONITOREXIT = 0xC3,
     WIDE = 0xC4,
     LAST_OPCODE = 0xC9
 };
@@ -86,10 +103,69 @@ static void an_operand_is_not_an_enter(void **state) {
     assert_int_equal(find(CODE(BIPUSH, MONITORENTER, RETURN), 2), NOT_FOUND);
 }
 
+/* What javac makes of the start of a block, and of its two exits. */
+#define ENTER(store) DUP, store, MONITORENTER
+#define EXITS(load) load, MONITOREXIT, GOTO, 0, 8, ASTORE_3, load, MONITOREXIT, NOP, ATHROW
+
+/* For code that ends in its monitorenter. */
+static unsigned field_of(struct bytecode code) {
+    return bytecode_lock_field(code, code.size - 1);
+}
+
+static void a_lock_is_followed_back_to_its_field(void **state) {
+    (void)state;
+    assert_int_equal(field_of(CODE(ALOAD_0, GETFIELD, 1, 7, ENTER(ASTORE_1))), 0x107);
+    assert_int_equal(field_of(CODE(GETSTATIC, 0, 7, DUP, ASTORE, 9, MONITORENTER)), 7);
+    assert_int_equal(field_of(CODE(GETSTATIC, 0, 7, GETFIELD, 0, 8, ENTER(ASTORE_1))), 8);
+    assert_int_equal(field_of(CODE(GETSTATIC, 0, 7, CHECKCAST, 0, 2, ENTER(ASTORE_1))), 7);
+    assert_int_equal(field_of(CODE(GETSTATIC, 0, 7, ASTORE, 9, ALOAD, 9, ENTER(ASTORE_2))), 7);
+    assert_int_equal(field_of(CODE(ILOAD, 1, IFEQ, 0, 4, RETURN, GETSTATIC, 0, 7, ENTER(ASTORE_1))), 7);
+}
+
+static void a_field_that_is_not_the_lock_is_not_named(void **state) {
+    (void)state;
+    assert_int_equal(field_of(CODE(ALOAD_0, ENTER(ASTORE_1))), 0);
+    assert_int_equal(field_of(CODE(GETSTATIC, 0, 7, ASTORE_1, ALOAD_0, ENTER(ASTORE_2))), 0);
+    assert_int_equal(field_of(CODE(GETSTATIC, 0, 7, INVOKEVIRTUAL, 0, 3, ENTER(ASTORE_1))), 0);
+    assert_int_equal(field_of(CODE(GETSTATIC, 0, 7, ILOAD, 1, AALOAD, ENTER(ASTORE_2))), 0);
+    assert_int_equal(field_of(CODE(ALOAD_0, GETSTATIC, 0, 7, ASTORE_1, MONITORENTER)), 0);
+    /* synchronized (flag ? a : b) */
+    assert_int_equal(
+        field_of(CODE(ILOAD, 1, IFEQ, 0, 9, GETSTATIC, 0, 7, GOTO, 0, 6, GETSTATIC, 0, 8, ENTER(ASTORE_2))), 0);
+}
+
+/* BIPUSH 1 stands for code under a lock, and BIPUSH 0 for code outside. */
+static void check_blocks(struct bytecode code) {
+    for (size_t at = 0; at < code.size; at += bytecode_length(code, at))
+        if (code.bytes[at] == BIPUSH)
+            assert_int_equal(bytecode_in_block(code, at), code.bytes[at + 1]);
+}
+
+static void blocks_are_told_from_the_code_around_them(void **state) {
+    (void)state;
+#define INSIDE BIPUSH, 1
+#define OUTSIDE BIPUSH, 0
+    check_blocks(CODE(OUTSIDE, ALOAD_0, ENTER(ASTORE_1), INSIDE, EXITS(ALOAD_1), OUTSIDE, ALOAD_0, ENTER(ASTORE_1),
+                      INSIDE, EXITS(ALOAD_1), OUTSIDE));
+    check_blocks(CODE(ALOAD_0, ENTER(ASTORE_1), INSIDE, ALOAD_0, ENTER(ASTORE_2), INSIDE, EXITS(ALOAD_2), INSIDE,
+                      EXITS(ALOAD_1), OUTSIDE));
+    check_blocks(CODE(ALOAD_0, ENTER(ASTORE_1), ALOAD_1, MONITOREXIT, RETURN, INSIDE, EXITS(ALOAD_1), OUTSIDE));
+}
+
+static void a_thread_at_an_enter_holds_only_the_outer_block(void **state) {
+    (void)state;
+    struct bytecode code = CODE(ALOAD_0, ENTER(ASTORE_1), ALOAD_0, ENTER(ASTORE_2), EXITS(ALOAD_2), EXITS(ALOAD_1));
+    assert_false(bytecode_in_block(code, 3));
+    assert_true(bytecode_in_block(code, 4));
+    assert_true(bytecode_in_block(code, 7));
+    assert_false(bytecode_in_block((struct bytecode){0}, 0));
+}
+
 /* Each on the heap at its exact size, so that the sanitiser sees any read past the end. */
 static void random_bytes_are_safe(void **state) {
     (void)state;
-    static const unsigned char likely[] = {0, 0, 0, 0xFF, TABLESWITCH, LOOKUPSWITCH, WIDE, MONITORENTER};
+    static const unsigned char likely[] = {
+        0, 0, 0, 0xFF, TABLESWITCH, LOOKUPSWITCH, WIDE, MONITORENTER, MONITOREXIT, GETFIELD, ASTORE, ALOAD, GOTO};
     uint64_t seed = 4;
     for (int round = 0; round < 20000; round++) {
         size_t size = 1 + hash_random(&seed) % 40;
@@ -101,6 +177,10 @@ static void random_bytes_are_safe(void **state) {
             size_t found = find((struct bytecode){bytes, size}, at);
             assert_true(found == NOT_FOUND || (found < size && bytes[found] == MONITORENTER && at - found <= 1));
             assert_true(bytecode_length((struct bytecode){bytes, size}, at) <= size - at);
+            assert_true(bytecode_lock_field((struct bytecode){bytes, size}, at) == 0 ||
+                        memchr(bytes, GETFIELD, at) != NULL || memchr(bytes, GETSTATIC, at) != NULL);
+            assert_true(!bytecode_in_block((struct bytecode){bytes, size}, at) ||
+                        memchr(bytes, MONITORENTER, at) != NULL);
         }
         free(bytes);
     }
@@ -113,6 +193,10 @@ int main(void) {
         cmocka_unit_test(switches_are_padded_wherever_they_stand),
         cmocka_unit_test(compiled_and_interpreted_frames_find_the_same_enter),
         cmocka_unit_test(an_operand_is_not_an_enter),
+        cmocka_unit_test(a_lock_is_followed_back_to_its_field),
+        cmocka_unit_test(a_field_that_is_not_the_lock_is_not_named),
+        cmocka_unit_test(blocks_are_told_from_the_code_around_them),
+        cmocka_unit_test(a_thread_at_an_enter_holds_only_the_outer_block),
         cmocka_unit_test(random_bytes_are_safe),
     };
     return cmocka_run_group_tests_name("bytecode", tests, NULL, NULL);

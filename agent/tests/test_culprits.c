@@ -1,0 +1,138 @@
+#include "profile/culprits.h"
+#include "tests/rig.h"
+
+#define APP(name, number) \
+    { .class_name = "com.acme.Shop", .method = (name), .line = (number) }
+#define JDK(name, number) \
+    { .class_name = "java.util.Hashtable", .method = (name), .line = (number) }
+
+static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j"};
+
+static culprits group(struct rig *rig, size_t groups) {
+    struct profile *profile = rig_snapshot(rig);
+    return culprits_of(profile->sites.items, groups, 80, &profile->arena);
+}
+
+static void check_range(const struct culprit *culprit, size_t from, size_t to) {
+    struct frame_range range = culprit_range(culprit, culprit->example->links);
+    assert_int_equal(range.from, from);
+    assert_int_equal(range.to, to);
+}
+
+static void too_few_samples_name_nobody(void **state) {
+    struct rig *rig = rig_start(state, "");
+    const struct holder *holder = rig_holder(rig, .thread = "holder");
+    rig_wait(rig, .blocked_ns = 10, .holder = holder, .times = ENOUGH_SAMPLES - 1);
+    rig_wait(rig, .blocked_ns = 10, .discarded = true, .times = 50);
+    assert_int_equal(group(rig, 3).count, 0);
+    rig_wait(rig, .blocked_ns = 10, .holder = holder);
+    culprits found = group(rig, 3);
+    assert_int_equal(found.count, 1);
+    assert_int_equal(found.items[0].blocked_ns, 10 * ENOUGH_SAMPLES);
+}
+
+static void two_holders_stay_apart_and_lines_at_the_top_do_not(void **state) {
+    struct rig *rig = rig_start(state, "");
+    const struct holder *largest = NULL;
+    for (int32_t line = 1; line <= 4; line++) {
+        largest = rig_holder(rig, .frames = {APP("export", line), APP("main", 1)});
+        rig_wait(rig, .blocked_ns = 10, .times = 2 * (size_t)line, .holder = largest);
+    }
+    rig_wait(rig, .blocked_ns = 50, .holder = rig_holder(rig, .frames = {APP("refresh", 1), APP("main", 2)}));
+    culprits found = group(rig, 3);
+    assert_int_equal(found.count, 2);
+    assert_ptr_equal(found.items[0].example, largest);
+    assert_int_equal(found.items[0].blocked_ns, 200);
+    assert_int_equal(found.items[1].blocked_ns, 50);
+    check_range(found.items, 0, 2);
+}
+
+/* Ten stacks, whose frames differ where the mask's bits are set. Frame 3 took the lock. */
+static void check_grouping(void **state, unsigned mask, size_t from, size_t to) {
+    struct rig *rig = rig_start(state, "");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct staged_link link = {
+            .frames = {JDK("write", 1), APP("format", 2), APP("row", 3), APP("export", 4), APP("serve", 5),
+                       APP("main", 6)},
+            .lock_frame = 3,
+        };
+        for (size_t j = 0; j < STAGED_FRAMES; j++)
+            if (mask & 1U << j)
+                link.frames[j].method = names[i];
+        rig_wait(rig, .blocked_ns = 10, .holder = rig_chain(rig, &link, 1));
+    }
+    culprits found = group(rig, 3);
+    assert_int_equal(found.count, mask & 1U << 3 ? 10 : 1);
+    assert_int_equal(found.items[0].blocked_ns * found.count, 100);
+    check_range(found.items, from, to);
+}
+
+static void frames_beyond_the_caller_never_matter(void **state) {
+    check_grouping(state, 1U << 5, 0, 5);
+}
+
+static void varied_library_frames_are_dropped_first(void **state) {
+    check_grouping(state, 1U << 0, 1, 5);
+}
+
+static void varied_callers_leave_the_work(void **state) {
+    check_grouping(state, 1U << 4, 0, 4);
+}
+
+static void varied_work_leaves_the_callee(void **state) {
+    check_grouping(state, 1U << 1, 2, 5);
+}
+
+static void varied_callees_leave_the_caller(void **state) {
+    check_grouping(state, 1U << 2, 3, 5);
+}
+
+static void varied_callers_and_work_leave_the_lock_frame(void **state) {
+    check_grouping(state, 1U << 0 | 1U << 4, 3, 4);
+}
+
+static void varied_lock_frames_cannot_be_grouped(void **state) {
+    check_grouping(state, 1U << 3, 3, 4);
+}
+
+static void a_stack_without_lock_frame_or_application_has_a_range(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_wait(rig, .blocked_ns = 10, .times = 10,
+             .holder = rig_holder(rig, .frames = {JDK("get", 1)}, .lock_frame = -1));
+    rig_wait(rig, .blocked_ns = 10,
+             .holder = rig_holder(
+                 rig, .frames = {JDK("put", 1), APP("add", 1), APP("serve", 2), APP("loop", 3), APP("main", 4)},
+                 .lock_frame = -1));
+    culprits found = group(rig, 3);
+    assert_int_equal(found.count, 2);
+    check_range(&found.items[0], 0, 1);
+    check_range(&found.items[1], 0, 4);
+}
+
+static void chains_with_different_ends_stay_apart(void **state) {
+    struct rig *rig = rig_start(state, "");
+    for (size_t i = 0; i < 2; i++) {
+        struct staged_link links[] = {{.state = STATE_BLOCKED}, {.frames = {APP(names[i], 1)}}};
+        rig_wait(rig, .blocked_ns = 10 + i, .times = 5, .holder = rig_chain(rig, links, 2));
+    }
+    culprits found = group(rig, 3);
+    assert_int_equal(found.count, 2);
+    assert_string_equal(found.items[0].example->links[1].stack->frames[0]->method, "b");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        rig_test(too_few_samples_name_nobody),
+        rig_test(two_holders_stay_apart_and_lines_at_the_top_do_not),
+        rig_test(frames_beyond_the_caller_never_matter),
+        rig_test(varied_library_frames_are_dropped_first),
+        rig_test(varied_callers_leave_the_work),
+        rig_test(varied_work_leaves_the_callee),
+        rig_test(varied_callees_leave_the_caller),
+        rig_test(varied_callers_and_work_leave_the_lock_frame),
+        rig_test(varied_lock_frames_cannot_be_grouped),
+        rig_test(a_stack_without_lock_frame_or_application_has_a_range),
+        rig_test(chains_with_different_ends_stay_apart),
+    };
+    return cmocka_run_group_tests_name("culprits", tests, NULL, NULL);
+}
