@@ -34,10 +34,9 @@ static void compact(struct vector *vector) {
 
 static bool ensure_mark(struct vector *vector, uint64_t time, struct memory *memory) {
     size_t index = vector_search(vector, sizeof(struct timeline_mark), time);
-    struct timeline_mark *mark = index < vector->count ? (struct timeline_mark *)vector->items + index : NULL;
-    if (mark != NULL && mark->start == time)
+    if (index < vector->count && ((const struct timeline_mark *)vector->items)[index].start == time)
         return true;
-    mark =
+    struct timeline_mark *mark =
         vector->count < TIMELINE_MARKS ? vector_insert(vector, sizeof *mark, index, memory, MEMORY_STATISTICS) : NULL;
     if (mark == NULL) {
         compact(vector);
