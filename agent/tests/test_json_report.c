@@ -56,7 +56,7 @@ static void a_site_has_its_figures_and_stacks(void **state) {
     assert_line(json, "\"kind\": \"monitor\"", "\"label\": null", "\"monitor_class\": \"java.lang.Object\"",
                 "\"class\": \"java.util.Vector\"", "\"method\": \"add\"", "\"file\": \"Vector.java\"", "\"line\": 7,",
                 "\"waits\": 10,", "\"blocked_ns\": 105,");
-    assert_line(json, "\"max_ns\": 15,", "\"p50_ns\": 10,", "\"p90_ns\": 10,", "\"p99_ns\": 15,");
+    assert_line(json, "\"p50_ns\": 10,", "\"p90_ns\": 10,", "\"p99_ns\": 15,", "\"max_ns\": 15,", "\"histogram\"");
     assert_line(json, "\"histogram\": [[10,9],[15,1]]");
     assert_line(json, "\"caller\": \"com.acme.Cart.put(Cart.java:3)\"");
     assert_line(json, "\"stacks\"", "\"blocked_ns\": 90,\"stack\": [0,1]", "\"blocked_ns\": 15,\"stack\": [0]");
@@ -79,7 +79,7 @@ static void every_site_is_kept_whatever_top_and_threshold_say(void **state) {
     const char *below = strstr(json, "\"below_threshold_sites\"");
     assert_non_null(below);
     assert_contains(below, "\"Short\"");
-    assert_lacks(below, "\"Second\"");
+    assert_true(strstr(below, "\"Second\"") > strstr(below, "\"unfinished\""));
 }
 
 static void an_open_wait_is_in_its_site_and_in_unfinished(void **state) {

@@ -26,7 +26,7 @@ static void the_first_screen_names_the_lock_and_its_caller(void **state) {
     const char *text = report(rig);
     assert_line(text, "jlockprof  com.acme.Shop  pid 4182  OpenJDK 17", "UTC + 20.0 s  threshold 0");
     assert_line(text, "Blocked 20.0 s in 1,352 waits: 1.0 threads stuck on average. Still blocked: 0.");
-    assert_line(text, "90.0% of blocked time is on RootLogger");
+    assert_line(text, "90.0% of blocked time is on one RootLogger");
     assert_line(text, " 1 ", "18 s", "90.0%", "1,351", "10 ms", "10 ms", "4.5 s", "RootLogger");
     assert_line(text, "   Category.callAppenders(Category.java:204)");
     assert_line(text, "   from Catalog.browse(Catalog.java:52)");
@@ -84,7 +84,7 @@ static void sort_and_top_choose_the_rows(void **state) {
     for (enum sort_order sort = SORT_TOTAL; sort <= SORT_P99; sort++) {
         const char *text = rig_report(rig, report_text, (struct report_settings){.top = 1, .sort = sort});
         assert_line(text, firsts[sort]);
-        assert_line(text, "of blocked time is on Total");
+        assert_line(text, "of blocked time is on one Total");
         assert_line(text, "3 more rows (raise top=)");
         assert_lacks(text, "#2 ");
     }

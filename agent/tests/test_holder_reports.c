@@ -1,0 +1,242 @@
+/* What every format says of holders, locks, timelines and deadlocks. */
+#include "report/verdict.h"
+#include "tests/rig.h"
+
+#define FRAME(type, name, number) \
+    { .class_name = "com.acme." type, .method = (name), .file = type ".java", .line = (number) }
+#define SLEEP \
+    { .class_name = "java.lang.Thread", .method = "sleep", .native = true }
+#define GET FRAME("Prices", "get", 5)
+
+static const char *report(struct rig *rig, report_writer *write) {
+    rig_snapshot(rig);
+    return rig_report(rig, write, (struct report_settings){0});
+}
+
+static void write_verdict(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    (void)settings;
+    verdict_write(profile, out);
+}
+
+static void hold(struct rig *rig, const struct holder *holder, size_t times) {
+    rig_wait(rig, .frames = {GET, FRAME("Web", "serve", 9)}, .instance = 7, .field = "com.acme.Prices.lock",
+             .blocked_ns = 10 * MILLISECOND, .holder = holder, .discarded = holder == NULL, .times = times);
+}
+
+static const struct holder *exporter(struct rig *rig) {
+    return rig_holder(rig, .frames = {SLEEP, FRAME("Prices", "export", 20), FRAME("Job", "run", 3)}, .lock_frame = 1,
+                      .state = STATE_SLEEPING, .thread = "job-*");
+}
+
+/* One second: 70% under an export, 20% under a refresh, and 10% not attributed. */
+static struct rig *two_holders(void **state) {
+    struct rig *rig = rig_start(state, "");
+    hold(rig, exporter(rig), 70);
+    hold(rig, rig_holder(rig, .frames = {FRAME("Prices", "refresh", 30)}), 20);
+    hold(rig, NULL, 10);
+    return rig;
+}
+
+static void the_verdict_names_the_field_and_the_holder(void **state) {
+    assert_string_equal(
+        report(two_holders(state), write_verdict),
+        "100% of blocked time is on one java.lang.Object, field Prices.lock, at com.acme.Prices.get(Prices.java:5).\n"
+        "Its holder was mostly sleeping in java.lang.Thread.sleep(Native Method), under the lock taken in "
+        "com.acme.Prices.export(Prices.java:20), called from com.acme.Job.run(Job.java:3).\n");
+}
+
+static void the_text_gives_each_holder_its_share(void **state) {
+    const char *text = report(two_holders(state), report_text);
+    assert_line(text, "#1 java.lang.Object, field Prices.lock: 1 instance, up to 1 thread queued");
+    assert_line(text, "Held by", "90 samples", "10% unattributed");
+    assert_line(text, "70%  java.lang.Thread.sleep(Native Method)", "sleeping");
+    assert_line(text, "com.acme.Prices.export(Prices.java:20)", "<- took the lock");
+    assert_line(text, "20%  com.acme.Prices.refresh(Prices.java:30)", "running <- took the lock");
+}
+
+static void the_json_has_holders_and_culprits(void **state) {
+    const char *json = report(two_holders(state), report_json);
+    assert_line(json, "\"field\": \"com.acme.Prices.lock\"", "\"holder_samples\": 90,", "\"discarded_samples\": 10,",
+                "\"unattributed_ns\": 100000000,", "\"instances\": [{\"id\": 7,\"waits\": 100,");
+    assert_line(json, "\"holders\": [{\"samples\": 70,\"blocked_ns\": 700000000,", "\"thread\": \"job-*\"",
+                "\"state\": \"sleeping\"", "\"lock_frame\": 1,\"stack\": [2,3,4]", "\"samples\": 20,");
+    assert_line(json, "\"sites\": [0]", "\"busiest\"", "\"culprits\": [{\"blocked_ns\": 700000000,",
+                "\"lock_frame\": 1,\"frames\": [\"java.lang.Thread.sleep(Native Method)\"", "Job.run",
+                "Prices.refresh");
+    assert_line(json, "\"Its holder was mostly sleeping");
+}
+
+static void collapsed_stacks_run_from_the_monitor_and_sum_to_the_total(void **state) {
+    struct rig *rig = two_holders(state);
+    assert_string_equal(report(rig, report_collapsed_waiters),
+                        "java.lang.Object;com.acme.Web.serve:9;com.acme.Prices.get:5 1000000000\n");
+    assert_string_equal(
+        report(rig, report_collapsed_holders),
+        "java.lang.Object;com.acme.Job.run:3;com.acme.Prices.export:20;java.lang.Thread.sleep 700000000\n"
+        "java.lang.Object;com.acme.Prices.refresh:30 200000000\n"
+        "java.lang.Object;[unattributed] 100000000\n");
+}
+
+static void collapsed_formats_are_chosen_by_the_ending(void **state) {
+    (void)state;
+    assert_true(report_writer_for("locks.collapsed") == report_collapsed_waiters);
+    assert_true(report_writer_for("locks.holders.collapsed") == report_collapsed_holders);
+    assert_string_equal(report_ending("locks.holders.collapsed"), ".holders.collapsed");
+}
+
+static void collapsed_waiters_keep_time_whose_stack_was_not_kept(void **state) {
+    struct rig *rig = rig_start(state, "");
+    assert_string_equal(report(rig, report_collapsed_waiters), "");
+    assert_string_equal(report(rig, report_collapsed_holders), "");
+    rig_wait(rig, .frames = {GET}, .blocked_ns = 5);
+    recorder_sweep(rig->recorder);
+    rig->recorder->memory.limit_bytes = rig->recorder->memory.used_bytes;
+    rig_wait(rig, .frames = {GET, FRAME("Web", "serve", 9)}, .blocked_ns = 3);
+    assert_string_equal(report(rig, report_collapsed_waiters),
+                        "java.lang.Object;com.acme.Prices.get:5 5\n"
+                        "java.lang.Object;[stack not kept];com.acme.Prices.get:5 3\n");
+}
+
+static void no_format_names_a_holder_from_too_few_samples(void **state) {
+    struct rig *rig = rig_start(state, "");
+    hold(rig, exporter(rig), 9);
+    assert_line(report(rig, report_text), "Held by", "too few samples (9 usable, 0 discarded)");
+    assert_lacks(report(rig, report_text), "export");
+    assert_line(report(rig, report_json), "\"culprits\": []");
+    assert_string_equal(report(rig, report_collapsed_holders), "java.lang.Object;[unattributed] 90000000\n");
+}
+
+static void a_holder_of_less_than_half_is_not_called_most(void **state) {
+    struct rig *rig = rig_start(state, "");
+    hold(rig, exporter(rig), 30);
+    hold(rig, NULL, 70);
+    assert_line(report(rig, write_verdict), "For about 30% of that time, its holder was sleeping");
+}
+
+static void a_chain_is_followed_to_its_end(void **state) {
+    struct rig *rig = rig_start(state, "");
+    const struct staged_link links[] = {
+        {.frames = {FRAME("Prices", "save", 40)}, .state = STATE_BLOCKED},
+        {.frames = {SLEEP, FRAME("Disk", "flush", 8)},
+         .lock_frame = 1,
+         .state = STATE_SLEEPING,
+         .thread = "flusher",
+         .monitor = "com.acme.Disk"},
+    };
+    hold(rig, rig_chain(rig, links, 2), 10);
+    assert_line(report(rig, write_verdict), "blocked on another lock in com.acme.Prices.save",
+                "flusher held a com.acme.Disk and was sleeping", "Disk.flush");
+    assert_line(report(rig, report_text), "waiting for a com.acme.Disk held by flusher");
+    assert_line(report(rig, report_json), "\"holders\": [", "\"state\": \"blocked\"", "\"thread\": \"flusher\"");
+    assert_string_equal(report(rig, report_collapsed_holders),
+                        "java.lang.Object;com.acme.Prices.save:40;[blocked on com.acme.Disk];"
+                        "com.acme.Disk.flush:8;java.lang.Thread.sleep 100000000\n");
+}
+
+static void one_lock_at_two_sites_is_one_row(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_wait(rig, .frames = {GET}, .instance = 1, .blocked_ns = 4 * SECOND);
+    rig_wait(rig, .frames = {FRAME("Prices", "put", 6)}, .instance = 1, .blocked_ns = SECOND);
+    rig_wait(rig, .monitor = "Other", .instance = 2, .blocked_ns = 3 * SECOND);
+    assert_line(report(rig, write_verdict), "62.5% of blocked time", "at 2 sites, most of all at com.acme.Prices.get");
+    const char *text = report(rig, report_text);
+    assert_line(text, " 1 ", "5 s", "java.lang.Object, at 2 sites:");
+    assert_line(text, "1 s", "12.5%", "Prices.put(Prices.java:6)");
+    assert_lacks(text, "#3");
+    assert_line(report(rig, report_json), "\"blocked_ns\": 5000000000,", "\"sites\": [0,2]");
+}
+
+static void one_hot_instance_is_told_from_many_cool_ones(void **state) {
+    struct rig *rig = rig_start(state, "");
+    for (uint32_t id = 1; id <= 100; id++)
+        rig_wait(rig, .instance = id, .blocked_ns = MILLISECOND);
+    assert_line(report(rig, report_text), "#1 ", "100 instances, none of them hot");
+    rig_wait(rig, .instance = 500, .blocked_ns = 900 * MILLISECOND);
+    assert_line(report(rig, report_text), "#1 ", "101 instances, the hottest with 90.0%");
+}
+
+static void a_stall_is_dated_and_steady_contention_is_not(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_wait(rig, .blocked_ns = 20 * SECOND);
+    assert_lacks(report(rig, write_verdict), "worst");
+    rig_now_ns += 48 * HOUR;
+    assert_line(report(rig, write_verdict), "It was worst from ", "-", ":", " for 20.", "threads stuck on average");
+    assert_line(report(rig, report_text), "When", "|#                                                 |");
+}
+
+static void a_deadlock_comes_first(void **state) {
+    struct rig *rig = rig_start(state, "");
+    uint64_t left = rig_open(rig, .thread = "left", .monitor = "B", .instance = 0xb, .frames = {GET});
+    uint64_t right = rig_open(rig, .thread = "right", .monitor = "A", .instance = 0xa);
+    struct open_wait cycle[] = {rig_listed(rig, left), rig_listed(rig, right)};
+    assert_non_null(watch_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
+    assert_memory_equal(report(rig, write_verdict), "Deadlock: left and right each", 29);
+    const char *text = report(rig, report_text);
+    assert_line(text, "Deadlocks: 1.");
+    assert_line(text, "left waits for B @b, held by right");
+    assert_line(text, "right waits for A @a, held by left");
+    assert_int_equal(count_occurrences(text, "DEADLOCK of 2 threads"), 1);
+    assert_true(strstr(text, "DEADLOCK") < strstr(text, "p99"));
+    assert_line(report(rig, report_json), "\"seen_unix_ms\"", "\"thread\": \"left\"", "\"instance\": 11,",
+                "\"held_by\": \"right\"", "\"thread\": \"right\"", "\"held_by\": \"left\"");
+}
+
+static void missing_holders_are_explained(void **state) {
+    struct rig *rig = rig_start(state, "holders=off");
+    rig_wait(rig, .blocked_ns = SECOND);
+    const char *text = report(rig, report_text);
+    assert_line(text, "Deadlocks: unknown.");
+    assert_line(text, "not looked for (holders=off)");
+    assert_lacks(text, "Held by");
+    rig->recorder->holders = HOLDERS_NO_MANAGEMENT;
+    assert_contains(report(rig, report_text), "java.management");
+    rig->recorder->holders = HOLDERS_DENIED;
+    assert_contains(report(rig, report_text), "security manager");
+    assert_line(report(rig, report_json), "\"holders\": \"denied\"");
+}
+
+static void pauses_and_lost_samples_are_stated(void **state) {
+    struct rig *rig = rig_start(state, "");
+    rig_now_ns += 10 * SECOND;
+    rig->recorder->pause_ns = 20 * MILLISECOND;
+    rig->recorder->virtual_owner_samples = 3;
+    rig->recorder->full_heap_samples = 4;
+    const char *text = report(rig, report_text);
+    assert_line(text, "20 ms in pauses (0.20% of wall time)");
+    assert_line(text, "3 samples", "virtual thread");
+    assert_line(text, "4 holder samples skipped");
+}
+
+static void a_holders_names_cannot_break_a_format(void **state) {
+    struct rig *rig = rig_start(state, "");
+    const struct staged_link odd = {.frames = {{"C;\x1B", "m;\n"}}, .thread = "t\x1B", .monitor = "M;\x1B"};
+    const struct holder *holder = rig_chain(rig, (struct staged_link[]){odd, odd}, 2);
+    rig_wait(rig, .monitor = "L;\x1B", .field = "F.f\x1B", .blocked_ns = 1, .holder = holder, .times = 10);
+    assert_lacks(report(rig, report_text), "\x1B");
+    assert_lacks(report(rig, report_json), "\x1B");
+    const char *stacks = report(rig, report_collapsed_holders);
+    assert_int_equal(count_occurrences(stacks, ";"), 3);
+    assert_int_equal(count_occurrences(stacks, "\n"), 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        rig_test(the_verdict_names_the_field_and_the_holder),
+        rig_test(the_text_gives_each_holder_its_share),
+        rig_test(the_json_has_holders_and_culprits),
+        rig_test(collapsed_stacks_run_from_the_monitor_and_sum_to_the_total),
+        cmocka_unit_test(collapsed_formats_are_chosen_by_the_ending),
+        rig_test(collapsed_waiters_keep_time_whose_stack_was_not_kept),
+        rig_test(no_format_names_a_holder_from_too_few_samples),
+        rig_test(a_holder_of_less_than_half_is_not_called_most),
+        rig_test(a_chain_is_followed_to_its_end),
+        rig_test(one_lock_at_two_sites_is_one_row),
+        rig_test(one_hot_instance_is_told_from_many_cool_ones),
+        rig_test(a_stall_is_dated_and_steady_contention_is_not),
+        rig_test(a_deadlock_comes_first),
+        rig_test(missing_holders_are_explained),
+        rig_test(pauses_and_lost_samples_are_stated),
+        rig_test(a_holders_names_cannot_break_a_format),
+    };
+    return cmocka_run_group_tests_name("holder_reports", tests, NULL, NULL);
+}
