@@ -20,6 +20,8 @@ void os_mutex_unlock(struct os_mutex *mutex);
 /* Monotonic, and comparable between threads. */
 uint64_t os_now_ns(void);
 uint64_t os_unix_ms(void);
+/* The CPU time that the calling thread has used. */
+uint64_t os_thread_cpu_ns(void);
 void os_sleep_ms(unsigned duration_ms);
 
 uint64_t os_pid(void);

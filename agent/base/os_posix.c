@@ -49,6 +49,10 @@ uint64_t os_unix_ms(void) {
     return clock_ns(CLOCK_REALTIME) / 1000000U;
 }
 
+uint64_t os_thread_cpu_ns(void) {
+    return clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void os_sleep_ms(unsigned duration_ms) {
     struct timespec duration = {duration_ms / 1000, (long)(duration_ms % 1000) * 1000000};
     nanosleep(&duration, NULL);

@@ -3,6 +3,8 @@
 #include "base/units.h"
 #include "jvm/lock_frame.h"
 
+#include <string.h>
+
 /* Another thread's frames stay live only while it runs them. Unloading their classes takes a whole collection, so
  * their method ids are used at once or not at all. */
 #define FRAMES_FRESH_NS (50 * MILLISECOND)
@@ -66,20 +68,50 @@ struct sighting {
     const struct step *step;
     const struct frame *top; /* where it waits, if that is known: the synchronized line */
     enum thread_state state;
-    jvmtiFrameInfo *frames;
-    size_t count;
+    struct raw_stack raw;
 };
+
+/* Keeps the frame that took the lock, the one that it called, and those down to the application's next. */
+static void cut_around_lock(struct stack *stack, int32_t *lock_frame, const struct frame *marker) {
+    size_t anchor = *lock_frame >= 0 ? (size_t)*lock_frame : stack_find_application(stack, 0) % stack->depth;
+    size_t caller = stack_find_application(stack, anchor + 1), from = anchor > 2 ? anchor - 2 : 0;
+    stack->depth = (caller < stack->depth ? caller : anchor) + 1 - from;
+    memmove(stack->frames, stack->frames + from, stack->depth * sizeof(struct frame *));
+    if (from > 0)
+        stack->frames[0] = marker;
+    if (*lock_frame >= 0)
+        *lock_frame -= (int32_t)from;
+}
+
+/* Samples of running code rarely repeat a stack. Once whole ones have had their share of memory, new ones are cut
+ * short, so that late holders are still attributed, and waiters' stacks keep their room. */
+static const struct stack *keep_stack(struct probe *probe, int32_t *lock_frame) {
+    enum { QUOTA_DIVISOR = 8, HOLDER_OVERHEAD_BYTES = 300 };
+    struct recorder *recorder = probe->resolver.recorder;
+    const struct stack *kept = symbols_stack(recorder->symbols, probe->stack, MEMORY_NONE);
+    if (kept == NULL && probe->holder_bytes < recorder->memory.limit_bytes / QUOTA_DIVISOR) {
+        kept = symbols_stack(recorder->symbols, probe->stack, MEMORY_DETAIL);
+        probe->holder_bytes += STACK_BYTES(probe->stack->depth) + HOLDER_OVERHEAD_BYTES;
+    }
+    if (kept != NULL)
+        return kept;
+    atomic_fetch_add(&recorder->memory.refusals, 1);
+    cut_around_lock(probe->stack, lock_frame, recorder->truncated);
+    return symbols_stack(recorder->symbols, probe->stack, MEMORY_SITE);
+}
 
 static bool make_link(struct probe *probe, const struct sighting *seen, struct link *link) {
     const struct resolver *resolver = &probe->resolver;
     const struct waiter *waiter = &seen->step->waiter;
-    const struct stack *stack = frames_intern(resolver, seen->frames, seen->count, seen->top);
-    if (stack == NULL)
+    const struct stack *stack = probe->stack;
+    if (!frames_fill(resolver, seen->raw, seen->top, MEMORY_SITE, probe->stack))
         return false;
-    struct holder_frames holder = {seen->frames, stack, seen->state == STATE_BLOCKED};
+    struct holder_frames holder = {seen->raw.frames, stack, seen->state == STATE_BLOCKED};
     int32_t lock_frame = lock_frame_find(resolver, holder, waiter);
     /* The thread let go and took the lock again between the two look-ups; unless it holds it in native code. */
     if (lock_frame == LOCK_FRAME_NONE && !stack->frames[0]->native && seen->state != STATE_BLOCKED)
+        return false;
+    if ((stack = keep_stack(probe, &lock_frame)) == NULL)
         return false;
     char *name = vm_thread_name(resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
@@ -89,7 +121,7 @@ static bool make_link(struct probe *probe, const struct sighting *seen, struct l
     return true;
 }
 
-const struct holder *chain_describe(struct probe *probe, const struct chain *chain, jvmtiFrameInfo *frames) {
+const struct holder *chain_describe(struct probe *probe, const struct chain *chain) {
     struct sighting sightings[LONGEST_CHAIN];
     size_t length = (size_t)min_u64(chain->length, LONGEST_CHAIN);
     if (length == 0)
@@ -103,8 +135,7 @@ const struct holder *chain_describe(struct probe *probe, const struct chain *cha
         seen->step = &chain->steps[index];
         seen->top = awaits != NULL && awaits->label == LABEL_NONE ? awaits->frame : NULL;
         seen->state = probe_state(probe, seen->step->owner);
-        seen->frames = frames + i * (probe->resolver.depth + 1);
-        seen->count = probe_frames(probe, seen->step->owner, 0, seen->frames);
+        seen->raw = probe_stack(probe, seen->step->owner, 0, i);
         taken_ns = i == 0 ? os_now_ns() : taken_ns;
     }
     if (!still_holds(probe, chain) || os_now_ns() - taken_ns > FRAMES_FRESH_NS)

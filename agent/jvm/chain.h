@@ -24,8 +24,7 @@ void chain_follow(struct probe *probe, const struct vector *waits, const struct 
 /* Confirms and records the chain's cycle. NULL if it has none, or none that is new. */
 const struct live_deadlock *chain_find_deadlock(struct probe *probe, const struct chain *chain);
 
-/* What the owners are doing. NULL if a lock changed hands meanwhile. frames has room for LONGEST_CHAIN stacks, each of
- * the depth and one more. */
-const struct holder *chain_describe(struct probe *probe, const struct chain *chain, jvmtiFrameInfo *frames);
+/* What the owners are doing. NULL if a lock changed hands meanwhile. */
+const struct holder *chain_describe(struct probe *probe, const struct chain *chain);
 
 #endif

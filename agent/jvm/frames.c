@@ -82,27 +82,28 @@ const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameIn
     return result;
 }
 
-const struct stack *frames_intern(const struct resolver *resolver, const jvmtiFrameInfo *frames, size_t count,
-                                  const struct frame *top) {
+bool frames_fill(const struct resolver *resolver, struct raw_stack raw, const struct frame *top, enum memory_tier tier,
+                 struct stack *stack) {
+    stack->depth = (size_t)min_u64(raw.count, resolver->depth + 1);
+    for (size_t i = 0; i < stack->depth; i++) {
+        stack->frames[i] = i == resolver->depth    ? resolver->recorder->truncated
+                           : i == 0 && top != NULL ? top
+                                                   : frames_resolve(resolver, raw.frames[i], tier);
+        if (stack->frames[i] == NULL)
+            return false;
+    }
+    return stack->depth > 0;
+}
+
+const struct stack *frames_intern(const struct resolver *resolver, struct raw_stack raw, const struct frame *top) {
     union {
         struct stack stack;
         char bytes[STACK_BYTES(LOCAL_FRAMES)];
     } local;
-    count = (size_t)min_u64(count, resolver->depth + 1);
-    struct stack *stack = count <= LOCAL_FRAMES ? &local.stack : memory_take(NULL, STACK_BYTES(count), MEMORY_DETAIL);
-    if (stack == NULL)
-        return NULL;
-    for (stack->depth = 0; stack->depth < count; stack->depth++) {
-        size_t i = stack->depth;
-        const struct frame *frame = i == resolver->depth    ? resolver->recorder->truncated
-                                    : i == 0 && top != NULL ? top
-                                                            : frames_resolve(resolver, frames[i], MEMORY_DETAIL);
-        if (frame == NULL)
-            break;
-        stack->frames[i] = frame;
-    }
-    const struct stack *result =
-        count > 0 && stack->depth == count ? symbols_stack(resolver->recorder->symbols, stack, MEMORY_DETAIL) : NULL;
+    struct stack *stack =
+        raw.count <= LOCAL_FRAMES ? &local.stack : memory_take(NULL, STACK_BYTES(raw.count), MEMORY_DETAIL);
+    bool filled = stack != NULL && frames_fill(resolver, raw, top, MEMORY_DETAIL, stack);
+    const struct stack *result = filled ? symbols_stack(resolver->recorder->symbols, stack, MEMORY_DETAIL) : NULL;
     if (stack != &local.stack)
         memory_give(stack);
     return result;
@@ -118,7 +119,7 @@ const struct stack *frames_take_stack(const struct resolver *resolver, jthread t
     const struct stack *stack = NULL;
     if (frames != NULL &&
         (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)wanted, frames, &count) == JVMTI_ERROR_NONE)
-        stack = frames_intern(resolver, frames, (size_t)count, top);
+        stack = frames_intern(resolver, (struct raw_stack){frames, (size_t)count}, top);
     if (frames != local)
         free(frames);
     return stack;

@@ -16,15 +16,22 @@ struct resolver {
     size_t depth;
 };
 
+struct raw_stack {
+    jvmtiFrameInfo *frames;
+    size_t count;
+};
+
 /* NULL if memory is short, or the VM no longer knows the method. */
 const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier);
 /* Changes when a method is redefined so that its lines move. */
 uint64_t frames_line_hash(const struct resolver *resolver, jmethodID method, uint64_t seed);
 
-/* The stack of these frames, cut and marked if there are more than the depth. top, if not NULL, stands for the first.
- * NULL if memory is short. */
-const struct stack *frames_intern(const struct resolver *resolver, const jvmtiFrameInfo *frames, size_t count,
-                                  const struct frame *top);
+/* Fills stack, which has room for the depth and one more, and marks it if it had to be cut. top, if not NULL, stands
+ * for the first frame. False if there are no frames, or memory is short. */
+bool frames_fill(const struct resolver *resolver, struct raw_stack raw, const struct frame *top, enum memory_tier tier,
+                 struct stack *stack);
+/* The same, interned; or NULL. */
+const struct stack *frames_intern(const struct resolver *resolver, struct raw_stack raw, const struct frame *top);
 /* The same for a thread's stack, without its first skip frames. */
 const struct stack *frames_take_stack(const struct resolver *resolver, jthread thread, size_t skip,
                                       const struct frame *top);

@@ -1,5 +1,25 @@
 #include "jvm/probe.h"
 
+#include "base/units.h"
+
+bool probe_init(struct probe *probe, struct resolver resolver, int feature_version) {
+    *probe = (struct probe){
+        .resolver = resolver,
+        .feature_version = feature_version,
+        .management = management_create(resolver.vm, feature_version),
+        .pauses = {.divisor = 400, .allowance_ns = 20 * MILLISECOND},
+        .frames = memory_take(NULL, LONGEST_CHAIN * (resolver.depth + 1) * sizeof(jvmtiFrameInfo), MEMORY_ESSENTIAL),
+        .stack = memory_take(NULL, STACK_BYTES(resolver.depth + 1), MEMORY_ESSENTIAL),
+    };
+    return probe->management != NULL && probe->frames != NULL && probe->stack != NULL;
+}
+
+void probe_free(struct probe *probe) {
+    management_destroy(probe->management);
+    memory_give(probe->frames);
+    memory_give(probe->stack);
+}
+
 static void charge_pause(struct probe *probe, uint64_t start_ns) {
     uint64_t now_ns = os_now_ns();
     pace_spend(&probe->pauses, now_ns, now_ns - start_ns);
@@ -37,6 +57,8 @@ static jthread owner_from_jvmti(struct probe *probe, const struct waiter *waiter
     struct vm vm = probe->resolver.vm;
     jvmtiMonitorUsage usage;
     uint64_t start_ns = os_now_ns();
+    if (!pace_allows_finishing(&probe->pauses, start_ns))
+        return NULL;
     jvmtiError result = (*vm.jvmti)->GetObjectMonitorUsage(vm.jvmti, waiter->lock, &usage);
     charge_pause(probe, start_ns);
     if (result != JVMTI_ERROR_NONE)
@@ -67,14 +89,17 @@ jthread probe_owner(struct probe *probe, const struct waiter *waiter) {
     return owner != NULL && (*jni)->IsSameObject(jni, owner, waiter->thread) ? NULL : owner;
 }
 
-size_t probe_frames(struct probe *probe, jthread thread, size_t skip, jvmtiFrameInfo *frames) {
+struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room) {
+    jvmtiFrameInfo *frames = probe->frames + room * (probe->resolver.depth + 1);
     jvmtiEnv *jvmti = probe->resolver.vm.jvmti;
     jint count = 0;
     uint64_t start_ns = os_now_ns();
+    if (!pace_allows_finishing(&probe->pauses, start_ns))
+        return (struct raw_stack){0};
     jvmtiError result =
         (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)probe->resolver.depth + 1, frames, &count);
     charge_pause(probe, start_ns);
-    return result == JVMTI_ERROR_NONE ? (size_t)count : 0;
+    return (struct raw_stack){frames, result == JVMTI_ERROR_NONE ? (size_t)count : 0};
 }
 
 enum thread_state probe_state(struct probe *probe, jthread thread) {

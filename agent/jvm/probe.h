@@ -1,5 +1,6 @@
 /* Looking at other threads: who owns a lock, and what a thread is doing. Every call that can pause the application is
- * timed here and charged to the pause budget. For the watcher thread alone, inside a local frame. */
+ * timed here and charged to the pause budget; when that is spent, the call is not made and finds nothing. For the
+ * watcher thread alone, inside a local frame. */
 #ifndef JLOCKPROF_JVM_PROBE_H
 #define JLOCKPROF_JVM_PROBE_H
 
@@ -17,6 +18,10 @@ struct probe {
     enum management_status management_status;
     enum owner_source source;
     struct pace pauses;
+    /* Room for LONGEST_CHAIN raw stacks and one resolved, each of the depth and one more. */
+    jvmtiFrameInfo *frames;
+    struct stack *stack;
+    uint64_t holder_bytes; /* of whole holder stacks kept so far */
 };
 
 /* A wait, with local references to its thread and lock. */
@@ -26,14 +31,18 @@ struct waiter {
     jobject lock;
 };
 
+/* False if memory is short. Free it either way. */
+bool probe_init(struct probe *probe, struct resolver resolver, int feature_version);
+void probe_free(struct probe *probe);
+
 /* Chooses how owners are found in this round. */
 void probe_prepare(struct probe *probe);
 /* False if the wait is over. */
 bool probe_waiter(struct probe *probe, const struct open_wait *wait, struct waiter *waiter);
 /* NULL if the lock is free, the wait is over, or the JVM will not say. */
 jthread probe_owner(struct probe *probe, const struct waiter *waiter);
-/* Fills frames, which has room for the depth and one more, and returns how many there are. */
-size_t probe_frames(struct probe *probe, jthread thread, size_t skip, jvmtiFrameInfo *frames);
+/* The stack without its first skip frames, in the probe's room number `room`. Empty if it cannot be had. */
+struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room);
 enum thread_state probe_state(struct probe *probe, jthread thread);
 
 #endif

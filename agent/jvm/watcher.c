@@ -19,13 +19,12 @@ enum { LOCAL_REFERENCES = 60000 };
 struct watcher {
     struct session *session;
     struct probe probe;
-    struct pace work; /* this thread's own time */
+    struct pace work; /* this thread's own CPU time */
     struct vector waits;
     struct chain chain;
     uint64_t random;
     uint64_t serial;
     uint64_t active_ns; /* when a wait was last seen */
-    jvmtiFrameInfo frames[];
 };
 
 static void announce(const struct live_deadlock *deadlock) {
@@ -47,7 +46,7 @@ static const struct holder *examine(struct watcher *watcher, const struct open_w
     if (!vm_push_frame(vm, LOCAL_REFERENCES))
         return NULL;
     chain_follow(&watcher->probe, &watcher->waits, wait, &watcher->chain);
-    const struct holder *holder = describe ? chain_describe(&watcher->probe, &watcher->chain, watcher->frames) : NULL;
+    const struct holder *holder = describe ? chain_describe(&watcher->probe, &watcher->chain) : NULL;
     const struct live_deadlock *deadlock = chain_find_deadlock(&watcher->probe, &watcher->chain);
     vm_pop_frame(vm);
     if (deadlock != NULL && !watcher->session->options.quiet)
@@ -73,7 +72,7 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
     size_t wanted = (size_t)min_u64(locks, LOCKS_PER_ROUND);
     weight_ns = scale_u64(weight_ns, locks, wanted);
     uint64_t now_ns = os_now_ns();
-    for (size_t first = 0, end; wanted > 0 && pace_allows(&watcher->probe.pauses, now_ns); first = end, locks--) {
+    for (size_t first = 0, end; wanted > 0; first = end, locks--) {
         end = lock_end(&watcher->waits, first);
         if (hash_random(&watcher->random) % locks >= wanted)
             continue;
@@ -96,36 +95,24 @@ static bool prepare(struct watcher *watcher) {
 
 static void run_round(struct watcher *watcher, uint64_t weight_ns) {
     struct recorder *recorder = watcher->session->recorder;
-    uint64_t start_ns = os_now_ns();
     bool active = recorder_sweep(recorder);
     watch_list(recorder, &watcher->waits);
     if (active || watcher->waits.count > 0)
-        watcher->active_ns = start_ns;
-    if (watcher->waits.count == 0)
-        return;
+        watcher->active_ns = os_now_ns();
     bool first = watcher->probe.source == OWNERS_UNAVAILABLE;
-    if (prepare(watcher) && !first) { /* The first round loads classes, and its list is stale by then. */
+    /* The first round loads classes, and its list is stale by then. */
+    if (watcher->waits.count > 0 && pace_allows(&watcher->probe.pauses, os_now_ns()) && prepare(watcher) && !first)
         sample_locks(watcher, weight_ns);
-        pace_spend(&watcher->work, os_now_ns(), min_u64(os_now_ns() - start_ns, 2 * MILLISECOND));
-    }
 }
 
 /* A deadlock may have formed since the last round, and the program is being stopped because of it. */
 static void look_for_last_deadlocks(struct watcher *watcher) {
-    enum { YOUNGEST_NS = 5 * MILLISECOND };
     watch_list(watcher->session->recorder, &watcher->waits);
     const struct open_wait *waits = watcher->waits.items;
     if (watcher->waits.count == 0 || lock_end(&watcher->waits, 0) == watcher->waits.count || !prepare(watcher))
         return;
-    for (size_t i = 0, locks = 0; i < watcher->waits.count && locks < LOCKS_AT_END; i = lock_end(&watcher->waits, i)) {
-        uint64_t now_ns = os_now_ns();
-        bool affordable =
-            watcher->probe.source == OWNERS_FROM_MANAGEMENT || pace_allows(&watcher->probe.pauses, now_ns);
-        if (now_ns - waits[i].start_ns >= YOUNGEST_NS && affordable) {
-            examine(watcher, &waits[i], false);
-            locks++;
-        }
-    }
+    for (size_t i = 0, locks = 0; i < watcher->waits.count && locks++ < LOCKS_AT_END; i = lock_end(&watcher->waits, i))
+        examine(watcher, &waits[i], false);
 }
 
 /* False if the session is ending. */
@@ -145,11 +132,13 @@ static void watch(struct watcher *watcher) {
         uint64_t mean_ns = max_u64(pace_rest_ns(&watcher->probe.pauses, now_ns), pace_rest_ns(&watcher->work, now_ns));
         mean_ns = min_u64(max_u64(mean_ns, BUSY_REST_NS), LONGEST_REST_NS);
         bool idle = now_ns - watcher->active_ns > IDLE_AFTER_NS;
-        uint64_t rest_ns = idle ? IDLE_REST_NS : mean_ns;
+        uint64_t rest_ns = idle ? max_u64(IDLE_REST_NS, mean_ns) : mean_ns;
         /* Jittered, so as not to fall in step with the application. */
         if (!rest(watcher->session, now_ns + rest_ns / 2 + hash_random(&watcher->random) % rest_ns))
             break;
-        run_round(watcher, mean_ns);
+        uint64_t cpu_ns = os_thread_cpu_ns();
+        run_round(watcher, rest_ns);
+        pace_spend(&watcher->work, os_now_ns(), min_u64(os_thread_cpu_ns() - cpu_ns, 10 * MILLISECOND));
     }
     look_for_last_deadlocks(watcher);
 }
@@ -165,26 +154,20 @@ static void set_watching(struct session *session, bool watching) {
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     struct session *session = argument;
     struct vm vm = {jvmti, jni};
-    size_t frames = LONGEST_CHAIN * ((size_t)session->options.depth + 1);
-    struct watcher *watcher = memory_take(NULL, sizeof *watcher + frames * sizeof(jvmtiFrameInfo), MEMORY_ESSENTIAL);
-    struct management *management = management_create(vm, session->feature_version);
-    if (watcher != NULL && management != NULL) {
+    struct watcher *watcher = memory_take(NULL, sizeof *watcher, MEMORY_ESSENTIAL);
+    if (watcher != NULL && probe_init(&watcher->probe, session_resolver(session, vm), session->feature_version)) {
         events_ignore_this_thread(vm);
         watcher->session = session;
         watcher->random = watcher->active_ns = os_now_ns();
         watcher->work = (struct pace){.divisor = 200, .allowance_ns = 200 * MILLISECOND};
-        watcher->probe = (struct probe){
-            .resolver = session_resolver(session, vm),
-            .feature_version = session->feature_version,
-            .management = management,
-            .pauses = {.divisor = 400, .allowance_ns = 20 * MILLISECOND},
-        };
         watch(watcher);
-        vector_free(&watcher->waits);
     } else {
         session->recorder->holders = HOLDERS_OFF;
     }
-    management_destroy(management);
+    if (watcher != NULL) {
+        vector_free(&watcher->waits);
+        probe_free(&watcher->probe);
+    }
     memory_give(watcher);
     set_watching(session, false);
 }

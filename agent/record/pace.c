@@ -19,6 +19,10 @@ bool pace_allows(const struct pace *pace, uint64_t now_ns) {
     return now_ns >= solvent_ns(pace);
 }
 
+bool pace_allows_finishing(const struct pace *pace, uint64_t now_ns) {
+    return pace_allows(pace, now_ns + pace->allowance_ns / 4 * pace->divisor);
+}
+
 uint64_t pace_rest_ns(struct pace *pace, uint64_t now_ns) {
     if (pace->round_ns > 0)
         pace->typical_ns = pace->typical_ns == 0 ? pace->round_ns : (7 * pace->typical_ns + pace->round_ns) / 8;

@@ -16,6 +16,8 @@ struct pace {
 void pace_spend(struct pace *pace, uint64_t now_ns, uint64_t cost_ns);
 /* Whether more may be spent now. Half of the allowance is held back, because a cost is known only afterwards. */
 bool pace_allows(const struct pace *pace, uint64_t now_ns);
+/* Whether work that has begun may go on: it may use half of what was held back. */
+bool pace_allows_finishing(const struct pace *pace, uint64_t now_ns);
 /* Ends a round, and returns how long to rest before the next. */
 uint64_t pace_rest_ns(struct pace *pace, uint64_t now_ns);
 

@@ -41,14 +41,14 @@ static void add_to_histogram(struct vector *histogram, uint64_t blocked_ns, stru
 }
 
 /* False if the share could not be kept. */
-static bool add_share(struct vector *shares, const void *subject, size_t most, struct amount amount,
-                      struct memory *memory) {
+static bool add_share(enum memory_tier tier, struct vector *shares, const void *subject, size_t most,
+                      struct amount amount, struct memory *memory) {
     if (subject == NULL)
         return false;
     size_t index = vector_search(shares, sizeof(struct share), (uintptr_t)subject);
     struct share *share = index < shares->count ? (struct share *)shares->items + index : NULL;
     if (share == NULL || share->subject != subject)
-        share = shares->count < most ? vector_insert(shares, sizeof *share, index, memory, MEMORY_DETAIL) : NULL;
+        share = shares->count < most ? vector_insert(shares, sizeof *share, index, memory, tier) : NULL;
     if (share != NULL) {
         share->subject = subject;
         amount_add(&share->amount, amount);
@@ -101,8 +101,8 @@ void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t thr
     amount_add(&tally->total, amount);
     tally->max_ns = max_u64(tally->max_ns, wait->blocked_ns);
     add_to_histogram(&tally->histogram, wait->blocked_ns, memory);
-    add_share(&tally->stacks, wait->stack, SIZE_MAX, amount, memory);
-    add_share(&tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
+    add_share(MEMORY_DETAIL, &tally->stacks, wait->stack, SIZE_MAX, amount, memory);
+    add_share(MEMORY_DETAIL, &tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
     distinct_add(&tally->thread_ids, wait->thread_id, memory);
     distinct_add(&tally->instance_ids, wait->instance, memory);
     add_to_instances(&tally->instances, wait->instance, amount, memory);
@@ -117,7 +117,8 @@ void tally_add_sample(struct tally *tally, struct holder_sample sample, struct m
     uint64_t fresh = sample.serial > tally->last_serial;
     tally->last_serial = max_u64(tally->last_serial, sample.serial);
     tally->sampled_ns += sample.weight_ns;
-    if (add_share(&tally->holders, sample.holder, SIZE_MAX, (struct amount){fresh, sample.weight_ns}, memory))
+    if (add_share(MEMORY_SITE, &tally->holders, sample.holder, SIZE_MAX, (struct amount){fresh, sample.weight_ns},
+                  memory))
         tally->holder_samples += fresh;
     else
         tally->discarded_samples += fresh;

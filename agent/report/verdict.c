@@ -5,6 +5,7 @@
 #include "profile/callers.h"
 #include "profile/culprits.h"
 #include "profile/locks.h"
+#include "profile/merge.h"
 #include "report/phrase.h"
 
 #include <errno.h>
@@ -78,7 +79,9 @@ static void add_activity(struct buffer *out, const struct culprit *culprit, cons
     size_t application = stack_find_application(link->stack, range.from);
     for (size_t i = range.from + 1; i < range.to; i++) {
         bool took_lock = (int64_t)i == link->lock_frame;
-        if (took_lock || i == application || (i + 1 == range.to && frames[i]->application)) {
+        bool called_back = frames[i]->application && (int64_t)i < link->lock_frame &&
+                           stack_find_application(link->stack, i + 1) > (size_t)link->lock_frame;
+        if (took_lock || i == application || called_back || (i + 1 == range.to && frames[i]->application)) {
             buffer_text(out, took_lock ? ", under the lock taken in " : ", called from ");
             phrase_frame(out, frames[i], FRAME_FULL);
         }
@@ -121,15 +124,24 @@ static void say_holder(const struct site *sum, struct arena *arena, struct buffe
 }
 
 /* Only a stretch that is well above the average, in a run long enough to get lost in. */
-static void say_when(const struct profile *profile, const struct site *sum, struct buffer *out) {
-    uint64_t run_ms = profile_span_ms(profile);
-    struct span worst = timeline_busiest(sum->timeline, run_ms);
-    uint64_t worst_ms = worst.end_unix_ms - worst.start_unix_ms;
-    if (run_ms < 10000 || worst.blocked_ns < SECOND ||
-        worst.blocked_ns / 4 < scale_u64(sum->total.blocked_ns, worst_ms, run_ms))
+static void say_when(const struct profile *profile, locks ranked, struct arena *arena, struct buffer *out) {
+    uint64_t run_ms = profile_span_ms(profile), most_ns = 0;
+    struct span worst = timeline_busiest(merge_timeline(profile, arena), run_ms);
+    uint64_t usual_ns = scale_u64(profile_total(profile).blocked_ns, worst.end_unix_ms - worst.start_unix_ms, run_ms);
+    if (run_ms < 10000 || worst.blocked_ns < SECOND || worst.blocked_ns / 4 < usual_ns)
         return;
+    const struct lock *chief = ranked.items;
+    for (const struct lock *lock = ranked.items; lock < ranked.items + ranked.count; lock++) {
+        uint64_t blocked_ns = timeline_between(lock->sum.timeline, worst.start_unix_ms, worst.end_unix_ms);
+        chief = blocked_ns > most_ns ? lock : chief;
+        most_ns = max_u64(most_ns, blocked_ns);
+    }
     buffer_text(out, "It was worst ");
     phrase_span(out, profile, worst);
+    if (chief != ranked.items) {
+        buffer_text(out, ", then mainly on ");
+        add_place(out, &chief->sum.key);
+    }
     buffer_text(out, ".\n");
 }
 
@@ -180,7 +192,7 @@ void verdict_write(const struct profile *profile, struct buffer *out) {
         say_top_lock(profile, &ranked.items[0], &arena, out);
         if (!is_deadlocked(profile, &ranked.items[0].sum))
             say_holder(&ranked.items[0].sum, &arena, out);
-        say_when(profile, &ranked.items[0].sum, out);
+        say_when(profile, ranked, &arena, out);
         say_if_slight(profile, out);
     }
     say_hidden_by_threshold(profile, out);
