@@ -35,6 +35,17 @@ static uint64_t identify_thread(const struct session *session, struct vm vm, jth
     return session->feature_version >= 19 ? identity_of(vm.jvmti, thread) : hash_text((uintptr_t)vm.jni, name);
 }
 
+static void take_stack(const struct resolver *resolver, jthread thread, struct slot *slot, struct position position) {
+    struct recorder *recorder = resolver->recorder;
+    uint64_t start_ns = os_now_ns();
+    struct stack_grant grant = recorder_ask_stack(recorder, slot, position.site, start_ns);
+    slot->skip = position.skip;
+    if (grant.period == 0 || position.site == recorder->overflow)
+        return;
+    slot->wait.stack = frames_take_stack(resolver, thread, position.skip, position.site->key->frame);
+    stack_budget_pay(&recorder->stack_budget, grant, start_ns, os_now_ns() - start_ns, resolver->depth);
+}
+
 static void begin_wait(struct session *session, struct vm vm, jthread thread, jobject monitor) {
     struct recorder *recorder = session->recorder;
     uint64_t token = load_token(vm.jvmti);
@@ -56,15 +67,12 @@ static void begin_wait(struct session *session, struct vm vm, jthread thread, jo
     if (new_lease)
         slot->wait.thread_id = identify_thread(session, vm, thread, slot->wait.thread);
     slot->wait.instance = identity_of(vm.jvmti, monitor);
-    if (session->options.holders == SWITCH_ON) {
-        if (new_lease)
-            vm_point_weakly(vm, (jweak *)&slot->thread, thread);
+    if (new_lease)
+        vm_point_weakly(vm, (jweak *)&slot->thread, thread);
+    if (session->options.holders == SWITCH_ON)
         vm_point_weakly(vm, (jweak *)&slot->lock, monitor);
-    }
     struct position position = sites_locate(&resolver, thread, monitor);
-    slot->wait.stack = position.site != recorder->overflow
-                           ? frames_take_stack(&resolver, thread, position.skip, position.site->key->frame)
-                           : NULL;
+    take_stack(&resolver, thread, slot, position);
     recorder_begin(recorder, slot, position.site, os_now_ns);
 }
 

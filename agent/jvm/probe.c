@@ -89,17 +89,39 @@ jthread probe_owner(struct probe *probe, const struct waiter *waiter) {
     return owner != NULL && (*jni)->IsSameObject(jni, owner, waiter->thread) ? NULL : owner;
 }
 
-struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room) {
-    jvmtiFrameInfo *frames = probe->frames + room * (probe->resolver.depth + 1);
+static struct raw_stack read_stack(struct probe *probe, jthread thread, size_t skip, size_t room) {
     jvmtiEnv *jvmti = probe->resolver.vm.jvmti;
+    jvmtiFrameInfo *frames = probe->frames + room * (probe->resolver.depth + 1);
     jint count = 0;
+    jvmtiError result =
+        (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)probe->resolver.depth + 1, frames, &count);
+    return (struct raw_stack){frames, result == JVMTI_ERROR_NONE ? (size_t)count : 0};
+}
+
+struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room) {
     uint64_t start_ns = os_now_ns();
     if (!pace_allows_finishing(&probe->pauses, start_ns))
         return (struct raw_stack){0};
-    jvmtiError result =
-        (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)probe->resolver.depth + 1, frames, &count);
+    struct raw_stack raw = read_stack(probe, thread, skip, room);
     charge_pause(probe, start_ns);
-    return (struct raw_stack){frames, result == JVMTI_ERROR_NONE ? (size_t)count : 0};
+    return raw;
+}
+
+void probe_keep_stack(struct probe *probe, const struct open_wait *wait) {
+    struct vm vm = probe->resolver.vm;
+    bool pauses = probe->feature_version < FIRST_WITH_HANDSHAKES; /* A handshake stops a thread that waits anyway. */
+    if ((pauses && !pace_allows_finishing(&probe->pauses, os_now_ns())) || !watch_hold(wait))
+        return;
+    bool needed = wait->slot->wait.stack_skipped && wait->site != probe->resolver.recorder->overflow;
+    jthread thread = needed ? (*vm.jni)->NewLocalRef(vm.jni, wait->slot->thread) : NULL;
+    size_t skip = wait->slot->skip;
+    slot_release(wait->slot);
+    struct raw_stack raw = {0};
+    if (thread != NULL)
+        raw = pauses ? probe_stack(probe, thread, skip, 0) : read_stack(probe, thread, skip, 0);
+    vm_forget(vm, thread);
+    if (watch_still_open(wait)) /* So the frames are this wait's, and still live. */
+        watch_keep_stack(wait, frames_intern(&probe->resolver, raw, wait->site->key->frame));
 }
 
 enum thread_state probe_state(struct probe *probe, jthread thread) {

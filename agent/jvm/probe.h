@@ -9,6 +9,9 @@
 #include "record/pace.h"
 #include "record/watch.h"
 
+/* From this version on, taking a thread's stack stops that thread alone. */
+enum { FIRST_WITH_HANDSHAKES = 17 };
+
 enum owner_source { OWNERS_UNAVAILABLE, OWNERS_FROM_MANAGEMENT, OWNERS_FROM_JVMTI };
 
 struct probe {
@@ -43,6 +46,8 @@ bool probe_waiter(struct probe *probe, const struct open_wait *wait, struct wait
 jthread probe_owner(struct probe *probe, const struct waiter *waiter);
 /* The stack without its first skip frames, in the probe's room number `room`. Empty if it cannot be had. */
 struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room);
+/* Gives a long wait the stack that the stack budget skipped. */
+void probe_keep_stack(struct probe *probe, const struct open_wait *wait);
 enum thread_state probe_state(struct probe *probe, jthread thread);
 
 #endif

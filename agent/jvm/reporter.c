@@ -25,7 +25,7 @@ static void begin_recording(struct session *session, struct vm vm) {
     atomic_store(&session->seat->recording, session);
     if (!switch_events(session->seat->jvmti, JVMTI_ENABLE))
         notice("the JVM refused to send monitor events, so nothing is recorded");
-    if (session->options.holders == SWITCH_ON && !watcher_start(session, vm)) {
+    if (!watcher_start(session, vm)) {
         session->recorder->holders = HOLDERS_OFF;
         notice("cannot start a thread, so holders are not sampled; check the limit on threads");
     }

@@ -7,11 +7,12 @@
 #include "report/phrase.h"
 
 #define BUSY_REST_NS (10 * MILLISECOND)
+#define STACK_REST_NS (20 * MILLISECOND)
 #define IDLE_REST_NS (100 * MILLISECOND)
 #define LONGEST_REST_NS (5 * SECOND)
 #define IDLE_AFTER_NS SECOND
 
-enum { LOCKS_PER_ROUND = 4, LOCKS_AT_END = 64 };
+enum { LOCKS_PER_ROUND = 4, LOCKS_AT_END = 64, STACKS_PER_ROUND = 32 };
 
 /* HotSpot reserves nothing for this; it only tells -Xcheck:jni that a list of all threads is expected. */
 enum { LOCAL_REFERENCES = 60000 };
@@ -105,6 +106,13 @@ static void run_round(struct watcher *watcher, uint64_t weight_ns) {
         sample_locks(watcher, weight_ns);
 }
 
+static void keep_long_stacks(struct watcher *watcher) {
+    struct open_wait waits[STACKS_PER_ROUND];
+    size_t count = watch_list_long(watcher->session->recorder, waits, STACKS_PER_ROUND, os_now_ns());
+    for (size_t i = 0; i < count; i++)
+        probe_keep_stack(&watcher->probe, &waits[i]);
+}
+
 /* A deadlock may have formed since the last round, and the program is being stopped because of it. */
 static void look_for_last_deadlocks(struct watcher *watcher) {
     watch_list(watcher->session->recorder, &watcher->waits);
@@ -126,21 +134,37 @@ static bool rest(const struct session *session, uint64_t until_ns) {
     return going_on;
 }
 
+/* The mean time to the next sample, which is also its weight. */
+static uint64_t next_interval_ns(struct watcher *watcher, uint64_t now_ns) {
+    uint64_t mean_ns = max_u64(pace_rest_ns(&watcher->probe.pauses, now_ns), pace_rest_ns(&watcher->work, now_ns));
+    bool idle = now_ns - watcher->active_ns > IDLE_AFTER_NS;
+    return min_u64(max_u64(mean_ns, idle ? IDLE_REST_NS : BUSY_REST_NS), LONGEST_REST_NS);
+}
+
+/* Returns when the session ends. */
 static void watch(struct watcher *watcher) {
+    const struct recorder *recorder = watcher->session->recorder;
+    uint64_t interval_ns = 0, sample_ns = 0;
     for (;;) {
         uint64_t now_ns = os_now_ns();
-        uint64_t mean_ns = max_u64(pace_rest_ns(&watcher->probe.pauses, now_ns), pace_rest_ns(&watcher->work, now_ns));
-        mean_ns = min_u64(max_u64(mean_ns, BUSY_REST_NS), LONGEST_REST_NS);
-        bool idle = now_ns - watcher->active_ns > IDLE_AFTER_NS;
-        uint64_t rest_ns = idle ? max_u64(IDLE_REST_NS, mean_ns) : mean_ns;
-        /* Jittered, so as not to fall in step with the application. */
-        if (!rest(watcher->session, now_ns + rest_ns / 2 + hash_random(&watcher->random) % rest_ns))
-            break;
+        if (sample_ns == 0) { /* Jittered, so as not to fall in step with the application. */
+            interval_ns = next_interval_ns(watcher, now_ns);
+            sample_ns = now_ns + interval_ns / 2 + hash_random(&watcher->random) % interval_ns;
+        }
+        if (!rest(watcher->session,
+                  min_u64(sample_ns, now_ns + (recorder->stacks_skipped ? STACK_REST_NS : 2 * IDLE_REST_NS))))
+            return;
         uint64_t cpu_ns = os_thread_cpu_ns();
-        run_round(watcher, rest_ns);
+        if (pace_allows_finishing(&watcher->work, os_now_ns()))
+            keep_long_stacks(watcher);
+        if (os_now_ns() >= sample_ns) {
+            if (recorder->holders == HOLDERS_ON)
+                run_round(watcher, interval_ns);
+            sample_ns = 0;
+        }
+        /* Capped, because loading classes for the first round says nothing of later ones. */
         pace_spend(&watcher->work, os_now_ns(), min_u64(os_thread_cpu_ns() - cpu_ns, 10 * MILLISECOND));
     }
-    look_for_last_deadlocks(watcher);
 }
 
 static void set_watching(struct session *session, bool watching) {
@@ -161,6 +185,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         watcher->random = watcher->active_ns = os_now_ns();
         watcher->work = (struct pace){.divisor = 200, .allowance_ns = 200 * MILLISECOND};
         watch(watcher);
+        look_for_last_deadlocks(watcher);
     } else {
         session->recorder->holders = HOLDERS_OFF;
     }
@@ -173,6 +198,8 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
 }
 
 bool watcher_start(struct session *session, struct vm vm) {
+    if (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES)
+        return true; /* All that it could do would take a safepoint. */
     set_watching(session, true);
     bool started = vm_start_thread(vm, "jlockprof watcher", run, session);
     if (!started)

@@ -32,6 +32,7 @@ const struct number_field recording_numbers[] = {
 
 const struct number_field site_numbers[] = {
     {"max_ns", offsetof(struct site, max_ns), COMBINE_MOST},
+    {"skipped_stacks", offsetof(struct site, skipped_stacks), COMBINE_SUM},
     {"thread_count", offsetof(struct site, thread_count), COMBINE_DISTINCT},
     {"instance_count", offsetof(struct site, instance_count), COMBINE_DISTINCT},
     {"peak_queue", offsetof(struct site, peak_queue), COMBINE_MOST},

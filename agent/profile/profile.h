@@ -78,6 +78,7 @@ struct site {
     struct amount below;
     uint64_t max_ns;
     uint64_t thread_count;
+    uint64_t skipped_stacks;
     uint64_t instance_count;
     uint64_t peak_queue;
     uint64_t holder_samples;

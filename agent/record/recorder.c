@@ -199,6 +199,16 @@ void recorder_name_thread(struct recorder *recorder, struct slot *slot, const ch
     wait->thread_group = recorder_thread_group(recorder, name);
 }
 
+struct stack_grant recorder_ask_stack(struct recorder *recorder, struct slot *slot, struct live_site *site,
+                                      uint64_t now_ns) {
+    uint64_t random = hash_mix(hash_mix(slot_token(slot), now_ns), slot->wait.start_ns);
+    struct stack_grant grant = stack_budget_ask(&recorder->stack_budget, &site->last_wait_ns, now_ns, random);
+    slot->wait.stack = NULL;
+    slot->wait.stack_skipped = grant.period == 0;
+    slot->wait.stack_weight = grant.period > 0 ? grant.period - 1 : 0;
+    return grant;
+}
+
 void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t (*clock)(void)) {
     slot->joined = queues_join(recorder->queues, slot->wait.instance, &slot->wait.queue_length);
     os_mutex_lock(&site->mutex);
@@ -210,8 +220,11 @@ void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_si
     site->slots = slot;
     os_mutex_unlock(&site->mutex);
     slot->wait.start_ns = clock(); /* Nobody reads it until the slot is open. */
+    bool skipped = slot->wait.stack_skipped;
     slot_set_phase(slot, SLOT_OPEN);
     slot_release(slot);
+    if (skipped && !atomic_load_explicit(&recorder->stacks_skipped, memory_order_relaxed))
+        atomic_store(&recorder->stacks_skipped, true);
 }
 
 uint64_t recorder_begin_slotless(struct recorder *recorder, uint64_t now_ns) {

@@ -13,10 +13,12 @@
 #include "record/cache.h"
 #include "record/log_queue.h"
 #include "record/slots.h"
+#include "record/stack_budget.h"
 #include "record/tally.h"
 
 struct live_site {
     const struct site_key *key;
+    _Atomic uint64_t last_wait_ns; /* for the stack budget */
     struct os_mutex mutex;
     struct slot *slots; /* waits that have begun and are not yet in the tally */
     const char *field;
@@ -52,6 +54,10 @@ struct recorder {
     uint64_t threshold_ns;
 
     struct calendar calendar; /* its origin is the start of the recording; 0 before that */
+    char apart[64];           /* keeps what every callback reads from the cache lines that some write */
+    struct stack_budget stack_budget;
+    atomic_bool stacks_skipped; /* some open wait may lack its stack */
+    char apart_again[64];
     struct memory memory;
     struct slotless slotless;
     _Atomic uint64_t thread_groups;
@@ -85,6 +91,10 @@ const char *recorder_thread_group(struct recorder *recorder, const char *name);
 struct slot *recorder_claim(struct recorder *recorder, uint64_t token);
 /* Sets the name in a claimed slot's wait. name is in modified UTF-8. */
 void recorder_name_thread(struct recorder *recorder, struct slot *slot, const char *name);
+/* Asks the stack budget about a claimed slot's wait, and notes the answer there. If a stack is granted, the caller
+ * takes it and pays with stack_budget_pay. */
+struct stack_grant recorder_ask_stack(struct recorder *recorder, struct slot *slot, struct live_site *site,
+                                      uint64_t now_ns);
 /* Opens the wait that the caller has described in slot->wait, and releases the slot. clock is read last. */
 void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t (*clock)(void));
 /* Returns the token to store. */

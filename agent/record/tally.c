@@ -16,6 +16,7 @@ struct share {
         const void *subject;
     };
     struct amount amount;
+    struct stack_weight weight; /* for stacks */
 };
 
 struct tracked_instance {
@@ -40,11 +41,11 @@ static void add_to_histogram(struct vector *histogram, uint64_t blocked_ns, stru
         bucket->count++;
 }
 
-/* False if the share could not be kept. */
-static bool add_share(enum memory_tier tier, struct vector *shares, const void *subject, size_t most,
-                      struct amount amount, struct memory *memory) {
+/* NULL if the share could not be kept. */
+static struct share *add_share(enum memory_tier tier, struct vector *shares, const void *subject, size_t most,
+                               struct amount amount, struct memory *memory) {
     if (subject == NULL)
-        return false;
+        return NULL;
     size_t index = vector_search(shares, sizeof(struct share), (uintptr_t)subject);
     struct share *share = index < shares->count ? (struct share *)shares->items + index : NULL;
     if (share == NULL || share->subject != subject)
@@ -53,7 +54,24 @@ static bool add_share(enum memory_tier tier, struct vector *shares, const void *
         share->subject = subject;
         amount_add(&share->amount, amount);
     }
-    return share != NULL;
+    return share;
+}
+
+static void add_weight(struct stack_weight *sum, const struct wait_record *wait) {
+    sum->waits += wait->stack_weight;
+    sum->blocked_ns += (double)wait->stack_weight * (double)wait->blocked_ns;
+}
+
+static void add_stack(struct tally *tally, const struct wait_record *wait, struct amount amount,
+                      struct memory *memory) {
+    if (wait->stack_skipped) {
+        amount_add(&tally->skipped, amount);
+        return;
+    }
+    add_weight(&tally->weight, wait);
+    struct share *share = add_share(MEMORY_DETAIL, &tally->stacks, wait->stack, SIZE_MAX, amount, memory);
+    if (share != NULL)
+        add_weight(&share->weight, wait);
 }
 
 static uint64_t standing_of(const struct tracked_instance *tracked) {
@@ -101,7 +119,7 @@ void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t thr
     amount_add(&tally->total, amount);
     tally->max_ns = max_u64(tally->max_ns, wait->blocked_ns);
     add_to_histogram(&tally->histogram, wait->blocked_ns, memory);
-    add_share(MEMORY_DETAIL, &tally->stacks, wait->stack, SIZE_MAX, amount, memory);
+    add_stack(tally, wait, amount, memory);
     add_share(MEMORY_DETAIL, &tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
     distinct_add(&tally->thread_ids, wait->thread_id, memory);
     distinct_add(&tally->instance_ids, wait->instance, memory);
@@ -118,7 +136,7 @@ void tally_add_sample(struct tally *tally, struct holder_sample sample, struct m
     tally->last_serial = max_u64(tally->last_serial, sample.serial);
     tally->sampled_ns += sample.weight_ns;
     if (add_share(MEMORY_SITE, &tally->holders, sample.holder, SIZE_MAX, (struct amount){fresh, sample.weight_ns},
-                  memory))
+                  memory) != NULL)
         tally->holder_samples += fresh;
     else
         tally->discarded_samples += fresh;
@@ -165,13 +183,35 @@ static struct amount remainder_of(const struct vector *shares, struct amount tot
     return total;
 }
 
+/* whole * weight / all, rounded. Sums of weights may differ in their last bits, so the end is made exact. */
+static uint64_t portion(uint64_t whole, double weight, double all) {
+    if (all <= 0)
+        return 0;
+    return weight >= all * (1 - 1e-9) ? whole : min_u64((uint64_t)((double)whole * (weight / all) + 0.5), whole);
+}
+
+/* Each stack has its own waits exactly, and a part of the skipped ones by its weight. What is left over belongs to
+ * stacks that were not kept. */
 static void export_stacks(const struct tally *tally, struct site *site, struct arena *arena) {
     const struct share *shares = tally->stacks.items;
-    struct amount rest = remainder_of(&tally->stacks, tally->total);
-    ARRAY_TAKE(arena, site->stacks, tally->stacks.count + (rest.waits > 0));
-    for (size_t i = 0; i < site->stacks.count; i++)
-        site->stacks.items[i] = i < tally->stacks.count ? (struct stack_share){shares[i].subject, shares[i].amount}
-                                                        : (struct stack_share){NULL, rest};
+    struct amount rest = remainder_of(&tally->stacks, tally->total), given = {0};
+    struct stack_weight weight = {0};
+    if (ARRAY_TAKE(arena, site->stacks, (size_t)tally->stacks.count + 1) == 0)
+        return;
+    for (size_t i = 0; i < tally->stacks.count; i++) {
+        weight.waits += shares[i].weight.waits;
+        weight.blocked_ns += shares[i].weight.blocked_ns;
+        struct amount due = {portion(tally->skipped.waits, weight.waits, tally->weight.waits),
+                             portion(tally->skipped.blocked_ns, weight.blocked_ns, tally->weight.blocked_ns)};
+        site->stacks.items[i] = (struct stack_share){shares[i].subject, shares[i].amount};
+        amount_add(&site->stacks.items[i].amount,
+                   (struct amount){due.waits - given.waits, due.blocked_ns - given.blocked_ns});
+        given = due;
+    }
+    rest = (struct amount){rest.waits - given.waits, rest.blocked_ns - given.blocked_ns};
+    site->stacks.items[tally->stacks.count] = (struct stack_share){NULL, rest};
+    site->stacks.count -= rest.waits == 0 && rest.blocked_ns == 0;
+    site->skipped_stacks = tally->skipped.waits;
 }
 
 static void export_threads(const struct tally *tally, struct site *site, struct arena *arena) {

@@ -5,12 +5,19 @@
 
 #include "record/wait_record.h"
 
+/* How much of the skipped waits some stack stands for, in proportion to other stacks. */
+struct stack_weight {
+    double waits, blocked_ns;
+};
+
 struct tally {
     struct amount total;
     struct amount below;
     uint64_t max_ns;
     struct vector histogram;
     struct vector stacks;
+    struct amount skipped;      /* waits whose stack the budget did not allow */
+    struct stack_weight weight; /* of all stacks drawn, kept or not */
     struct vector threads;
     struct vector thread_ids;
     struct vector instances;

@@ -14,6 +14,8 @@ struct wait_record {
     const char *thread_group;  /* the folded name; NULL if not kept */
     uint32_t instance;         /* the lock's identity hash */
     uint32_t queue_length;     /* on joining, this wait included */
+    uint32_t stack_weight;     /* how many skipped waits this one's stack stands for, on average */
+    bool stack_skipped;        /* by the stack budget */
     char thread[THREAD_NAME_BYTES];
 };
 

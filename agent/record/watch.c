@@ -3,6 +3,11 @@
 #include "base/hash.h"
 #include "base/units.h"
 
+#include <string.h>
+
+#define LONG_WAIT_NS (20 * MILLISECOND)
+#define VERY_LONG_WAIT_NS (250 * MILLISECOND)
+
 static int compare_locks(const struct open_wait *a, const struct open_wait *b) {
     int order = compare_u64(a->instance, b->instance);
     return order != 0 ? order
@@ -28,13 +33,17 @@ static bool hold_open(struct slot *slot) {
     return false;
 }
 
+static struct open_wait describe(struct slot *slot) {
+    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance};
+}
+
 void watch_list(struct recorder *recorder, struct vector *waits) {
     waits->count = 0;
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
         if (!hold_open(slot))
             continue;
-        struct open_wait seen = {slot, slot->site, slot->wait.start_ns, slot->wait.instance};
+        struct open_wait seen = describe(slot);
         slot_release(slot);
         struct open_wait *wait = vector_insert(waits, sizeof *wait, waits->count, NULL, MEMORY_ESSENTIAL);
         if (wait != NULL)
@@ -58,6 +67,56 @@ bool watch_still_open(const struct open_wait *wait) {
     if (open)
         slot_release(wait->slot);
     return open;
+}
+
+/* Long for its site, or long enough to be logged and ranked. */
+static bool is_long(const struct recorder *recorder, const struct open_wait *wait, uint64_t age_ns) {
+    if (age_ns < LONG_WAIT_NS)
+        return false;
+    if (age_ns >= VERY_LONG_WAIT_NS || recorder->threshold_ns > 0)
+        return age_ns >= min_u64(recorder->threshold_ns / 2, VERY_LONG_WAIT_NS);
+    os_mutex_lock(&wait->site->mutex);
+    uint64_t bar_ns = wait->site->tally.longest[LONGEST_WAITS - 1].blocked_ns;
+    os_mutex_unlock(&wait->site->mutex);
+    return age_ns > bar_ns / 2;
+}
+
+size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_t most, uint64_t now_ns) {
+    size_t count = 0;
+    if (!atomic_exchange(&recorder->stacks_skipped, false))
+        return 0;
+    for (size_t i = 0; i < slots_count(recorder->slots); i++) {
+        struct slot *slot = slots_at(recorder->slots, i);
+        if (!hold_open(slot))
+            continue;
+        struct open_wait wait = describe(slot);
+        bool sampled = slot->wait.stack_skipped || slot->wait.stack_weight > 0;
+        slot_release(slot);
+        if (!sampled)
+            continue;
+        atomic_store(&recorder->stacks_skipped, true);
+        size_t place = count;
+        while (place > 0 && waits[place - 1].start_ns > wait.start_ns)
+            place--;
+        if (place == most || !is_long(recorder, &wait, excess_u64(now_ns, wait.start_ns)))
+            continue;
+        count += count < most;
+        memmove(waits + place + 1, waits + place, (count - place - 1) * sizeof *waits);
+        waits[place] = wait;
+    }
+    return count;
+}
+
+void watch_keep_stack(const struct open_wait *wait, const struct stack *stack) {
+    if (!watch_hold(wait))
+        return;
+    struct wait_record *record = &wait->slot->wait;
+    os_mutex_lock(&wait->site->mutex);
+    record->stack = record->stack_skipped ? stack : record->stack;
+    record->stack_skipped = false;
+    record->stack_weight = 0;
+    os_mutex_unlock(&wait->site->mutex);
+    slot_release(wait->slot);
 }
 
 /* Until a wait has outlasted the threshold, nobody knows whether it will be ranked. Its samples are kept in the slot

@@ -21,6 +21,12 @@ bool watch_same_lock(const struct open_wait *a, const struct open_wait *b);
 bool watch_hold(const struct open_wait *wait);
 bool watch_still_open(const struct open_wait *wait);
 
+/* Finds up to `most` waits, oldest first, that have grown long enough to deserve a stack of their own. Waits that were
+ * drawn at random and have one already are among them: leaving those out would bias the others' weights. */
+size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_t most, uint64_t now_ns);
+/* Makes a wait's stack stand for that wait alone. stack is used if it has none. */
+void watch_keep_stack(const struct open_wait *wait, const struct stack *stack);
+
 /* Charges one sample to a wait. */
 void watch_charge(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample,
                   uint64_t now_ns);

@@ -42,7 +42,13 @@ static void add_waiters(struct text_page *page, const struct site *site) {
         buffer_text(out, ", ");
         phrase_name(out, site->threads.items[i].name);
     }
-    buffer_text(out, site->threads.count > THREAD_NAMES_SHOWN ? ", ...\n" : "\n");
+    buffer_text(out, site->threads.count > THREAD_NAMES_SHOWN ? ", ..." : "");
+    if (site->skipped_stacks > 0) {
+        buffer_text(out, " (estimated from ");
+        phrase_count(out, excess_u64(site->total.waits, site->skipped_stacks), "stack");
+        buffer_char(out, ')');
+    }
+    buffer_char(out, '\n');
 
     callers all = callers_of(site, &page->arena);
     uint64_t rest_ns = site->total.blocked_ns;
