@@ -4,7 +4,7 @@
 JDKS ?= 8 11 17 21 25
 SUBMAKE_FLAGS = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-C_FILES := $(wildcard agent/*/*.c)
+C_FILES := $(wildcard agent/*/*.c java-tests/bench/native/*.c)
 FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h) $(shell find java-tests -name '*.java')
 TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
 
@@ -40,10 +40,10 @@ lint-format:
 
 # A full build, because the warnings that come from the optimiser are missed by -fsyntax-only.
 lint-warnings:
-	$(MAKE) BUILD=$(BUILD)/lint CFLAGS="$(CFLAGS) -Werror" all
+	$(MAKE) BUILD=$(BUILD)/lint CFLAGS="$(CFLAGS) -Werror" all $(addprefix $(BUILD)/lint/bench/,libstopwatch.so report_time)
 
 lint-java:
-	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes
+	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp
 
 lint-shell:
 	shellcheck .ci/run scripts/*.sh

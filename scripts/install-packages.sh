@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh agent|demo|test|format|lint...
+# Usage: install-packages.sh agent|demo|test|bench|format|lint...
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted.
 set -euo pipefail
@@ -43,6 +43,9 @@ for job in "$@"; do
         need_header libcmocka-dev cmocka.h
         need_jar junit5 junit-jupiter-engine
         need_jar libjackson2-databind-java jackson-databind
+        ;;
+    bench)
+        need wrk command -v wrk
         ;;
     format)
         need clang-format command -v clang-format

@@ -6,7 +6,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Answers /browse and /checkout with one line of text. */
+/** Answers /browse, /checkout and /health with one line of text. */
 final class ShopServlet extends HttpServlet {
     private static final long serialVersionUID = 1;
 
@@ -22,6 +22,8 @@ final class ShopServlet extends HttpServlet {
             response.getWriter().println(catalog.browse(item));
         } else if ("/checkout".equals(request.getPathInfo())) {
             response.getWriter().println(checkout.buy(item));
+        } else if ("/health".equals(request.getPathInfo())) {
+            response.getWriter().println("ok");
         } else {
             response.sendError(HttpServletResponse.SC_NOT_FOUND);
         }
