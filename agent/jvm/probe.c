@@ -20,10 +20,9 @@ void probe_free(struct probe *probe) {
     memory_give(probe->stack);
 }
 
-static void charge_pause(struct probe *probe, uint64_t start_ns) {
-    uint64_t now_ns = os_now_ns();
-    pace_spend(&probe->pauses, now_ns, now_ns - start_ns);
-    atomic_fetch_add(&probe->resolver.recorder->pause_ns, now_ns - start_ns);
+static void charge_pause(struct probe *probe, uint64_t pause_ns) {
+    pace_spend(&probe->pauses, os_now_ns(), pause_ns);
+    atomic_fetch_add(&probe->resolver.recorder->pause_ns, pause_ns);
 }
 
 void probe_prepare(struct probe *probe) {
@@ -60,7 +59,7 @@ static jthread owner_from_jvmti(struct probe *probe, const struct waiter *waiter
     if (!pace_allows_finishing(&probe->pauses, start_ns))
         return NULL;
     jvmtiError result = (*vm.jvmti)->GetObjectMonitorUsage(vm.jvmti, waiter->lock, &usage);
-    charge_pause(probe, start_ns);
+    charge_pause(probe, os_now_ns() - start_ns);
     if (result != JVMTI_ERROR_NONE)
         return NULL;
     for (jint i = 0; i < usage.waiter_count; i++)
@@ -102,8 +101,14 @@ struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, s
     uint64_t start_ns = os_now_ns();
     if (!pace_allows_finishing(&probe->pauses, start_ns))
         return (struct raw_stack){0};
+    uint64_t cpu_ns = os_thread_cpu_ns();
     struct raw_stack raw = read_stack(probe, thread, skip, room);
-    charge_pause(probe, start_ns);
+    uint64_t pause_ns = os_now_ns() - start_ns;
+    /* A handshake can wait milliseconds for a thread that has no CPU, and pauses nobody meanwhile. The pause is the
+     * walk, which either this thread did or the other, at less than a microsecond a frame. */
+    if (probe->feature_version >= FIRST_WITH_HANDSHAKES)
+        pause_ns = min_u64(pause_ns, max_u64(os_thread_cpu_ns() - cpu_ns, raw.count * MICROSECOND));
+    charge_pause(probe, pause_ns);
     return raw;
 }
 

@@ -183,7 +183,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         events_ignore_this_thread(vm);
         watcher->session = session;
         watcher->random = watcher->active_ns = os_now_ns();
-        watcher->work = (struct pace){.divisor = 200, .allowance_ns = 200 * MILLISECOND};
+        watcher->work = (struct pace){.divisor = 200, .allowance_ns = 80 * MILLISECOND};
         watch(watcher);
         look_for_last_deadlocks(watcher);
     } else {

@@ -2,11 +2,11 @@
 
 #include "base/units.h"
 
-enum { DIVISOR = 100, LONGEST_PERIOD_BITS = 24 };
+enum { DIVISOR = 200, LONGEST_PERIOD_BITS = 24 };
 
-/* In time owed: 30 ms of stacks are free, and each further 2 ms halves the share of waits that get one. */
-#define BURST_NS (30 * MILLISECOND * DIVISOR)
-#define HALVING_NS (2 * MILLISECOND * DIVISOR)
+/* In time owed: 20 ms of stacks are free, and each further 1 ms halves the share of waits that get one. */
+#define BURST_NS (20 * MILLISECOND * DIVISOR)
+#define HALVING_NS (MILLISECOND * DIVISOR)
 #define RARE_GAP_NS (100 * MILLISECOND)
 
 static uint64_t debt_ns(const _Atomic uint64_t *paid_ns, uint64_t now_ns) {

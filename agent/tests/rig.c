@@ -81,7 +81,11 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
     token = slot_token(slot);
     recorder_name_thread(recorder, slot, thread);
     slot->wait.thread_id = hash_text(0, thread);
-    slot->wait.stack = intern_stack(recorder->symbols, wait->frames);
+    struct stack_grant grant = recorder_ask_stack(recorder, slot, site, rig_now_ns);
+    if (grant.period > 0)
+        slot->wait.stack = intern_stack(recorder->symbols, wait->frames);
+    if (grant.period > 0 && wait->stack_cost_ns > 0)
+        stack_budget_pay(&recorder->stack_budget, grant, rig_now_ns, wait->stack_cost_ns, STAGED_FRAMES);
     slot->wait.instance = wait->instance;
     recorder_name_field(site, wait->field);
     recorder_begin(rig->recorder, slot, site, read_clock);

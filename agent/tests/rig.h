@@ -32,7 +32,8 @@ struct staged_wait {
     enum site_label label;
     const char *thread; /* default: main */
     uint64_t blocked_ns;
-    size_t times; /* default: once */
+    size_t times;           /* default: once */
+    uint64_t stack_cost_ns; /* if set, the stack is under the budget */
     uint32_t instance;
     const char *field;
     const struct holder *holder; /* rig_run samples it once in each wait */

@@ -42,8 +42,7 @@ public final class Bench {
     private static void callbacks() {
         List<Variant> variants = new ArrayList<>(List.of(EMPTY, JLOCKPROF));
         variants.addAll(Variant.asyncProfiler());
-        callbacks("Callbacks, in a storm of 64 threads on 16 locks, 60 frames", Jvm.DEFAULT, variants,
-                  "Storm 64 16 5000 60");
+        callbacks("Callbacks, in the storm", Jvm.DEFAULT, variants, STORM);
         callbacks("Callbacks, 100,000 staged waits back to back, 60 frames", Jvm.DEFAULT, variants,
                   "Scale instances 1 100000");
     }

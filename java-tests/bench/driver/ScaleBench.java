@@ -9,12 +9,12 @@ import javax.tools.ToolProvider;
 /** What ten times as many sites, stacks, threads or instances cost. */
 final class ScaleBench {
     private static final int SITES = 10_000;
-    private static final Pattern MEMORY = Pattern.compile("\"memory_bytes\": (\\d+)");
 
     private ScaleBench() {}
 
     static void run() {
         generateSites();
+        compareDepths();
         compare("sites", SITES, 300_000);
         compare("stacks", 100_000, 300_000);
         compare("threads", 2_000, 100_000);
@@ -47,9 +47,32 @@ final class ScaleBench {
     private static Map<String, Double> measure(Variant variant, String program) {
         Map<String, Double> figures = Jvm.DEFAULT.run(variant, program);
         figures.put("cost_ns", figures.get("enter_mean_ns") + figures.get("entered_mean_ns"));
-        Matcher memory = MEMORY.matcher(Jvm.read(Jvm.FOLDER.resolve("locks.json")));
-        figures.put("memory_mib", memory.find() ? Double.parseDouble(memory.group(1)) / (1 << 20) : Double.NaN);
+        figures.put("memory_mib", reported("memory_bytes") / (1 << 20));
         return figures;
+    }
+
+    /** The first such field in the last run's profile. */
+    private static double reported(String field) {
+        Matcher match =
+                Pattern.compile("\"" + field + "\": (\\d+)").matcher(Jvm.read(Jvm.FOLDER.resolve("locks.json")));
+        return match.find() ? Double.parseDouble(match.group(1)) : Double.NaN;
+    }
+
+    /** So few waits that each gets its stack. The holder lets go at once, so they should all be next to nothing. */
+    private static void compareDepths() {
+        List<String> flags = Variant.JLOCKPROF.timed().flags();
+        new Trial("Reported wait by stack depth",
+                  List.of(new Variant("5 frames", flags), new Variant("120 frames", flags)))
+                .measure(Trial.ROUNDS,
+                         size -> {
+                             Map<String, Double> figures =
+                                     measure(size, "Scale frames " + size.name().split(" ")[0] + " 200");
+                             figures.put("p50_ns", reported("p50_ns"));
+                             return figures;
+                         })
+                .value("Reported p50, ns", "p50_ns", "%.0f")
+                .value("Enter, mean ns", "enter_mean_ns", "%.0f")
+                .print();
     }
 
     /** A method for each site, reached through switches small enough to be compiled. */

@@ -4,8 +4,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * Stages waits as fast as two threads can, spread over many sites, stacks, threads or instances. Arguments: which of
- * these, how many, and the number of waits. "sites" needs the class ScaleSites, which the benchmark generates.
+ * Stages waits as fast as two threads can, spread over many sites, stacks, threads or instances, or at some number of
+ * frames. Arguments: which of these, how many, and the number of waits. "sites" needs the class ScaleSites, which the
+ * benchmark generates.
  */
 public final class Scale {
     private static volatile Object offered;
@@ -41,7 +42,7 @@ public final class Scale {
             Sites sites = (Sites)Class.forName("ScaleSites").getConstructor().newInstance();
             return lock -> sites.enter(taken % count, lock);
         }
-        return lock -> descend(55, kind.equals("stacks") ? taken % count : 0, lock);
+        return lock -> descend(kind.equals("frames") ? count : 55, kind.equals("stacks") ? taken % count : 0, lock);
     }
 
     /** Each bit of the path picks one of two lines. */
