@@ -23,7 +23,13 @@ JUNIT_CLASS_PATH := $(call class_path,$(JAVA_BUILD)/junit $(JAVA_BUILD)/workload
 JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_CLASS_PATH) \
     -Djlockprof.library=$(abspath $(LIBRARY)) -Djlockprof.classes=$(abspath $(JAVA_BUILD)) \
     -Djlockprof.sources=$(abspath java-tests) -Djlockprof.demoClassPath=$(DEMO_CLASS_PATH) \
+    -Djlockprof.command=$(abspath $(COMMAND)) -Djlockprof.otherJdks=$(OTHER_JDKS) \
     -Djlockprof.only=$(ONLY) junit.harness.Runner
+
+run-tests run-test-jdks: $(COMMAND)
+# Leaves out the tests marked @DefaultJdkOnly.
+run-tests: OTHER_JDKS := false
+run-test-jdks: OTHER_JDKS := true
 
 DEMO_SECONDS ?= 5
 DEMO_REPORT := $(BUILD)/demo/locks
@@ -37,10 +43,12 @@ demo: ## Profile a small shop on Tomcat and print the report (DEMO_FLAGS=-Dshop.
 run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
 	@rm -f $(DEMO_REPORT).*
 	@mkdir -p $(BUILD)/demo
-	$(JAVA) -agentpath:$(abspath $(LIBRARY))=file=$(DEMO_REPORT).txt,file=$(DEMO_REPORT).json \
+	$(JAVA) -agentpath:$(abspath $(LIBRARY))=file=$(DEMO_REPORT).txt,file=$(DEMO_REPORT).json,file=$(DEMO_REPORT).html \
 	    -Dshop.home=$(BUILD)/demo $(DEMO_FLAGS) -cp $(DEMO_CLASS_PATH) com.acme.shop.Shop drive $(DEMO_SECONDS)
 	@echo
 	@cat $(DEMO_REPORT).txt
+	@echo
+	@echo "For timelines and flame graphs, open $(abspath $(DEMO_REPORT)).html"
 
 java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo junit) $(JAVA_BUILD)/libabandoned.so
 

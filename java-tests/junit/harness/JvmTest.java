@@ -2,6 +2,7 @@ package junit.harness;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,6 +42,18 @@ public abstract class JvmTest {
     /** Starts a program other than a profiled JVM. */
     protected final Child process(String... command) {
         return start(new ProcessBuilder(command), "");
+    }
+
+    /** Starts the jlockprof command. */
+    protected final Child jlockprof(String... args) {
+        return process(Stream.concat(Stream.of(Setup.COMMAND.toString()), Stream.of(args)).toArray(String[] ::new));
+    }
+
+    /** Skips the test unless the program is on the PATH. */
+    protected static void assumeInstalled(String program, String debianPackage) {
+        assumeTrue(Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                           .anyMatch(folder -> Files.isExecutable(Path.of(folder, program))),
+                   program + " is not installed (Debian: " + debianPackage + ")");
     }
 
     protected static void assumeJdk(int version, String feature) {

@@ -62,9 +62,17 @@ public final class Launch {
         return env("LD_LIBRARY_PATH", Setup.LIBRARY.getParent().toString());
     }
 
+    /** A JVM for the command to attach to. */
+    public Launch withoutAgent() {
+        agent = null;
+        return this;
+    }
+
     public Child start() {
         List<String> command = new ArrayList<>(List.of(Setup.tool("java"), "-Xcheck:jni", "-Xmx256m"));
-        command.add(options.isEmpty() ? agent : agent + "=" + options);
+        if (agent != null) {
+            command.add(options.isEmpty() ? agent : agent + "=" + options);
+        }
         command.addAll(flags);
         command.addAll(program);
         ProcessBuilder builder = new ProcessBuilder(command);

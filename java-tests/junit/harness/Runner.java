@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -36,6 +37,9 @@ public final class Runner implements TestExecutionListener {
         request.configurationParameter(PARALLEL + "mode.default", "concurrent");
         request.configurationParameter(PARALLEL + "config.strategy", "fixed");
         request.configurationParameter(PARALLEL + "config.fixed.parallelism", Integer.toString(parallelism));
+        if (Boolean.getBoolean("jlockprof.otherJdks")) {
+            request.filters(TagFilter.excludeTags(DefaultJdkOnly.TAG));
+        }
         String only = System.getProperty("jlockprof.only", "");
         if (only.isEmpty()) {
             request.selectors(selectPackage(TESTS));

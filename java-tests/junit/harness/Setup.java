@@ -10,12 +10,15 @@ import java.util.regex.Pattern;
 /** What is being tested, and where it is. The properties come from java.mk and {@link Runner}. */
 public final class Setup {
     public static final Path LIBRARY = path("library");
+    public static final Path COMMAND = path("command");
+    /** The top of the checkout. */
+    public static final Path ROOT = path("sources").getParent();
+    public static final Path WORKLOADS = path("classes").resolve("workloads");
     public static final Path JAVA_HOME = path("javaHome");
     public static final Path ABANDONED_LIBRARY = path("classes").resolve("libabandoned.so");
     /** The major version of the child JVMs. */
     public static final int JDK = askVersion();
 
-    static final Path WORKLOADS = path("classes").resolve("workloads");
     static final Path SOURCES = path("sources");
     static final Path SCRATCH = path("scratch");
     static final String DEMO_CLASS_PATH = property("demoClassPath");
