@@ -11,6 +11,7 @@ ifeq ($(JAVA_HOME),)
 JAVA_HOME := $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
 endif
 
+HASH := \#
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
 PROJECT_CFLAGS := -std=c11 -Iagent -DJLOCKPROF_VERSION='"$(VERSION)"' $(WARNINGS)
 JDK_CFLAGS = -isystem "$(JAVA_HOME)/include" -isystem "$(JAVA_HOME)/include/linux"
@@ -23,15 +24,22 @@ JVM_SOURCES := $(filter-out $(CORE_SOURCES),$(wildcard agent/jvm/*.c))
 LIBRARY := $(BUILD)/libjlockprof.so
 LIBRARY_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(JVM_SOURCES))
 
+COMMAND := $(BUILD)/jlockprof
+CLI_SOURCES := $(wildcard agent/cli/*.c)
+COMMAND_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(CLI_SOURCES))
+HAVE_JANSSON := $(shell echo '$(HASH)include <jansson.h>' | $(CC) $(CPPFLAGS) $(CFLAGS) -E - >/dev/null 2>&1 && echo yes)
+
 C_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/tests/%,$(wildcard agent/tests/test_*.c))
 C_TEST_SUPPORT := $(filter-out agent/tests/test_%,$(wildcard agent/tests/*.c))
-C_TEST_OBJECTS := $(patsubst agent/%.c,$(BUILD)/asan/%.o,$(CORE_SOURCES) $(C_TEST_SUPPORT))
+C_TEST_OBJECTS := $(patsubst agent/%.c,$(BUILD)/asan/%.o,$(CORE_SOURCES) $(C_TEST_SUPPORT) \
+    $(filter-out agent/cli/main.c,$(CLI_SOURCES)))
 
 .PHONY: all c-tests clean help prerequisites
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(LIBRARY) ## Build the agent
+all: $(LIBRARY) $(if $(HAVE_JANSSON),$(COMMAND)) ## Build the agent and, if Jansson is installed, the command
+	@$(if $(HAVE_JANSSON),true,echo "Built the agent alone: the jlockprof command needs Jansson (Debian: libjansson-dev).")
 
 prerequisites:
 	@test -f "$(JAVA_HOME)/include/jvmti.h" || \
@@ -43,6 +51,9 @@ prerequisites:
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,defs,-soname,$(@F) -o $@ $^
 
+$(COMMAND): $(COMMAND_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson
+
 $(BUILD)/obj/jvm/%.o: PROJECT_CFLAGS += $(JDK_CFLAGS)
 $(BUILD)/obj/%.o: agent/%.c | prerequisites
 	@mkdir -p $(@D)
@@ -52,7 +63,7 @@ c-tests: $(C_TESTS)
 
 $(BUILD)/tests/%: $(BUILD)/asan/tests/%.o $(C_TEST_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZE) -o $@ $^ -lcmocka -pthread
+	$(CC) $(SANITIZE) -o $@ $^ -lcmocka -ljansson -pthread
 
 $(BUILD)/asan/%.o: agent/%.c
 	@mkdir -p $(@D)
@@ -66,3 +77,4 @@ help: ## List the targets
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/asan/*/*.d)
 include java-tests/java.mk java-tests/bench.mk scripts/checks.mk
+-include agent/report/page.mk scripts/package.mk

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { OS_PATH_BYTES = 4096 };
 
@@ -25,6 +26,7 @@ uint64_t os_thread_cpu_ns(void);
 void os_sleep_ms(unsigned duration_ms);
 
 uint64_t os_pid(void);
+bool os_is_terminal(FILE *stream);
 void os_host_name(char *name, size_t size);
 void os_temp_folder(char *path, size_t size);
 int os_absolute_path(const char *path, char *absolute, size_t size);

@@ -62,6 +62,10 @@ uint64_t os_pid(void) {
     return (uint64_t)getpid();
 }
 
+bool os_is_terminal(FILE *stream) {
+    return isatty(fileno(stream)) == 1;
+}
+
 void os_host_name(char *name, size_t size) {
     if (gethostname(name, size) != 0)
         snprintf(name, size, "unknown");

@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "jvm/class_name.h"
 
-enum method { THREAD_ID, THREAD_INFO, LOCK_INFO, LOCK_OWNER_ID, IDENTITY_HASH, METHOD_COUNT };
+enum method { THREAD_ID, THREAD_INFO, LOCK_INFO, LOCK_OWNER_ID, IDENTITY_HASH, CLASS_NAME, METHOD_COUNT };
 enum { KNOWN_THREADS = 256 };
 
 struct known_thread {
@@ -120,6 +121,7 @@ static bool load_bean(struct management *management) {
         [LOCK_INFO] = {"java/lang/management/ThreadInfo", "getLockInfo", "()Ljava/lang/management/LockInfo;"},
         [LOCK_OWNER_ID] = {"java/lang/management/ThreadInfo", "getLockOwnerId", "()J"},
         [IDENTITY_HASH] = {"java/lang/management/LockInfo", "getIdentityHashCode", "()I"},
+        [CLASS_NAME] = {"java/lang/management/LockInfo", "getClassName", "()Ljava/lang/String;"},
     };
     struct vm vm = management->vm;
     for (size_t i = 0; i < METHOD_COUNT; i++)
@@ -181,10 +183,21 @@ bool management_inspect(struct management *management, jthread thread, struct aw
     jobject lock_info = (*jni)->CallObjectMethod(jni, info, methods[LOCK_INFO]);
     if (failed(management) || lock_info == NULL)
         return false;
+    lock->description = lock_info;
     lock->instance = (uint32_t)(*jni)->CallIntMethod(jni, lock_info, methods[IDENTITY_HASH]);
     if (failed(management))
         return false;
     jlong owner_id = call_long(management, info, methods[LOCK_OWNER_ID]);
     lock->owner = owner_id > 0 ? thread_with_id(management, owner_id) : NULL;
     return true;
+}
+
+void management_add_class_name(struct management *management, const struct awaited_lock *lock, struct buffer *out) {
+    JNIEnv *jni = management->vm.jni;
+    jstring name = (*jni)->CallObjectMethod(jni, lock->description, management->methods[CLASS_NAME]);
+    const char *text = failed(management) || name == NULL ? NULL : (*jni)->GetStringUTFChars(jni, name, NULL);
+    if (failed(management) || text == NULL)
+        return;
+    class_name_from_binary(out, text);
+    (*jni)->ReleaseStringUTFChars(jni, name, text);
 }

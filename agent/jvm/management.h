@@ -26,10 +26,12 @@ enum management_status management_prepare(struct management *management);
 
 struct awaited_lock {
     uint32_t instance;
-    jthread owner; /* a local reference; NULL if there is none */
+    jobject description; /* a local reference to its LockInfo */
+    jthread owner;       /* a local reference; NULL if there is none */
 };
 
 /* False if the thread is not waiting for a lock. */
 bool management_inspect(struct management *management, jthread thread, struct awaited_lock *lock);
+void management_add_class_name(struct management *management, const struct awaited_lock *lock, struct buffer *out);
 
 #endif

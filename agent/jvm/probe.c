@@ -112,6 +112,18 @@ struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, s
     return raw;
 }
 
+jvmtiStackInfo *probe_stacks(struct probe *probe, const jthread *threads, size_t count) {
+    jvmtiEnv *jvmti = probe->resolver.vm.jvmti;
+    jvmtiStackInfo *stacks = NULL;
+    uint64_t start_ns = os_now_ns();
+    if (!pace_allows_finishing(&probe->pauses, start_ns))
+        return NULL;
+    jvmtiError result =
+        (*jvmti)->GetThreadListStackTraces(jvmti, (jint)count, threads, (jint)probe->resolver.depth + 1, &stacks);
+    charge_pause(probe, os_now_ns() - start_ns);
+    return result == JVMTI_ERROR_NONE ? stacks : NULL;
+}
+
 void probe_keep_stack(struct probe *probe, const struct open_wait *wait) {
     struct vm vm = probe->resolver.vm;
     bool pauses = probe->feature_version < FIRST_WITH_HANDSHAKES; /* A handshake stops a thread that waits anyway. */

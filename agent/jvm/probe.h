@@ -46,6 +46,8 @@ bool probe_waiter(struct probe *probe, const struct open_wait *wait, struct wait
 jthread probe_owner(struct probe *probe, const struct waiter *waiter);
 /* The stack without its first skip frames, in the probe's room number `room`. Empty if it cannot be had. */
 struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room);
+/* The stacks of several threads in one pause, for vm_free; or NULL. */
+jvmtiStackInfo *probe_stacks(struct probe *probe, const jthread *threads, size_t count);
 /* Gives a long wait the stack that the stack budget skipped. */
 void probe_keep_stack(struct probe *probe, const struct open_wait *wait);
 enum thread_state probe_state(struct probe *probe, jthread thread);

@@ -1,14 +1,16 @@
 #include "jvm/reporter.h"
 
+#include "base/exchange.h"
 #include "base/notice.h"
 #include "base/units.h"
 #include "jvm/watcher.h"
 
 #define NEVER UINT64_MAX
 #define LOG_PERIOD_NS (200 * MILLISECOND)
+#define COMMAND_PERIOD_NS (200 * MILLISECOND)
 
 struct schedule {
-    uint64_t begin_ns, end_ns, report_ns, log_ns;
+    uint64_t begin_ns, end_ns, report_ns, log_ns, command_ns;
 };
 
 static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
@@ -58,36 +60,46 @@ static uint64_t after(uint64_t now_ns, uint64_t period_ns) {
 static struct schedule plan(const struct session *session) {
     const struct options *options = &session->options;
     uint64_t start_ns = session->recorder->calendar.origin_ns;
+    uint64_t command_ns = after(os_now_ns(), options->exchange != NULL ? COMMAND_PERIOD_NS : 0);
     if (start_ns == 0)
-        return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER};
+        return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER, command_ns};
     return (struct schedule){NEVER, after(start_ns, options->duration_ns), after(start_ns, options->every_ns),
-                             after(start_ns, options->log != NULL ? LOG_PERIOD_NS : 0)};
+                             after(start_ns, options->log != NULL ? LOG_PERIOD_NS : 0), command_ns};
 }
 
+/* The caller frees the extras. */
 static struct requests await_work(struct seat *seat, const struct schedule *schedule) {
     uint64_t due_ns =
         min_u64(min_u64(schedule->begin_ns, schedule->end_ns), min_u64(schedule->report_ns, schedule->log_ns));
+    due_ns = min_u64(due_ns, schedule->command_ns);
     struct requests *requests = &seat->requests;
     seat_lock(seat);
     while (!requests->ending && requests->dumps_done == requests->dumps_asked && os_now_ns() < due_ns)
         seat_wait(seat, due_ns);
-    if (!requests->ending && os_now_ns() >= schedule->end_ns) {
-        requests->ending = true;
-        requests->end_reason = REASON_DURATION;
-        seat_wake(seat);
-    }
     struct requests seen = *requests;
+    requests->extras = (struct buffer){0};
     seat_unlock(seat);
     return seen;
 }
 
-static void dump(struct session *session, uint64_t ticket) {
+static void dump(struct session *session, const struct requests *requests) {
     session_write_log(session, false);
-    session_write_reports(session, REASON_DUMP, os_now_ns());
+    session_write_reports(session, REASON_DUMP, os_now_ns(), requests->extras.data);
     seat_lock(session->seat);
-    session->seat->requests.dumps_done = ticket;
+    session->seat->requests.dumps_done = requests->dumps_asked;
     seat_wake(session->seat);
     seat_unlock(session->seat);
+}
+
+static void serve_command(struct session *session) {
+    const char *folder = session->options.exchange;
+    bool abandoned = exchange_is_abandoned(folder);
+    if (abandoned)
+        exchange_remove(folder);
+    if (abandoned || exchange_has(folder, EXCHANGE_STOP))
+        seat_tell_end(session->seat, (struct ending){REASON_STOP, abandoned});
+    else
+        session_write_progress(session);
 }
 
 static void keep_schedule(struct session *session, struct vm vm, struct schedule *schedule) {
@@ -95,12 +107,20 @@ static void keep_schedule(struct session *session, struct vm vm, struct schedule
         begin_recording(session, vm);
         *schedule = plan(session);
     }
+    if (os_now_ns() >= schedule->end_ns) {
+        seat_tell_end(session->seat, (struct ending){REASON_DURATION, false});
+        return;
+    }
+    if (os_now_ns() >= schedule->command_ns) {
+        serve_command(session);
+        schedule->command_ns = os_now_ns() + COMMAND_PERIOD_NS;
+    }
     if (os_now_ns() >= schedule->log_ns) {
         session_write_log(session, false);
         schedule->log_ns = os_now_ns() + LOG_PERIOD_NS;
     }
     if (os_now_ns() >= schedule->report_ns) {
-        session_write_reports(session, REASON_PERIODIC, os_now_ns());
+        session_write_reports(session, REASON_PERIODIC, os_now_ns(), NULL);
         schedule->report_ns = os_now_ns() + session->options.every_ns;
     }
 }
@@ -112,14 +132,17 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     struct requests requests;
     while (!(requests = await_work(session->seat, &schedule)).ending) {
         if (requests.dumps_done < requests.dumps_asked)
-            dump(session, requests.dumps_asked);
+            dump(session, &requests);
+        buffer_finish(&requests.extras);
         keep_schedule(session, vm, &schedule);
     }
     bool alone = end_recording(session);
     uint64_t end_ns = os_now_ns();
     session_write_log(session, true);
-    session_write_reports(session, requests.end_reason, end_ns);
-    retire(session, vm, requests.end_reason == REASON_EXIT, alone);
+    if (!requests.end.discard)
+        session_write_reports(session, requests.end.reason, end_ns, requests.extras.data);
+    buffer_finish(&requests.extras);
+    retire(session, vm, requests.end.reason == REASON_EXIT, alone);
 }
 
 bool reporter_start(struct session *session, struct vm vm) {

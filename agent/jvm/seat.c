@@ -64,8 +64,18 @@ void seat_vacate(struct seat *seat) {
     if (requests->ending || requests->dumps_done < requests->dumps_asked)
         seat_wake(seat);
     requests->occupied = false;
+    buffer_finish(&requests->extras);
     requests->dumps_done = requests->dumps_asked;
     seat_unlock(seat);
+}
+
+bool seat_is_occupied(struct seat *seat) {
+    if (seat->jvmti == NULL)
+        return false;
+    seat_lock(seat);
+    bool occupied = seat->requests.occupied;
+    seat_unlock(seat);
+    return occupied;
 }
 
 void seat_lock(struct seat *seat) {
@@ -86,11 +96,19 @@ void seat_wake(struct seat *seat) {
     (*seat->jvmti)->RawMonitorNotifyAll(seat->jvmti, seat->monitor);
 }
 
-bool seat_ask_dump(struct seat *seat) {
+static void leave_extras(struct requests *requests, const char *extras) {
+    if (extras != NULL && requests->occupied) {
+        buffer_finish(&requests->extras);
+        buffer_text(&requests->extras, extras);
+    }
+}
+
+bool seat_ask_dump(struct seat *seat, const char *extras) {
     struct requests *requests = &seat->requests;
     uint64_t deadline_ns = os_now_ns() + PATIENCE_NS;
     seat_lock(seat);
     uint64_t ticket = requests->occupied ? ++requests->dumps_asked : 0;
+    leave_extras(requests, extras);
     seat_wake(seat);
     while (requests->dumps_done < ticket && os_now_ns() < deadline_ns)
         seat_wait(seat, deadline_ns);
@@ -99,15 +117,27 @@ bool seat_ask_dump(struct seat *seat) {
     return done;
 }
 
-bool seat_ask_end(struct seat *seat, enum reason reason) {
+static void request_end(struct seat *seat, struct ending end, const char *extras) {
     struct requests *requests = &seat->requests;
-    uint64_t deadline_ns = os_now_ns() + PATIENCE_NS;
-    seat_lock(seat);
     if (!requests->ending) {
         requests->ending = true;
-        requests->end_reason = reason;
+        requests->end = end;
+        leave_extras(requests, extras);
     }
     seat_wake(seat);
+}
+
+void seat_tell_end(struct seat *seat, struct ending end) {
+    seat_lock(seat);
+    request_end(seat, end, NULL);
+    seat_unlock(seat);
+}
+
+bool seat_ask_end(struct seat *seat, struct ending end, const char *extras) {
+    const struct requests *requests = &seat->requests;
+    uint64_t deadline_ns = os_now_ns() + PATIENCE_NS;
+    seat_lock(seat);
+    request_end(seat, end, extras);
     while (requests->occupied && os_now_ns() < deadline_ns)
         seat_wait(seat, deadline_ns);
     bool done = !requests->occupied;

@@ -19,20 +19,31 @@ struct gate_lane {
     _Alignas(64) _Atomic uint64_t inside;
 };
 
+struct ending {
+    enum reason reason;
+    bool discard; /* write no report */
+};
+
 /* Guarded by the seat's monitor. */
 struct requests {
     bool occupied;
-    bool ending; /* the session has been told to end, for end_reason */
-    enum reason end_reason;
+    bool ending; /* the session has been told to end, as in end */
+    struct ending end;
     uint64_t dumps_asked, dumps_done;
+    struct buffer extras; /* the options of the command that asked; whoever takes the request frees them */
 };
 
 struct seat {
     jvmtiEnv *_Atomic jvmti;
     struct session *_Atomic recording; /* NULL while the gate is closed */
     jrawMonitorID monitor;
-    struct session *waiting; /* loaded at start-up, until VMInit */
     struct requests requests;
+
+    /* For whoever loads the library. */
+    struct session *waiting; /* loaded at start-up, until VMInit */
+    struct buffer option_text;
+    bool for_command; /* the jlockprof command made this recording */
+
     struct gate_lane lanes[GATE_LANES];
 };
 
@@ -42,6 +53,7 @@ extern struct seat seats[SEAT_COUNT];
  * time. NULL, explained in error, if that fails. */
 struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struct buffer *error);
 void seat_vacate(struct seat *seat);
+bool seat_is_occupied(struct seat *seat);
 
 void seat_lock(struct seat *seat);
 void seat_unlock(struct seat *seat);
@@ -49,9 +61,12 @@ void seat_unlock(struct seat *seat);
 void seat_wait(struct seat *seat, uint64_t deadline_ns);
 void seat_wake(struct seat *seat);
 
-/* Each asks the session, if there is one, and waits a few seconds at most for it to be done. False if it was not. */
-bool seat_ask_dump(struct seat *seat);
-bool seat_ask_end(struct seat *seat, enum reason reason);
+/* Tells the session to end, unless it has been told. */
+void seat_tell_end(struct seat *seat, struct ending end);
+/* Each asks the session, if there is one, and waits a few seconds at most for it to be done. False if it was not.
+ * extras may be NULL. */
+bool seat_ask_dump(struct seat *seat, const char *extras);
+bool seat_ask_end(struct seat *seat, struct ending end, const char *extras);
 
 /* False if some callback did not leave in time: nothing that it can reach may then be freed. */
 bool seat_close_gate(struct seat *seat);

@@ -1,11 +1,8 @@
 #include "jvm/session.h"
 
-#include "base/notice.h"
-#include "base/units.h"
 #include "options/pattern.h"
-#include "record/snapshot.h"
 
-enum { LOG_BATCH_LINES = 512 };
+#include <string.h>
 
 static bool open_destination(struct destination *destination, const char *pattern, const struct pattern_values *values,
                              enum destination_use use, struct buffer *error) {
@@ -38,7 +35,7 @@ static bool check_log_is_apart(const struct session *session, struct buffer *err
 static bool open_outputs(struct session *session, struct buffer *error) {
     struct options *options = &session->options;
     struct pattern_values values = {os_pid(), os_unix_ms(), session->host};
-    if (options->file_count == 0)
+    if (options->file_count == 0 && options->exchange == NULL)
         options->files[options->file_count++] = OPTIONS_DEFAULT_FILE;
     for (size_t i = 0; i < options->file_count; i++)
         if (!is_repeated(options, i, options->files[i]) &&
@@ -92,49 +89,4 @@ void session_release_references(struct session *session, struct vm vm) {
         vm_point_weakly(vm, (jweak *)&slot->thread, NULL);
         vm_point_weakly(vm, (jweak *)&slot->lock, NULL);
     }
-}
-
-void session_write_log(struct session *session, bool last) {
-    struct recorder *recorder = session->recorder;
-    if (recorder->log == NULL)
-        return;
-    recorder_sweep(recorder);
-    /* Bounded, because waits may come faster than they can be written. */
-    uint64_t deadline_ns = os_now_ns() + SECOND / 2;
-    bool writable = true;
-    for (size_t count = LOG_BATCH_LINES; count == LOG_BATCH_LINES && (last || os_now_ns() < deadline_ns);) {
-        struct arena arena = {0};
-        struct buffer lines = {0};
-        struct wait wait;
-        for (count = 0; count < LOG_BATCH_LINES && snapshot_next_logged(recorder, &wait, &arena); count++)
-            report_log_line(&wait, &lines);
-        writable = writable && (!last || os_now_ns() < deadline_ns) &&
-                   (count == 0 || destination_append(&session->log, &lines));
-        if (!writable)
-            atomic_fetch_add(&recorder->log_dropped, count);
-        buffer_finish(&lines);
-        arena_free(&arena);
-    }
-}
-
-void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns) {
-    const struct options *options = &session->options;
-    struct report_settings settings = {(size_t)options->top, (enum sort_order)options->sort};
-    struct recording identity = {
-        .application = buffer_string(&session->application),
-        .host = session->host,
-        .jvm = buffer_string(&session->jvm),
-        .pid = os_pid(),
-        .reason = reason,
-    };
-    bool periodic = reason == REASON_PERIODIC, last = !periodic && reason != REASON_DUMP;
-    struct profile profile;
-    bool taken = snapshot_take(session->recorder, &identity, now_ns, &profile);
-    if (!taken)
-        notice("out of memory while making a report; the earlier one is kept");
-    for (size_t i = 0; taken && i < session->report_count; i++)
-        /* A stream cannot be rewritten, so it gets a report each period only if that was asked for. */
-        if (!periodic || !session->reports[i].stream || options_given(options, "every"))
-            destination_save(&session->reports[i], &profile, &settings, last, !periodic && !options->quiet);
-    profile_free(&profile);
 }

@@ -7,17 +7,20 @@
 #include "jvm/seat.h"
 #include "report/destination.h"
 
+enum { HOST_NAME_BYTES = 256 };
+
 struct session {
     struct recorder *recorder;
     struct seat *seat;
     int feature_version;
+    bool joins_late; /* the application was running before the recording */
     struct options options;
 
     struct destination reports[OPTIONS_MAX_FILES];
     size_t report_count;
     struct destination log;
     struct buffer application, jvm;
-    char host[256];
+    char host[HOST_NAME_BYTES];
 
     /* The watcher thread runs, and has been told to end. Guarded by the seat's monitor. */
     bool watching, ending;
@@ -33,7 +36,12 @@ void session_release_references(struct session *session, struct vm vm);
 
 /* Writes the waits that have ended to the log, if there is one. The last call counts what it has no time for. */
 void session_write_log(struct session *session, bool last);
-void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns);
+/* extras is NULL, or the options of the dump or stop command that asked; its outputs are written too. */
+void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, const char *extras);
+/* Whether those outputs can be written. For any thread. */
+bool session_check_extras(const struct options *options, struct buffer *error);
+/* For a recording that the jlockprof command made. */
+void session_write_progress(struct session *session);
 
 static inline struct resolver session_resolver(const struct session *session, struct vm vm) {
     return (struct resolver){vm, session->recorder, (size_t)session->options.depth};

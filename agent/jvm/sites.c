@@ -69,18 +69,18 @@ static bool step_to_enter(jvmtiEnv *jvmti, jvmtiFrameInfo *frame, unsigned *fiel
     return found;
 }
 
-static struct live_site *new_site(const struct resolver *resolver, jvmtiFrameInfo frame, struct monitor_type type,
+static struct live_site *new_site(const struct resolver *resolver, jvmtiFrameInfo frame, const char *monitor_class,
                                   enum site_label label) {
     struct recorder *recorder = resolver->recorder;
-    struct site_key key = {.monitor_class = name_type(recorder, type), .label = label};
+    struct site_key key = {.monitor_class = monitor_class, .label = label};
     if (frame.method == NULL) { /* An exiting thread locks its own Thread object with no frame left. */
         key.frame = symbols_marker(recorder->symbols, "[no Java frame]");
         return recorder_site(recorder, &key);
     }
     unsigned field_index = 0;
     /* HotSpot guards each class's initialisation with an int[0]. */
-    if (label == LABEL_NONE && !step_to_enter(resolver->vm.jvmti, &frame, &field_index) && !type.is_class &&
-        strcmp(type.signature, "[I") == 0)
+    if (label == LABEL_NONE && !step_to_enter(resolver->vm.jvmti, &frame, &field_index) &&
+        text_compare(monitor_class, "int[]") == 0)
         key.label = LABEL_CLASS_INIT;
     key.frame = frames_resolve(resolver, frame, MEMORY_SITE);
     struct live_site *site = recorder_site(recorder, &key);
@@ -98,7 +98,7 @@ static struct live_site *find_site(const struct resolver *resolver, jvmtiFrameIn
         hash = frames_line_hash(resolver, frame.method, hash);
     struct live_site *site = (struct live_site *)cache_get(resolver->recorder->cache, hash);
     if (site == NULL) {
-        site = new_site(resolver, frame, type, label);
+        site = new_site(resolver, frame, name_type(resolver->recorder, type), label);
         cache_put(resolver->recorder->cache, hash, site);
     }
     return site;
@@ -136,4 +136,15 @@ struct position sites_locate(const struct resolver *resolver, jthread thread, jo
         position.site = find_site(resolver, top, type, position.skip > 0 ? LABEL_WAIT_REENTRY : LABEL_NONE);
     vm_free(jvmti, type.signature);
     return position;
+}
+
+struct live_site *sites_by_name(const struct resolver *resolver, jvmtiFrameInfo frame, const char *monitor_class) {
+    struct buffer name = {0};
+    /* A frame that waits at its very start is entering a synchronized method, so the class is the method's own. */
+    const struct frame *method = frame.location == 0 ? frames_resolve(resolver, frame, MEMORY_SITE) : NULL;
+    if (method != NULL && strcmp(monitor_class, "java.lang.Class") == 0)
+        buffer_format(&name, "java.lang.Class<%s>", method->class_name);
+    monitor_class = symbols_text(resolver->recorder->symbols, name.size > 0 ? name.data : monitor_class, MEMORY_SITE);
+    buffer_finish(&name);
+    return new_site(resolver, frame, monitor_class, LABEL_NONE);
 }

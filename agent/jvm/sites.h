@@ -11,5 +11,7 @@ struct position {
 
 /* Where thread is waiting for monitor. */
 struct position sites_locate(const struct resolver *resolver, jthread thread, jobject monitor);
+/* The site of a wait at frame, when only the name of its lock's class is known. */
+struct live_site *sites_by_name(const struct resolver *resolver, jvmtiFrameInfo frame, const char *monitor_class);
 
 #endif

@@ -20,6 +20,9 @@ void vm_free(jvmtiEnv *jvmti, void *memory);
 void vm_forget(struct vm vm, jobject reference);
 /* Whether the last JNI call threw. The exception is cleared: only for the agent's own calls to Java. */
 bool vm_threw(struct vm vm);
+/* HotSpot reserves nothing for this; it only tells -Xcheck:jni that a list of all threads is expected. */
+enum { VM_MANY_REFERENCES = 60000 };
+
 /* A frame for local references. Pop it only if the push worked. */
 bool vm_push_frame(struct vm vm, jint capacity);
 void vm_pop_frame(struct vm vm);

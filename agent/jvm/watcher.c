@@ -3,6 +3,7 @@
 #include "base/notice.h"
 #include "base/units.h"
 #include "jvm/chain.h"
+#include "jvm/earlier_waits.h"
 #include "jvm/events.h"
 #include "report/phrase.h"
 
@@ -14,14 +15,12 @@
 
 enum { LOCKS_PER_ROUND = 4, LOCKS_AT_END = 64, STACKS_PER_ROUND = 32 };
 
-/* HotSpot reserves nothing for this; it only tells -Xcheck:jni that a list of all threads is expected. */
-enum { LOCAL_REFERENCES = 60000 };
-
 struct watcher {
     struct session *session;
     struct probe probe;
     struct pace work; /* this thread's own CPU time */
     struct vector waits;
+    struct earlier_waits earlier;
     struct chain chain;
     uint64_t random;
     uint64_t serial;
@@ -44,7 +43,7 @@ static void announce(const struct live_deadlock *deadlock) {
 /* Returns the holder of the wait's lock if describe is set and it could be found. */
 static const struct holder *examine(struct watcher *watcher, const struct open_wait *wait, bool describe) {
     struct vm vm = watcher->probe.resolver.vm;
-    if (!vm_push_frame(vm, LOCAL_REFERENCES))
+    if (!vm_push_frame(vm, VM_MANY_REFERENCES))
         return NULL;
     chain_follow(&watcher->probe, &watcher->waits, wait, &watcher->chain);
     const struct holder *holder = describe ? chain_describe(&watcher->probe, &watcher->chain) : NULL;
@@ -87,7 +86,7 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
 /* Whether there is a way to find owners. */
 static bool prepare(struct watcher *watcher) {
     struct vm vm = watcher->probe.resolver.vm;
-    if (watcher->session->recorder->holders != HOLDERS_ON || !vm_push_frame(vm, LOCAL_REFERENCES))
+    if (watcher->session->recorder->holders != HOLDERS_ON || !vm_push_frame(vm, VM_MANY_REFERENCES))
         return false;
     probe_prepare(&watcher->probe);
     vm_pop_frame(vm);
@@ -155,6 +154,7 @@ static void watch(struct watcher *watcher) {
                   min_u64(sample_ns, now_ns + (recorder->stacks_skipped ? STACK_REST_NS : 2 * IDLE_REST_NS))))
             return;
         uint64_t cpu_ns = os_thread_cpu_ns();
+        earlier_waits_poll(&watcher->earlier, &watcher->probe);
         if (pace_allows_finishing(&watcher->work, os_now_ns()))
             keep_long_stacks(watcher);
         if (os_now_ns() >= sample_ns) {
@@ -184,12 +184,16 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         watcher->session = session;
         watcher->random = watcher->active_ns = os_now_ns();
         watcher->work = (struct pace){.divisor = 200, .allowance_ns = 80 * MILLISECOND};
+        if (session->joins_late && session->options.holders == SWITCH_ON)
+            earlier_waits_find(&watcher->earlier, &watcher->probe);
         watch(watcher);
+        earlier_waits_poll(&watcher->earlier, &watcher->probe);
         look_for_last_deadlocks(watcher);
     } else {
         session->recorder->holders = HOLDERS_OFF;
     }
     if (watcher != NULL) {
+        earlier_waits_free(&watcher->earlier, vm);
         vector_free(&watcher->waits);
         probe_free(&watcher->probe);
     }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum type { FILES, PATH, DURATION, SIZE, COUNT, CHOICE, FLAG };
+enum type { FILES, PATH, DURATION, SIZE, COUNT, CHOICE, FLAG, COMMAND };
 
 #define FIELD(name) offsetof(struct options, name)
 
@@ -20,12 +20,12 @@ static const struct row {
     const char *argument; /* for a CHOICE, its words; the value is the position of the one given */
     const char *initial;
     const char *example;
-    uint64_t least, most; /* checked if most is not 0 */
+    uint64_t least, most; /* checked if most is not 0; for a COMMAND, least is its value */
     const char *meaning;
 } rows[] = {
     {"file", FILES, FIELD(files), "PATH", NULL, "locks.txt", 0, 0,
      "A report; may be repeated. The ending picks the format:\n"
-     ".json, .collapsed, .holders.collapsed, else text.\n"
+     ".json, .html, .collapsed, .holders.collapsed, .pb.gz, .prom, else text.\n"
      "%p pid, %t start time, %h host name, %2C a comma. Default: " OPTIONS_DEFAULT_FILE},
     {"threshold", DURATION, FIELD(threshold_ns), "TIME", "0", "10ms", 0, 0,
      "Rank and log only waits longer than this."},
@@ -42,6 +42,16 @@ static const struct row {
     {"memory", SIZE, FIELD(memory_bytes), "SIZE", "32m", "64m", MIB, 64 * GIB, "Cap on the agent's tables."},
     {"quiet", FLAG, FIELD(quiet), NULL, NULL, NULL, 0, 0, "No notices on stderr. Failures are still printed."},
     {"help", FLAG, FIELD(help), NULL, NULL, NULL, 0, 0, "Print this table."},
+    {"start", COMMAND, FIELD(command), NULL, NULL, NULL, COMMAND_START, 0,
+     "In a running JVM: begin a recording. The default."},
+    {"dump", COMMAND, FIELD(command), NULL, NULL, NULL, COMMAND_DUMP, 0,
+     "In a running JVM: write the reports now, and any file= given."},
+    {"reset", COMMAND, FIELD(command), NULL, NULL, NULL, COMMAND_RESET, 0,
+     "In a running JVM: forget what was recorded, and go on."},
+    {"stop", COMMAND, FIELD(command), NULL, NULL, NULL, COMMAND_STOP, 0,
+     "In a running JVM: write the reports, and stop recording."},
+    {"exchange", PATH, FIELD(exchange), "FOLDER", NULL, "/tmp/x", 0, 0,
+     "Set by the jlockprof command, for its own use."},
 };
 
 _Static_assert(COUNT_OF(rows) <= 32, "options.given has a bit for each row");
@@ -144,6 +154,17 @@ static bool set_value(struct options *options, const struct row *row, const char
     return row->type == CHOICE ? parse_choice(row, value, number, why) : parse_number(row, value, number, why);
 }
 
+static bool set_command(struct options *options, const struct row *row, struct buffer *error) {
+    for (const struct row *other = rows; other < rows + COUNT_OF(rows); other++) {
+        if (other->type == COMMAND && other != row && options_given(options, other->name)) {
+            buffer_format(error, "\"%s\" and \"%s\" are both commands; give one at a time", other->name, row->name);
+            return false;
+        }
+    }
+    options->command = (enum agent_command)row->least;
+    return true;
+}
+
 bool options_set(struct options *options, const char *name, const char *value, struct buffer *error) {
     const struct row *row = find_row(name);
     if (row == NULL) {
@@ -151,12 +172,14 @@ bool options_set(struct options *options, const char *name, const char *value, s
         return false;
     }
     options->given |= 1U << (row - rows);
-    if (row->type == FLAG) {
-        *((bool *)options + row->offset) = true;
-        if (value != NULL)
-            buffer_format(error, "option \"%s\" takes no value; write just \"%s\"", row->name, row->name);
-        return value == NULL;
+    if (row->argument == NULL && value != NULL) {
+        buffer_format(error, "option \"%s\" takes no value; write just \"%s\"", row->name, row->name);
+        return false;
     }
+    if (row->type == COMMAND)
+        return set_command(options, row, error);
+    if (row->type == FLAG)
+        return *((bool *)options + row->offset) = true;
     if (value == NULL || *value == '\0') {
         buffer_format(error, "option \"%s\" needs a value, as in %s=%s", row->name, row->name, row->example);
         return false;
@@ -173,6 +196,25 @@ bool options_set(struct options *options, const char *name, const char *value, s
 bool options_given(const struct options *options, const char *name) {
     const struct row *row = find_row(name);
     return row != NULL && (options->given >> (row - rows) & 1U);
+}
+
+bool options_takes_value(const char *name) {
+    const struct row *row = find_row(name);
+    return row != NULL && row->argument != NULL;
+}
+
+bool options_check_command(const struct options *options, struct buffer *error) {
+    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        bool shapes_report = row->type == FILES || row->offset == FIELD(top) || row->offset == FIELD(sort);
+        bool useful = row->argument == NULL || row->offset == FIELD(exchange) ||
+                      (shapes_report && options->command != COMMAND_RESET);
+        if (!useful && options_given(options, row->name)) {
+            buffer_format(error, "option \"%s\" goes with start; to change it, stop the recording and start another",
+                          row->name);
+            return false;
+        }
+    }
+    return true;
 }
 
 void options_init(struct options *options) {
@@ -234,8 +276,8 @@ void options_help(struct buffer *out) {
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
         enum { COLUMN = 28 };
         const char *argument = row->argument != NULL ? row->argument : "";
-        buffer_format(out, "  %s%c%-*s", row->name, row->type == FLAG ? ' ' : '=', COLUMN - 3 - (int)strlen(row->name),
-                      argument);
+        buffer_format(out, "  %s%c%-*s", row->name, row->argument == NULL ? ' ' : '=',
+                      COLUMN - 3 - (int)strlen(row->name), argument);
         for (const char *next = row->meaning; *next != '\0'; next++) {
             buffer_char(out, *next);
             buffer_repeat(out, ' ', *next == '\n' ? COLUMN : 0);

@@ -13,12 +13,16 @@ enum { OPTIONS_MAX_FILES = 16, OPTIONS_MAX_DEPTH = 16384 };
 
 enum { SWITCH_ON, SWITCH_OFF };
 
+enum agent_command { COMMAND_START, COMMAND_DUMP, COMMAND_RESET, COMMAND_STOP };
+
 #define OPTIONS_DEFAULT_FILE "jlockprof-%p-%t.txt"
 
 struct options {
     const char *files[OPTIONS_MAX_FILES]; /* patterns for pattern_expand */
     size_t file_count;
     const char *log;
+    const char *exchange; /* the folder of the jlockprof command that made this request, or NULL */
+    enum agent_command command;
     uint64_t threshold_ns;
     uint64_t every_ns;
     uint64_t delay_ns;
@@ -44,6 +48,9 @@ bool options_parse(struct options *options, const char *text, struct buffer *err
 /* Applies one option. value is NULL if there was no "=". */
 bool options_set(struct options *options, const char *name, const char *value, struct buffer *error);
 bool options_given(const struct options *options, const char *name);
+bool options_takes_value(const char *name);
+/* Refuses options that would do nothing with a command other than start. */
+bool options_check_command(const struct options *options, struct buffer *error);
 
 void options_help(struct buffer *out);
 

@@ -4,9 +4,10 @@
 #include "base/units.h"
 
 const char OTHER_THREADS[] = "(other threads)";
+const char UNKNOWN_MONITOR[] = "(unknown)";
 const char *const lock_kind_names[KIND_COUNT] = {"monitor"};
 const char *const site_label_names[LABEL_COUNT] = {NULL, "class_init", "wait_reentry", "overflow"};
-const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration"};
+const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration", "stop"};
 const char *const holder_mode_names[HOLDERS_MODE_COUNT] = {"on", "off", "no_management", "denied"};
 const char *const thread_state_names[STATE_COUNT] = {"running", "native", "sleeping", "parked", "waiting", "blocked"};
 
@@ -25,6 +26,7 @@ const struct number_field recording_numbers[] = {
     NUMBER(folded_details, COMBINE_SUM),
     NUMBER(log_dropped, COMBINE_SUM),
     NUMBER(pause_ns, COMBINE_SUM),
+    NUMBER(earlier_waits, COMBINE_SUM),
     NUMBER(virtual_owner_samples, COMBINE_SUM),
     NUMBER(full_heap_samples, COMBINE_SUM),
     {0},
@@ -87,6 +89,8 @@ static int rank_waits(const void *left, const void *right) {
         order = compare_u64(a->start_unix_ms, b->start_unix_ms);
     if (order == 0)
         order = text_compare(a->thread, b->thread);
+    if (order == 0)
+        order = a->at_least - b->at_least;
     if (order == 0)
         order = compare_u64(a->instance, b->instance);
     if (order == 0)

@@ -15,10 +15,12 @@ enum { PROFILE_VERSION = 1, LONGEST_WAITS = 5 };
 
 /* Stands for thread names that were not kept. */
 extern const char OTHER_THREADS[];
+/* The class of a lock that the JVM would not name. */
+extern const char UNKNOWN_MONITOR[];
 
 enum lock_kind { KIND_MONITOR, KIND_COUNT };
 enum site_label { LABEL_NONE, LABEL_CLASS_INIT, LABEL_WAIT_REENTRY, LABEL_OVERFLOW, LABEL_COUNT };
-enum reason { REASON_EXIT, REASON_PERIODIC, REASON_DUMP, REASON_DURATION, REASON_COUNT };
+enum reason { REASON_EXIT, REASON_PERIODIC, REASON_DUMP, REASON_DURATION, REASON_STOP, REASON_COUNT };
 enum holder_mode { HOLDERS_ON, HOLDERS_OFF, HOLDERS_NO_MANAGEMENT, HOLDERS_DENIED, HOLDERS_MODE_COUNT };
 
 /* The names that JSON gives these. LABEL_NONE has NULL. */
@@ -48,6 +50,7 @@ struct wait {
     uint64_t start_unix_ms;
     uint64_t blocked_ns;
     const struct stack *stack; /* NULL if not kept */
+    bool at_least;             /* it began before the recording, and counts only from there */
 };
 
 struct stack_share {
@@ -115,6 +118,7 @@ struct recording {
     uint64_t log_dropped;
     enum holder_mode holders;
     uint64_t pause_ns;
+    uint64_t earlier_waits;
     uint64_t virtual_owner_samples;
     uint64_t full_heap_samples;
 };

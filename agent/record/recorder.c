@@ -209,7 +209,7 @@ struct stack_grant recorder_ask_stack(struct recorder *recorder, struct slot *sl
     return grant;
 }
 
-void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t (*clock)(void)) {
+static void link_slot(struct recorder *recorder, struct slot *slot, struct live_site *site) {
     slot->joined = queues_join(recorder->queues, slot->wait.instance, &slot->wait.queue_length);
     os_mutex_lock(&site->mutex);
     slot->site = site;
@@ -219,6 +219,11 @@ void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_si
         slot->next->previous = slot;
     site->slots = slot;
     os_mutex_unlock(&site->mutex);
+}
+
+void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t (*clock)(void)) {
+    slot->wait.at_least = false;
+    link_slot(recorder, slot, site);
     slot->wait.start_ns = clock(); /* Nobody reads it until the slot is open. */
     bool skipped = slot->wait.stack_skipped;
     slot_set_phase(slot, SLOT_OPEN);
@@ -258,6 +263,31 @@ bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
         close_wait(slot, SLOT_DONE);
     }
     return false;
+}
+
+bool recorder_knows(const struct recorder *recorder, uint64_t token) {
+    return token & SLOTLESS ? token >> 1 >= recorder->calendar.origin_ns : slots_find(recorder->slots, token) != NULL;
+}
+
+void recorder_begin_earlier(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t since_ns) {
+    slot->wait.at_least = true;
+    slot->wait.stack_skipped = false;
+    slot->wait.stack_weight = 0;
+    slot->wait.start_ns = slot->end_ns = since_ns;
+    link_slot(recorder, slot, site);
+    count(&recorder->earlier_waits, 1);
+    slot_set_phase(slot, SLOT_OPEN);
+    slot_release(slot);
+}
+
+void recorder_extend_earlier(struct slot *slot, uint64_t seen_ns) {
+    os_mutex_lock(&slot->site->mutex);
+    slot->end_ns = seen_ns;
+    os_mutex_unlock(&slot->site->mutex);
+}
+
+void recorder_end_earlier(struct slot *slot) {
+    close_wait(slot, SLOT_DONE);
 }
 
 bool recorder_sweep(struct recorder *recorder) {

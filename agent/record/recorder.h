@@ -67,6 +67,7 @@ struct recorder {
     /* Written by the watcher alone. */
     struct live_deadlock *_Atomic deadlocks;
     _Atomic enum holder_mode holders;
+    _Atomic uint64_t earlier_waits;
     _Atomic uint64_t pause_ns;
     _Atomic uint64_t virtual_owner_samples;
     _Atomic uint64_t full_heap_samples;
@@ -102,6 +103,14 @@ uint64_t recorder_begin_slotless(struct recorder *recorder, uint64_t now_ns);
 /* Runs under the application's lock: no lock, no allocation. A token with no open wait is ignored. Returns true if
  * the caller must clear the token, which only a slotless one needs. */
 bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns);
+
+/* Whether a thread with this token has waited during this recording, as far as can be told. */
+bool recorder_knows(const struct recorder *recorder, uint64_t token);
+/* For a wait that began before the recording: the watcher stands in for the thread, and moves the wait's end forward
+ * each time it sees it go on. */
+void recorder_begin_earlier(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t since_ns);
+void recorder_extend_earlier(struct slot *slot, uint64_t seen_ns);
+void recorder_end_earlier(struct slot *slot);
 
 /* Adds finished waits to their sites, and so to the log's queue. Returns whether there were any. */
 bool recorder_sweep(struct recorder *recorder);

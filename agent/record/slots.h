@@ -23,7 +23,7 @@ struct live_site;
 
 struct slot {
     _Atomic uint64_t state; /* the token, with the phase in its two lowest bits */
-    uint64_t end_ns;
+    uint64_t end_ns;        /* for an open wait that began before the recording, when it was last seen */
     queue *joined;
     atomic_bool held;
     void *thread, *lock;           /* the VM's weak references; they outlast the wait, to be used again */

@@ -33,20 +33,28 @@ static void *append(struct snapshot *snapshot, struct vector *vector, size_t ite
     return item;
 }
 
+/* With its site's lock. False if the slot has no wait to count. */
+static bool read_slot(const struct slot *slot, uint64_t now_ns, struct pending *pending) {
+    enum slot_phase phase = slot_phase(slot);
+    if (phase != SLOT_DONE && (phase != SLOT_OPEN || slot->wait.start_ns > now_ns))
+        return false;
+    *pending = (struct pending){slot->wait, phase == SLOT_OPEN};
+    pending->wait.blocked_ns =
+        excess_u64(pending->open && !slot->wait.at_least ? now_ns : slot->end_ns, slot->wait.start_ns);
+    return true;
+}
+
 /* Returns the site's field. */
 static const char *copy_site(struct snapshot *snapshot, struct live_site *site, struct tally *tally) {
     snapshot->pending.count = 0;
     os_mutex_lock(&site->mutex);
     snapshot->arena->failed |= !tally_copy(tally, &site->tally);
     for (const struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
-        enum slot_phase phase = slot_phase(slot);
-        if (phase != SLOT_DONE && (phase != SLOT_OPEN || slot->wait.start_ns > snapshot->now_ns))
-            continue;
-        struct pending *pending = append(snapshot, &snapshot->pending, sizeof *pending);
-        if (pending == NULL)
-            break;
-        *pending = (struct pending){slot->wait, phase == SLOT_OPEN};
-        pending->wait.blocked_ns = excess_u64(pending->open ? snapshot->now_ns : slot->end_ns, slot->wait.start_ns);
+        struct pending seen;
+        struct pending *pending =
+            read_slot(slot, snapshot->now_ns, &seen) ? append(snapshot, &snapshot->pending, sizeof seen) : NULL;
+        if (pending != NULL)
+            *pending = seen;
     }
     const char *field = site->field;
     os_mutex_unlock(&site->mutex);
@@ -113,6 +121,7 @@ static void describe(const struct snapshot *snapshot, struct recording *recordin
     recording->folded_details = atomic_load(&recorder->memory.refusals);
     recording->log_dropped = atomic_load(&recorder->log_dropped);
     recording->holders = atomic_load(&recorder->holders);
+    recording->earlier_waits = atomic_load(&recorder->earlier_waits);
     recording->pause_ns = atomic_load(&recorder->pause_ns);
     recording->virtual_owner_samples = atomic_load(&recorder->virtual_owner_samples);
     recording->full_heap_samples = atomic_load(&recorder->full_heap_samples);
@@ -143,6 +152,26 @@ bool snapshot_take(struct recorder *recorder, const struct recording *identity, 
     vector_free(&snapshot.pending);
     profile_rank(profile);
     return !profile->arena.failed;
+}
+
+struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t *open) {
+    struct amount total = {atomic_load(&recorder->slotless.waits), atomic_load(&recorder->slotless.blocked_ns)};
+    *open = 0;
+    for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;) {
+        struct live_site *site = table_value(recorder->sites, key);
+        os_mutex_lock(&site->mutex);
+        amount_add(&total, site->tally.total);
+        for (const struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
+            struct pending seen;
+            if (!read_slot(slot, now_ns, &seen))
+                continue;
+            *open += seen.open;
+            if (tally_ranks(seen.wait.blocked_ns, recorder->threshold_ns))
+                amount_add(&total, (struct amount){1, seen.wait.blocked_ns});
+        }
+        os_mutex_unlock(&site->mutex);
+    }
+    return total;
 }
 
 bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena) {

@@ -10,6 +10,9 @@
 bool snapshot_take(struct recorder *recorder, const struct recording *identity, uint64_t now_ns,
                    struct profile *profile);
 
+/* Just the total that a profile would have, and the number of open waits. */
+struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t *open);
+
 /* Takes the next wait off the log's queue. Its thread's name goes into arena. False if there is none. */
 bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena);
 

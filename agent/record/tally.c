@@ -266,6 +266,7 @@ struct wait tally_export_wait(const struct wait_record *wait, const struct site_
         .start_unix_ms = calendar_unix_ms(calendar, wait->start_ns),
         .blocked_ns = wait->blocked_ns,
         .stack = wait->stack,
+        .at_least = wait->at_least,
     };
 }
 

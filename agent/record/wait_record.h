@@ -16,6 +16,7 @@ struct wait_record {
     uint32_t queue_length;     /* on joining, this wait included */
     uint32_t stack_weight;     /* how many skipped waits this one's stack stands for, on average */
     bool stack_skipped;        /* by the stack budget */
+    bool at_least;             /* it began before the recording */
     char thread[THREAD_NAME_BYTES];
 };
 

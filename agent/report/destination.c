@@ -12,7 +12,7 @@ enum { CLAIM_ATTEMPTS = 9 };
 /* A file system without locks is no reason to refuse: only another owner is. */
 static bool claim(struct destination *destination) {
     buffer_clear(&destination->lock_path);
-    output_add_hidden_name(&destination->lock_path, buffer_string(&destination->path), ".lock");
+    output_add_hidden_name(&destination->lock_path, buffer_string(&destination->path), OUTPUT_CLAIM_SUFFIX);
     return destination->lock_path.error != 0 ||
            os_lock(buffer_string(&destination->lock_path), &destination->lock) != EAGAIN;
 }
@@ -40,10 +40,12 @@ static int check(const struct destination *destination, enum destination_use use
     return error != 0 ? error : os_close(&file);
 }
 
-static const char *advice(int error) {
-    return error == ENOENT   ? "create its folder, or choose another path"
-           : error == EISDIR ? "add a file name"
-                             : "choose a path that this user can write";
+void destination_explain(struct buffer *error, const char *path, enum destination_use use, int problem) {
+    const char *advice = problem == ENOENT   ? "create its folder, or choose another path"
+                         : problem == EISDIR ? "add a file name"
+                                             : "choose a path that this user can write";
+    buffer_format(error, "cannot write %s \"%s\": %s; %s", use == DESTINATION_LOG ? "the log" : "the report", path,
+                  strerror(problem), advice);
 }
 
 bool destination_open(struct destination *destination, const char *path, enum destination_use use,
@@ -61,8 +63,7 @@ bool destination_open(struct destination *destination, const char *path, enum de
         problem = destination->path.error != 0 ? destination->path.error : check(destination, use);
     }
     if (problem != 0)
-        buffer_format(error, "cannot write %s \"%s\": %s; %s", use == DESTINATION_LOG ? "the log" : "the report", path,
-                      strerror(problem), advice(problem));
+        destination_explain(error, path, use, problem);
     memory_give(absolute);
     return problem == 0;
 }

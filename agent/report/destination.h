@@ -26,6 +26,8 @@ enum destination_use { DESTINATION_REPORT, DESTINATION_LOG };
 bool destination_open(struct destination *destination, const char *path, enum destination_use use,
                       struct buffer *error);
 void destination_close(struct destination *destination);
+/* Says why path cannot be written, given the errno value, and what to do. */
+void destination_explain(struct buffer *error, const char *path, enum destination_use use, int problem);
 
 /* Replaces the report. A failure leaves the earlier one and warns, once until a write works again. The last report
  * has no later chance, so it falls back to the temporary folder and then to stderr. announce prints the path. */

@@ -75,6 +75,7 @@ static void put_wait(struct document *document, const struct wait *wait) {
     json_put_number(json, "instance", wait->instance);
     json_put_number(json, "start_unix_ms", wait->start_unix_ms);
     json_put_number(json, "blocked_ns", wait->blocked_ns);
+    json_put_bool(json, "at_least", wait->at_least);
     put_stack(document, wait->stack);
 }
 

@@ -1,4 +1,5 @@
 #include "base/figure.h"
+#include "base/text.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 
@@ -37,10 +38,24 @@ static void note_holders(const struct recording *run, struct buffer *out) {
     }
 }
 
+static void note_unknown_locks(const struct profile *profile, struct buffer *out) {
+    for (size_t i = 0; i < profile->sites.count; i++) {
+        if (text_compare(profile->sites.items[i].key.monitor_class, UNKNOWN_MONITOR) == 0) {
+            buffer_text(out, "This JVM cannot safely name the lock or the holder of such a wait: see a thread dump.\n");
+            return;
+        }
+    }
+}
+
 void notes_write(const struct profile *profile, struct buffer *out) {
     struct recording run = profile_summary(profile);
     note_memory(profile, &run, out);
     note_holders(&run, out);
+    if (run.earlier_waits > 0) {
+        phrase_count(out, run.earlier_waits, "wait");
+        buffer_text(out, " began before the recording did; only the part that was seen is counted.\n");
+    }
+    note_unknown_locks(profile, out);
     if (run.lost_waits > 0) {
         phrase_count(out, run.lost_waits, "wait");
         buffer_text(out, " began but could not be timed, so the totals lack that much.\n");

@@ -11,6 +11,9 @@ static const struct format {
     report_writer *write;
 } formats[] = {
     {".json", report_json},
+    {".html", report_html},
+    {".pb.gz", report_pprof},
+    {".prom", report_prometheus},
     {".holders.collapsed", report_collapsed_holders},
     {".collapsed", report_collapsed_waiters},
     {"", report_text},

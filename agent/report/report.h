@@ -16,6 +16,9 @@ report_writer report_text;
 report_writer report_json;
 report_writer report_collapsed_waiters;
 report_writer report_collapsed_holders;
+report_writer report_html;
+report_writer report_pprof;
+report_writer report_prometheus;
 
 /* The format that the ending of path asks for. */
 report_writer *report_writer_for(const char *path);

@@ -19,14 +19,26 @@ struct row {
 
 typedef ARRAY(struct row) rows;
 
+static void add_subject(const struct profile *profile, struct buffer *out) {
+    const struct recording *first = &profile->recordings.items[0];
+    bool one_application = true;
+    for (size_t i = 1; i < profile->recordings.count; i++)
+        one_application &= strcmp(profile->recordings.items[i].application, first->application) == 0;
+    buffer_text(out, "jlockprof  ");
+    phrase_name(out, one_application ? first->application : "several applications");
+    if (profile->recordings.count > 1) {
+        buffer_format(out, "  %zu recordings added up", profile->recordings.count);
+        return;
+    }
+    buffer_format(out, "  pid %" PRIu64 "  ", first->pid);
+    phrase_name(out, first->jvm);
+}
+
 static void add_heading(struct text_page *page) {
     struct buffer *out = page->out;
     struct recording run = profile_summary(page->profile);
     struct amount total = profile_total(page->profile), below = profile_below(page->profile);
-    buffer_text(out, "jlockprof  ");
-    phrase_name(out, run.application);
-    buffer_format(out, "  pid %" PRIu64 "  ", run.pid);
-    phrase_name(out, run.jvm);
+    add_subject(page->profile, out);
     buffer_format(out, "  %s UTC + %s  threshold %s\n", figure_time(run.start_unix_ms, TIME_DATE).text,
                   figure_long_duration(run.duration_ns).text, figure_duration(run.threshold_ns).text);
 
@@ -160,6 +172,7 @@ static void add_footer(struct text_page *page) {
         [REASON_PERIODIC] = "while the JVM ran (periodic report)",
         [REASON_DUMP] = "on request",
         [REASON_DURATION] = "at the end of duration=",
+        [REASON_STOP] = "when recording was stopped",
     };
     struct recording run = profile_summary(page->profile);
     buffer_format(page->out, "Agent: %s of %s, %s in pauses (%s%% of wall time), ", figure_bytes(run.memory_bytes).text,

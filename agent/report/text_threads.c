@@ -74,7 +74,8 @@ static size_t add_unfinished_group(struct text_page *page, size_t first, bool *l
             continue;
         buffer_text(out, "      ");
         phrase_name(out, waits[i].thread);
-        buffer_format(out, ", for %s, since %s\n", figure_long_duration(waits[i].blocked_ns).text,
+        buffer_format(out, ", for %s%s, since %s%s\n", waits[i].at_least ? "at least " : "",
+                      figure_long_duration(waits[i].blocked_ns).text, waits[i].at_least ? "before " : "",
                       phrase_moment(page->profile, waits[i].start_unix_ms).text);
     }
     if (count > THREADS_SHOWN)

@@ -177,7 +177,8 @@ static void say_unfinished(const struct profile *profile, struct buffer *out) {
         return;
     const struct wait *longest = &profile->unfinished.items[0];
     phrase_count(out, profile->unfinished.count, "thread");
-    buffer_format(out, " still blocked, the longest for %s on ", figure_long_duration(longest->blocked_ns).text);
+    buffer_format(out, " still blocked, the longest for %s%s on ", longest->at_least ? "at least " : "",
+                  figure_long_duration(longest->blocked_ns).text);
     add_place(out, &longest->site);
     buffer_text(out, ".\n");
 }

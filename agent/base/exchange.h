@@ -1,0 +1,32 @@
+/* The private folder through which the jlockprof command and the agent talk. The JVM's attach protocol brings back
+ * nothing but a number, and the two may not share a file system, so the command makes this folder in the JVM's /tmp.
+ * Functions that return int give 0 or an errno value. */
+#ifndef JLOCKPROF_BASE_EXCHANGE_H
+#define JLOCKPROF_BASE_EXCHANGE_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+
+enum exchange_file {
+    EXCHANGE_LEASE,    /* the command keeps it locked; once it is free, the command has died */
+    EXCHANGE_STOP,     /* the command creates it to end the recording */
+    EXCHANGE_LIBRARY,  /* a copy of the agent, for a JVM that cannot see the command's */
+    EXCHANGE_REPLY,    /* from the agent: empty on success, else what is wrong */
+    EXCHANGE_PROGRESS, /* from the agent: a line to show */
+    EXCHANGE_REPORTS,  /* from the agent: the paths of the recording's own reports, one to a line */
+    EXCHANGE_PROFILE,  /* from the agent: the JSON profile */
+    EXCHANGE_FILE_COUNT,
+};
+
+/* Empties path and puts the file's path there. */
+const char *exchange_path(struct buffer *path, const char *folder, enum exchange_file file);
+bool exchange_has(const char *folder, enum exchange_file file);
+/* Atomically, and for its owner alone. */
+int exchange_write(const char *folder, enum exchange_file file, const struct buffer *contents);
+/* Whether the command has gone. */
+bool exchange_is_abandoned(const char *folder);
+/* Removes these files and then the folder, and nothing else. */
+void exchange_remove(const char *folder);
+
+#endif

@@ -1,0 +1,31 @@
+/* The jlockprof command's subcommands, and what they share. It has one thread. */
+#ifndef JLOCKPROF_CLI_COMMAND_H
+#define JLOCKPROF_CLI_COMMAND_H
+
+#include "options/options.h"
+#include "profile/profile.h"
+
+enum status { STATUS_OK, STATUS_REGRESSION, STATUS_ERROR };
+
+struct arguments {
+    ARRAY(char *) operands;      /* followed by NULL */
+    ARRAY(const char *) outputs; /* from -o */
+    const char *filter;          /* NULL if not given */
+    const char *fail_above;      /* as typed; NULL if not given */
+    struct options options;      /* the flags that are also the agent's options, such as --top */
+    struct buffer agent_options; /* those of them that the agent needs, each followed by a comma */
+};
+
+/* Each returns the exit status, having explained any error with notice(). */
+typedef int command(const struct arguments *arguments);
+
+command command_attach, command_dump, command_reset, command_stop, command_run, command_report, command_diff;
+
+/* Whether the -o files can be written: to be known before recording, not after. */
+bool deliver_check(const struct arguments *arguments, struct buffer *error);
+/* Writes the profile to each -o file, or prints its text report if there is none. False after an error. */
+bool deliver(const struct arguments *arguments, const struct profile *profile);
+/* Prints report text, in colour on a terminal. False after an error. */
+bool deliver_text(const struct buffer *text);
+
+#endif

@@ -1,0 +1,91 @@
+/* Where the command's results go: files, or the terminal. */
+#include "base/notice.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "report/destination.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+bool deliver_check(const struct arguments *arguments, struct buffer *error) {
+    for (size_t i = 0; i < arguments->outputs.count; i++) {
+        const char *path = arguments->outputs.items[i];
+        int problem = strcmp(path, "-") != 0 ? output_check(path) : 0;
+        if (problem != 0) {
+            destination_explain(error, path, DESTINATION_REPORT, problem);
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *colour_of(const char *line) {
+    static const char red[] = "\033[1;31m", bold[] = "\033[1m", yellow[] = "\033[33m", faint[] = "\033[2m";
+    static const char *const styles[][2] = {
+        {"jlockprof  ", bold},
+        {"#", bold},
+        {" #  ", bold},
+        {"DEADLOCK", red},
+        {"Deadlock:", red},
+        {"Regression", red},
+        {"Still blocked", yellow},
+        {"   Held by", yellow},
+        {"Not measured", faint},
+        {"Agent:", faint},
+        {"Written ", faint},
+    };
+    for (size_t i = 0; i < sizeof styles / sizeof *styles; i++)
+        if (text_starts_with(line, styles[i][0]))
+            return styles[i][1];
+    return NULL;
+}
+
+static bool wants_colour(void) {
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return os_is_terminal(stdout) && (refusal == NULL || *refusal == '\0') && terminal != NULL &&
+           strcmp(terminal, "dumb") != 0;
+}
+
+/* Through stdio, because a pager may take its time, which the agent's own output would not wait for. */
+bool deliver_text(const struct buffer *text) {
+    bool coloured = wants_colour();
+    for (const char *line = buffer_string(text); text->error == 0 && *line != '\0';) {
+        int length = (int)strcspn(line, "\n");
+        const char *colour = coloured ? colour_of(line) : NULL;
+        printf("%s%.*s%s\n", colour != NULL ? colour : "", length, line, colour != NULL ? "\033[0m" : "");
+        line += length + (line[length] == '\n');
+    }
+    int error = text->error != 0 ? text->error : fflush(stdout) != 0 || ferror(stdout) ? errno : 0;
+    if (error != 0)
+        notice("cannot print the report: %s", strerror(error));
+    return error == 0;
+}
+
+static bool print_report(const struct profile *profile, const struct report_settings *settings) {
+    struct buffer text = {0};
+    report_text(profile, settings, &text);
+    bool printed = deliver_text(&text);
+    buffer_finish(&text);
+    return printed;
+}
+
+static bool save_report(const char *path, const struct profile *profile, const struct report_settings *settings) {
+    if (strcmp(path, "-") == 0 || strcmp(path, OUTPUT_STDOUT) == 0)
+        return print_report(profile, settings);
+    int error = report_save(path, false, profile, settings);
+    if (error != 0)
+        notice("cannot write %s: %s", path, strerror(error));
+    else if (os_path_kind(path) != OS_STREAM)
+        notice("report written to %s", path);
+    return error == 0;
+}
+
+bool deliver(const struct arguments *arguments, const struct profile *profile) {
+    struct report_settings settings = {(size_t)arguments->options.top, (enum sort_order)arguments->options.sort};
+    bool delivered = arguments->outputs.count > 0 || print_report(profile, &settings);
+    for (size_t i = 0; i < arguments->outputs.count; i++)
+        delivered &= save_report(arguments->outputs.items[i], profile, &settings);
+    return delivered;
+}

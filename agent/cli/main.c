@@ -1,0 +1,172 @@
+/* The jlockprof command's table of subcommands, and its flags. */
+#include "base/notice.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char usage[] =
+    "Usage: jlockprof COMMAND [OPTIONS]\n"
+    "Finds the locks that make a Java program wait.\n"
+    "\n"
+    "  attach [PID] [-d TIME] [-o FILE]...     Profile a running JVM; with no PID, list JVMs\n"
+    "  run [-o FILE]... -- java ARGS...        Run a program under the profiler\n"
+    "  dump PID [-o FILE]...                   Get the report from an agent that is recording\n"
+    "  reset PID                               Make it forget what it has recorded\n"
+    "  stop PID [-o FILE]...                   Make it report and stop\n"
+    "  report A.json [B.json]... [-o FILE]...  Convert, filter and merge profiles\n"
+    "  diff BEFORE.json AFTER.json             Compare blocked time per second, site by site\n"
+    "\n"
+    "  -o, --output FILE      Write this instead of printing the report. The ending picks the format:\n"
+    "                         .json .html .collapsed .holders.collapsed .pb.gz .prom, else text\n"
+    "  -d, --duration TIME    How long to record; a bare number is seconds, 0 is no limit (attach: 30s)\n"
+    "  --threshold TIME       Rank only longer waits; a bare number is milliseconds\n"
+    "  --top N                Rows to show (20)\n"
+    "  --sort total|max|count|p99\n"
+    "  --filter PATTERN       report, diff: keep only the sites that match\n"
+    "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this\n"
+    "  --delay TIME, --depth N, --holders on|off, --memory SIZE\n"
+    "                         attach, run: as the agent's options\n"
+    "  --log FILE             run: append a line for each wait\n"
+    "  -h, --help, --version\n"
+    "\n"
+    "Exit status: 0, 1 for a regression, 2 for an error; run passes on the program's. See man jlockprof.\n";
+
+#define SHOWING " output top sort "
+#define RECORDING " duration threshold delay depth holders memory "
+
+static const struct subcommand {
+    const char *name;
+    command *run;
+    const char *flags;  /* each between spaces */
+    size_t least, most; /* operands */
+    const char *operands;
+} subcommands[] = {
+    {"attach", command_attach, SHOWING RECORDING, 0, 1, "one pid, or none to list JVMs"},
+    {"run", command_run, SHOWING RECORDING " log ", 1, SIZE_MAX,
+     "a command, as in: jlockprof run -- java -jar app.jar"},
+    {"dump", command_dump, SHOWING, 1, 1, "one pid"},
+    {"reset", command_reset, "", 1, 1, "one pid"},
+    {"stop", command_stop, SHOWING, 1, 1, "one pid"},
+    {"report", command_report, SHOWING " filter ", 1, SIZE_MAX, "one or more JSON profiles"},
+    {"diff", command_diff, " top filter fail-above ", 2, 2, "two JSON profiles, before and after"},
+};
+
+static bool is_listed(const char *flags, const char *name) {
+    for (const char *at = flags; *name != '\0' && (at = strstr(at, name)) != NULL; at++)
+        if (at[-1] == ' ' && at[strlen(name)] == ' ')
+            return true;
+    return false;
+}
+
+static bool set_option(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
+    struct buffer text = {0};
+    bool is_path = strcmp(name, "log") == 0;
+    for (const char *next = value; *next != '\0'; next++)
+        buffer_add(&text, is_path && *next == ',' ? "%2C" : next, is_path && *next == ',' ? 3 : 1);
+    if (strcmp(name, "duration") == 0 && *value != '\0' && value[strspn(value, "0123456789.")] == '\0')
+        buffer_char(&text, 's');
+    bool valid = options_set(&arguments->options, name, buffer_string(&text), error);
+    if (valid && !is_listed(SHOWING, name))
+        buffer_format(&arguments->agent_options, "%s=%s,", name, buffer_string(&text));
+    buffer_finish(&text);
+    return valid;
+}
+
+static bool set_flag(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
+    if (strcmp(name, "output") == 0)
+        arguments->outputs.items[arguments->outputs.count++] = value;
+    else if (strcmp(name, "filter") == 0)
+        arguments->filter = value;
+    else if (strcmp(name, "fail-above") == 0)
+        arguments->fail_above = value;
+    else
+        return set_option(arguments, name, value, error);
+    return true;
+}
+
+/* Takes the flag at **word and its value, which may be the next word. */
+static bool parse_flag(const struct subcommand *subcommand, char ***word, struct arguments *arguments,
+                       struct buffer *error) {
+    char *flag = **word, *value = flag[2] != '\0' ? flag + 2 : NULL;
+    const char *name = flag[1] == 'o' ? "output" : flag[1] == 'd' ? "duration" : "";
+    if (flag[1] == '-') {
+        name = flag + 2;
+        if ((value = strchr(flag, '=')) != NULL)
+            *value++ = '\0';
+    }
+    if (!is_listed(subcommand->flags, name)) {
+        buffer_format(error, "%s has no option \"%s\"; see jlockprof --help", subcommand->name, flag);
+        return false;
+    }
+    if (value == NULL && (value = *++*word) == NULL) {
+        buffer_format(error, "option %s needs a value; see jlockprof --help", flag);
+        return false;
+    }
+    return set_flag(arguments, name, value, error);
+}
+
+static bool is_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static bool parse(const struct subcommand *subcommand, char **word, struct arguments *arguments, struct buffer *error) {
+    for (bool flags = true; *word != NULL; word++) {
+        if (!flags || (*word)[0] != '-' || (*word)[1] == '\0') {
+            arguments->operands.items[arguments->operands.count++] = *word;
+            flags &= subcommand->run != command_run; /* The rest is the program's. */
+        } else if (strcmp(*word, "--") == 0) {
+            flags = false;
+        } else if (is_help(*word)) {
+            return arguments->options.help = true;
+        } else if (!parse_flag(subcommand, &word, arguments, error)) {
+            return false;
+        }
+    }
+    if (arguments->operands.count >= subcommand->least && arguments->operands.count <= subcommand->most)
+        return deliver_check(arguments, error);
+    buffer_format(error, "%s needs %s", subcommand->name, subcommand->operands);
+    return false;
+}
+
+static int print(const char *text) {
+    return fputs(text, stdout) >= 0 && fflush(stdout) == 0 ? STATUS_OK : STATUS_ERROR;
+}
+
+static int run_subcommand(const struct subcommand *subcommand, size_t count, char **words) {
+    struct arguments arguments = {0};
+    struct buffer error = {0};
+    options_init(&arguments.options);
+    struct arena *arena = &arguments.options.arena;
+    arguments.operands.items = arena_take(arena, count + 1, sizeof(char *));
+    arguments.outputs.items = arena_take(arena, count, sizeof(char *));
+    int status = STATUS_ERROR;
+    if (arguments.operands.items != NULL && arguments.outputs.items != NULL &&
+        parse(subcommand, words, &arguments, &error))
+        status = arguments.options.help ? print(usage) : subcommand->run(&arguments);
+    else
+        notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");
+    buffer_finish(&error);
+    buffer_finish(&arguments.agent_options);
+    options_free(&arguments.options);
+    return status;
+}
+
+int main(int count, char **words) {
+    if (count < 2) {
+        fputs(usage, stderr);
+        return STATUS_ERROR;
+    }
+    if (is_help(words[1]) || strcmp(words[1], "help") == 0)
+        return print(usage);
+    if (strcmp(words[1], "--version") == 0)
+        return print("jlockprof " JLOCKPROF_VERSION "\n");
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        if (strcmp(words[1], subcommands[i].name) == 0)
+            return run_subcommand(&subcommands[i], (size_t)count - 2, words + 2);
+    notice("unknown command \"%s\"%s; see jlockprof --help", words[1],
+           text_is_digit(words[1][0]) ? " (did you mean \"attach PID\"?)" : "");
+    return STATUS_ERROR;
+}

@@ -1,0 +1,37 @@
+/* What Linux's /proc says of a JVM, which may be another user's, or in a container. */
+#ifndef JLOCKPROF_CLI_PROCESS_H
+#define JLOCKPROF_CLI_PROCESS_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct process {
+    pid_t pid;
+    pid_t inner_pid; /* in its own namespace */
+    uid_t user;
+    gid_t group;
+    bool stopped;
+    bool catches_quit;
+    bool refuses_attach;
+    int root, temp;          /* descriptors of its / and /tmp, or -1 */
+    struct buffer temp_path; /* our way to its /tmp */
+    struct buffer agent;     /* the jlockprof library that it has loaded, by a name that it knows; or empty */
+    struct buffer command;   /* its command line */
+};
+
+/* False, explained in error, unless this is a HotSpot JVM that we may look at. Close it either way. */
+bool process_open(struct process *process, pid_t pid, struct buffer *error);
+void process_close(struct process *process);
+bool process_is_alive(const struct process *process);
+
+/* As root, takes on the JVM's user and group: JDK 8 talks to nobody else, and nothing planted in its /tmp can then
+ * reach further than the JVM could. process_act_as_self undoes it. */
+bool process_act_as_owner(const struct process *process, struct buffer *error);
+bool process_act_as_self(void);
+
+/* Appends a table of the JVMs that could be attached to, and returns their number. */
+size_t process_list(struct buffer *out);
+
+#endif

@@ -1,0 +1,145 @@
+#include "jvm/control.h"
+
+#include "base/exchange.h"
+#include "base/notice.h"
+#include "base/output.h"
+#include "base/units.h"
+#include "jvm/reporter.h"
+
+#include <string.h>
+
+static bool follow_vm(jvmtiEnv *jvmti, struct buffer *error) {
+    static const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_DATA_DUMP_REQUEST};
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        jvmtiError result = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL);
+        if (result != JVMTI_ERROR_NONE) {
+            buffer_format(error, "the JVM refused event %d (JVMTI error %d)", events[i], result);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool start(const struct load *load, struct options *options, struct buffer *error) {
+    struct seat *seat = seat_take(load->java, load->callbacks, error);
+    if (seat == NULL)
+        return false;
+    seat->for_command = options->exchange != NULL;
+    buffer_finish(&seat->option_text);
+    buffer_text(&seat->option_text, load->text);
+    struct session *session = follow_vm(seat->jvmti, error) ? session_create(seat, options, error) : NULL;
+    if (session == NULL) {
+        seat_vacate(seat);
+        return false;
+    }
+    session->joins_late = load->jni != NULL || options->delay_ns > 0;
+    if (load->jni == NULL)
+        seat->waiting = session;
+    if (load->jni == NULL || reporter_start(session, (struct vm){seat->jvmti, load->jni}))
+        return true;
+    buffer_text(error, "cannot start a thread in this JVM; check its heap and the limit on threads");
+    return false;
+}
+
+/* As when the agent is in JAVA_TOOL_OPTIONS and on the command line too. */
+static bool is_repeated(const struct load *load) {
+    for (struct seat *seat = seats; seat < seats + SEAT_COUNT; seat++)
+        if (seat_is_occupied(seat) && strcmp(buffer_string(&seat->option_text), load->text) == 0)
+            return true;
+    return false;
+}
+
+/* A new recording with the old one's options, and no report of the old. */
+static bool restart(const struct load *load, struct seat *seat, struct buffer *error) {
+    struct buffer text = seat->option_text;
+    seat->option_text = (struct buffer){0};
+    struct load again = {load->java, load->jni, load->callbacks, buffer_string(&text)};
+    struct options options;
+    options_init(&options);
+    bool done = text.error == 0 && options_parse(&options, again.text, error) &&
+                seat_ask_end(seat, (struct ending){REASON_STOP, true}, NULL);
+    options.delay_ns = 0;
+    done = done && start(&again, &options, error);
+    options_free(&options);
+    buffer_finish(&text);
+    return done;
+}
+
+/* A recording that the jlockprof command made has no reports of its own, and can only be stopped. */
+static size_t find_targets(enum agent_command command, struct seat *targets[SEAT_COUNT]) {
+    size_t count = 0;
+    for (int for_command = 0; for_command <= (command == COMMAND_STOP); for_command++)
+        for (struct seat *seat = seats; seat < seats + SEAT_COUNT; seat++)
+            if (seat_is_occupied(seat) && seat->for_command == for_command)
+                targets[count++] = seat;
+    return count;
+}
+
+static bool steer(const struct load *load, const struct options *options, struct buffer *error) {
+    struct seat *targets[SEAT_COUNT];
+    size_t count = find_targets(options->command, targets);
+    if (count == 0) {
+        buffer_text(error, "no recording is running in this JVM; start one first");
+        return false;
+    }
+    if (!session_check_extras(options, error))
+        return false;
+    bool done = true;
+    for (size_t i = 0; i < count && done; i++) {
+        const char *extras = i == 0 ? load->text : NULL;
+        done = options->command == COMMAND_RESET ? restart(load, targets[i], error)
+               : options->command == COMMAND_DUMP
+                   ? seat_ask_dump(targets[i], extras)
+                   : seat_ask_end(targets[i], (struct ending){REASON_STOP, false}, extras);
+    }
+    if (!done && error->size == 0)
+        buffer_text(error, "the recording did not answer in time; one of its outputs may be blocked");
+    return done;
+}
+
+static bool carry_out(const struct load *load, struct options *options, struct buffer *error) {
+    if (options->help) {
+        struct output output;
+        options_help(output_open(&output, OUTPUT_STDOUT, false));
+        output_close(&output);
+        return true;
+    }
+    if (options->command != COMMAND_START && load->jni == NULL) {
+        buffer_text(error, "dump, reset and stop are for a JVM that is running; leave them out at start-up");
+        return false;
+    }
+    if (options->command != COMMAND_START)
+        return options_check_command(options, error) && steer(load, options, error);
+    if (!is_repeated(load))
+        return start(load, options, error);
+    if (!options->quiet)
+        notice("already recording with these options; not starting again");
+    return true;
+}
+
+/* jcmd passes on only what precedes the first "=", unless the options are quoted twice. */
+static void explain_cut(const struct load *load, struct buffer *error) {
+    const char *comma = strrchr(load->text, ',');
+    if (load->jni != NULL && strchr(load->text, '=') == NULL &&
+        options_takes_value(comma != NULL ? comma + 1 : load->text))
+        buffer_format(error, "; jcmd cuts options at \"=\" unless they are quoted twice: '\"%s=...\"'", load->text);
+}
+
+bool control_obey(const struct load *load) {
+    struct options options;
+    struct buffer error = {0}, exchange = {0};
+    options_init(&options);
+    bool parsed = options_parse(&options, load->text, &error);
+    if (!parsed)
+        explain_cut(load, &error);
+    buffer_text(&exchange, options.exchange != NULL ? options.exchange : ""); /* A session takes the options along. */
+    bool done = parsed && carry_out(load, &options, &error);
+    bool told = exchange.size > 0 && (done || error.size > 0) &&
+                exchange_write(buffer_string(&exchange), EXCHANGE_REPLY, &error) == 0;
+    if (!done && !told)
+        notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");
+    buffer_finish(&exchange);
+    buffer_finish(&error);
+    options_free(&options);
+    return done;
+}
