@@ -1,0 +1,196 @@
+/* The waiters' stacks as a gzipped profile.proto, with the sample types of Go's mutex profile. The samples sum to the
+ * profile's total. A string, function or location is written when it is first needed, so nothing is held back. */
+#include "base/table.h"
+#include "base/units.h"
+#include "report/gzip.h"
+#include "report/phrase.h"
+#include "report/protobuf.h"
+#include "report/report.h"
+
+#include <errno.h>
+
+/* Field numbers, by message. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_TIME_NANOS = 9,
+    PROFILE_DURATION_NANOS = 10,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_PERIOD = 12,
+};
+enum { VALUE_TYPE = 1, VALUE_UNIT = 2 };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
+enum { SAMPLE_LABEL_KEY = 1, SAMPLE_LABEL_STRING = 2 };
+enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_FILES = 8, MAPPING_HAS_LINES = 9 };
+enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
+enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
+
+enum { ONLY_MAPPING = 1 };
+
+/* Ids from 1, in the order first seen. */
+struct ids {
+    struct table *table;
+    uint64_t count;
+};
+
+struct pprof {
+    struct buffer *out;
+    struct ids strings, functions, locations;
+    struct buffer text;             /* the string in hand */
+    struct buffer entry, part;      /* a message that samples refer to, and one inside it */
+    struct buffer sample, elements; /* the sample in hand, and a field of it */
+};
+
+/* Sets *id, and returns whether the key is new. */
+static bool assign_id(struct pprof *pprof, struct ids *ids, const void *key, size_t key_size, uint64_t *id) {
+    if (ids->table == NULL)
+        ids->table = table_create(NULL, sizeof *id, NULL);
+    const void *interned = ids->table != NULL ? table_intern(ids->table, key, key_size, MEMORY_ESSENTIAL) : NULL;
+    *id = 0;
+    if (interned == NULL) {
+        buffer_fail(pprof->out, ENOMEM);
+        return false;
+    }
+    uint64_t *known = table_value(ids->table, interned);
+    bool fresh = *known == 0;
+    if (fresh)
+        *known = ++ids->count;
+    *id = *known;
+    return fresh;
+}
+
+/* Empties pprof->text, and returns its index in the string table. */
+static uint64_t take_text(struct pprof *pprof) {
+    uint64_t index = 0;
+    if (pprof->text.size > 0 && assign_id(pprof, &pprof->strings, pprof->text.data, pprof->text.size, &index))
+        protobuf_move(pprof->out, PROFILE_STRING, &pprof->text);
+    buffer_clear(&pprof->text);
+    return index;
+}
+
+/* pprof prints strings as they are, so control characters are spelled out here. */
+static uint64_t string_index(struct pprof *pprof, const char *text) {
+    phrase_name(&pprof->text, text);
+    return take_text(pprof);
+}
+
+/* com/acme/Cache.java, which pprof can find under -source_path. */
+static uint64_t path_index(struct pprof *pprof, const struct frame *frame) {
+    if (frame->file == NULL)
+        return 0;
+    phrase_name(&pprof->text, frame->class_name);
+    size_t folders = 0;
+    for (size_t i = 0; i < pprof->text.size; i++) {
+        if (pprof->text.data[i] == '.') {
+            pprof->text.data[i] = '/';
+            folders = i + 1;
+        }
+    }
+    pprof->text.size = folders;
+    return string_index(pprof, frame->file);
+}
+
+static uint64_t function_id(struct pprof *pprof, const struct frame *frame) {
+    phrase_name(&pprof->text, frame->class_name);
+    buffer_text(&pprof->text, frame->class_name[0] != '\0' ? "." : "");
+    uint64_t name = string_index(pprof, frame->method), file = path_index(pprof, frame), id;
+    const uint64_t key[] = {name, file};
+    if (assign_id(pprof, &pprof->functions, key, sizeof key, &id)) {
+        protobuf_add_number(&pprof->entry, FUNCTION_ID, id);
+        protobuf_add_number(&pprof->entry, FUNCTION_NAME, name);
+        protobuf_add_number(&pprof->entry, FUNCTION_FILE, file);
+        protobuf_move(pprof->out, PROFILE_FUNCTION, &pprof->entry);
+    }
+    return id;
+}
+
+static uint64_t location_id(struct pprof *pprof, const struct frame *frame) {
+    uint64_t id;
+    uintptr_t key = (uintptr_t)frame;
+    if (assign_id(pprof, &pprof->locations, &key, sizeof key, &id)) {
+        protobuf_add_number(&pprof->part, LINE_FUNCTION, function_id(pprof, frame));
+        if (frame->line > 0)
+            protobuf_add_number(&pprof->part, LINE_NUMBER, (uint64_t)frame->line);
+        protobuf_add_number(&pprof->entry, LOCATION_ID, id);
+        protobuf_add_number(&pprof->entry, LOCATION_MAPPING, ONLY_MAPPING);
+        protobuf_move(&pprof->entry, LOCATION_LINE, &pprof->part);
+        protobuf_move(pprof->out, PROFILE_LOCATION, &pprof->entry);
+    }
+    return id;
+}
+
+static void add_sample(struct pprof *pprof, const struct site *site, const struct stack_share *share) {
+    static const struct frame not_kept = {.class_name = "", .method = "[stack not kept]", .line = LINE_UNKNOWN};
+    struct buffer *elements = &pprof->elements;
+    if (share->stack != NULL) {
+        for (size_t i = 0; i < share->stack->depth; i++)
+            protobuf_add_varint(elements, location_id(pprof, share->stack->frames[i]));
+    } else {
+        protobuf_add_varint(elements, location_id(pprof, site->key.frame));
+        protobuf_add_varint(elements, location_id(pprof, &not_kept));
+    }
+    protobuf_move(&pprof->sample, SAMPLE_LOCATIONS, elements);
+
+    protobuf_add_varint(elements, share->amount.waits);
+    protobuf_add_varint(elements, share->amount.blocked_ns);
+    protobuf_move(&pprof->sample, SAMPLE_VALUES, elements);
+
+    protobuf_add_number(elements, SAMPLE_LABEL_KEY, string_index(pprof, "monitor_class"));
+    protobuf_add_number(elements, SAMPLE_LABEL_STRING, string_index(pprof, site->key.monitor_class));
+    protobuf_move(&pprof->sample, SAMPLE_LABEL, elements);
+    protobuf_move(pprof->out, PROFILE_SAMPLE, &pprof->sample);
+}
+
+static void add_value_type(struct pprof *pprof, unsigned field, const char *type, const char *unit) {
+    protobuf_add_number(&pprof->entry, VALUE_TYPE, string_index(pprof, type));
+    protobuf_add_number(&pprof->entry, VALUE_UNIT, string_index(pprof, unit));
+    protobuf_move(pprof->out, field, &pprof->entry);
+}
+
+/* Without a mapping that claims to have its symbols, pprof goes looking for a binary. */
+static void add_mapping(struct pprof *pprof, const char *application) {
+    protobuf_add_number(&pprof->entry, MAPPING_ID, ONLY_MAPPING);
+    protobuf_add_number(&pprof->entry, MAPPING_FILE, string_index(pprof, application));
+    protobuf_add_number(&pprof->entry, MAPPING_HAS_FUNCTIONS, true);
+    protobuf_add_number(&pprof->entry, MAPPING_HAS_FILES, true);
+    protobuf_add_number(&pprof->entry, MAPPING_HAS_LINES, true);
+    protobuf_move(pprof->out, PROFILE_MAPPING, &pprof->entry);
+}
+
+static void add_header(struct pprof *pprof, struct recording run) {
+    protobuf_move(pprof->out, PROFILE_STRING, &pprof->text); /* Index 0 must be the empty string. */
+    add_value_type(pprof, PROFILE_SAMPLE_TYPE, "contentions", "count");
+    add_value_type(pprof, PROFILE_SAMPLE_TYPE, "delay", "nanoseconds"); /* The last is the default. */
+    add_value_type(pprof, PROFILE_PERIOD_TYPE, "contentions", "count");
+    protobuf_add_number(pprof->out, PROFILE_PERIOD, 1);
+    protobuf_add_number(pprof->out, PROFILE_TIME_NANOS, run.start_unix_ms * MILLISECOND);
+    protobuf_add_number(pprof->out, PROFILE_DURATION_NANOS, run.duration_ns);
+    add_mapping(pprof, run.application);
+}
+
+void report_pprof(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    (void)settings;
+    struct gzip *gzip = gzip_open(out);
+    if (gzip == NULL)
+        return;
+    struct pprof pprof = {.out = gzip_input(gzip)};
+    add_header(&pprof, profile_summary(profile));
+    for (size_t i = 0; i < profile->sites.count; i++) {
+        const struct site *site = &profile->sites.items[i];
+        for (size_t j = 0; j < site->stacks.count; j++)
+            add_sample(&pprof, site, &site->stacks.items[j]);
+    }
+
+    struct buffer *buffers[] = {&pprof.text, &pprof.entry, &pprof.part, &pprof.sample, &pprof.elements};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_fail(out, buffer_finish(buffers[i]));
+    table_destroy(pprof.strings.table);
+    table_destroy(pprof.functions.table);
+    table_destroy(pprof.locations.table);
+    gzip_close(gzip);
+}

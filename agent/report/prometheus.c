@@ -1,0 +1,188 @@
+/* Prometheus's text format, for node_exporter's textfile collector. docs/formats.md lists the metrics.
+ *
+ * Prometheus takes any fall of a counter for a restart, and then counts its whole value again. So:
+ * - Counters hold finished waits only. An open wait can yet be lost, or prove a little shorter than it looked.
+ * - No counter is for waits below the threshold, or for the sites outside the top: both lose members. */
+#include "base/figure.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "report/phrase.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_SITES = 50 };
+
+/* The waits of some sites. */
+struct load {
+    struct amount all;
+    struct amount open;
+};
+
+/* One set of labels. Sites that differ only in what labels leave out share it, since a duplicate is an error. */
+struct series {
+    struct buffer labels;
+    struct load load;
+};
+
+struct exposition {
+    struct buffer *out;
+    struct buffer jvm; /* the labels of every series */
+    struct buffer name, labels;
+    size_t count;
+    struct series sites[MOST_SITES];
+};
+
+static struct amount finished(struct load load) {
+    return (struct amount){excess_u64(load.all.waits, load.open.waits),
+                           excess_u64(load.all.blocked_ns, load.open.blocked_ns)};
+}
+
+/* Moves value, which has no control characters, into a label. */
+static void move_label(struct buffer *labels, const char *key, struct buffer *value) {
+    buffer_format(labels, "%s%s=\"", labels->size > 0 ? "," : "", key);
+    for (const char *next = buffer_string(value); *next != '\0'; next++) {
+        if (*next == '"' || *next == '\\')
+            buffer_char(labels, '\\');
+        buffer_char(labels, *next);
+    }
+    buffer_char(labels, '"');
+    buffer_clear(value);
+}
+
+/* In a merged profile, a label on which the recordings disagree is empty, which to Prometheus means absent. */
+static void label_jvm(struct exposition *exposition, const struct profile *profile) {
+    const struct recording *first = &profile->recordings.items[0];
+    bool one_application = true, one_host = true, one_pid = true;
+    for (size_t i = 1; i < profile->recordings.count; i++) {
+        const struct recording *next = &profile->recordings.items[i];
+        one_application &= text_compare(first->application, next->application) == 0;
+        one_host &= text_compare(first->host, next->host) == 0;
+        one_pid &= first->pid == next->pid;
+    }
+    phrase_name(&exposition->name, one_application ? first->application : "");
+    move_label(&exposition->jvm, "application", &exposition->name);
+    phrase_name(&exposition->name, one_host ? first->host : "");
+    move_label(&exposition->jvm, "host", &exposition->name);
+    if (one_pid)
+        buffer_format(&exposition->name, "%" PRIu64, first->pid);
+    move_label(&exposition->jvm, "pid", &exposition->name);
+}
+
+/* The site's series, added if there is room; or NULL. */
+static struct series *series_for(struct exposition *exposition, const struct site_key *key) {
+    struct buffer *labels = &exposition->labels;
+    buffer_clear(labels);
+    phrase_name(&exposition->name, key->monitor_class);
+    move_label(labels, "monitor_class", &exposition->name);
+    phrase_frame(&exposition->name, key->frame, FRAME_FULL);
+    move_label(labels, "site", &exposition->name);
+    for (size_t i = 0; i < exposition->count; i++)
+        if (strcmp(buffer_string(&exposition->sites[i].labels), buffer_string(labels)) == 0)
+            return &exposition->sites[i];
+    if (exposition->count == MOST_SITES)
+        return NULL;
+    struct series *series = &exposition->sites[exposition->count++];
+    buffer_text(&series->labels, buffer_string(labels));
+    return series;
+}
+
+/* Every site is looked at: one far down the ranking may share the labels of one at the top. */
+static void gather_sites(struct exposition *exposition, const struct profile *profile) {
+    for (size_t i = 0; i < profile->sites.count; i++) {
+        const struct site *site = &profile->sites.items[i];
+        struct series *series = series_for(exposition, &site->key);
+        if (series != NULL) {
+            amount_add(&series->load.all, site->total);
+            amount_add(&series->load.all, site->below);
+        }
+    }
+    for (size_t i = 0; i < profile->unfinished.count; i++) {
+        const struct wait *wait = &profile->unfinished.items[i];
+        struct series *series = series_for(exposition, &wait->site);
+        if (series != NULL)
+            amount_add(&series->load.open, (struct amount){1, wait->blocked_ns});
+    }
+}
+
+static struct figure whole(uint64_t count) {
+    return figure_ratio(count, 1, 0);
+}
+
+static struct figure seconds(uint64_t duration_ns) {
+    return figure_ratio(duration_ns, SECOND, 9);
+}
+
+static void add_heading(struct buffer *out, const char *name, const char *help) {
+    buffer_format(out, "# HELP jlockprof_%s %s\n# TYPE jlockprof_%s %s\n", name, help, name,
+                  text_ends_with(name, "_total") ? "counter" : "gauge");
+}
+
+static void add_metric(struct exposition *exposition, const char *name, struct figure value, const char *help) {
+    add_heading(exposition->out, name, help);
+    buffer_format(exposition->out, "jlockprof_%s{%s} %s\n", name, buffer_string(&exposition->jvm), value.text);
+}
+
+static void add_site_metric(struct exposition *exposition, const char *name, struct figure (*value)(struct load),
+                            const char *help) {
+    add_heading(exposition->out, name, help);
+    for (size_t i = 0; i < exposition->count; i++)
+        buffer_format(exposition->out, "jlockprof_%s{%s,%s} %s\n", name, buffer_string(&exposition->jvm),
+                      buffer_string(&exposition->sites[i].labels), value(exposition->sites[i].load).text);
+}
+
+static struct figure finished_waits(struct load load) {
+    return whole(finished(load).waits);
+}
+
+static struct figure finished_seconds(struct load load) {
+    return seconds(finished(load).blocked_ns);
+}
+
+static struct figure open_waits(struct load load) {
+    return whole(load.open.waits);
+}
+
+static void add_metrics(struct exposition *exposition, const struct profile *profile) {
+    struct recording run = profile_summary(profile);
+    struct load load = {.all = profile_total(profile)};
+    amount_add(&load.all, profile_below(profile));
+    uint64_t longest_ns = 0;
+    for (size_t i = 0; i < profile->unfinished.count; i++) {
+        amount_add(&load.open, (struct amount){1, profile->unfinished.items[i].blocked_ns});
+        longest_ns = max_u64(longest_ns, profile->unfinished.items[i].blocked_ns);
+    }
+    add_metric(exposition, "waits_total", finished_waits(load), "Finished waits for a lock.");
+    add_metric(exposition, "blocked_seconds_total", finished_seconds(load), "Time that threads spent in those waits.");
+    add_metric(exposition, "lost_waits", whole(run.lost_waits), "Waits that could not be timed.");
+    add_metric(exposition, "blocked_threads", open_waits(load), "Threads waiting for a lock now.");
+    add_metric(exposition, "longest_open_wait_seconds", seconds(longest_ns), "Age of the oldest wait still open.");
+    add_metric(exposition, "deadlocks", whole(profile->deadlocks.count), "Deadlocks found.");
+    add_metric(exposition, "written_timestamp_seconds", figure_ratio(run.written_unix_ms, 1000, 3),
+               "When these figures were taken, in seconds since 1970.");
+    add_site_metric(exposition, "site_waits_total", finished_waits, "Finished waits at one of the costliest sites.");
+    add_site_metric(exposition, "site_blocked_seconds_total", finished_seconds, "Time spent in finished waits there.");
+    add_site_metric(exposition, "site_blocked_threads", open_waits, "Threads waiting there now.");
+}
+
+void report_prometheus(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    (void)settings;
+    struct exposition *exposition = memory_take(NULL, sizeof *exposition, MEMORY_ESSENTIAL);
+    if (exposition == NULL) {
+        buffer_fail(out, ENOMEM);
+        return;
+    }
+    exposition->out = out;
+    label_jvm(exposition, profile);
+    gather_sites(exposition, profile);
+    add_metrics(exposition, profile);
+
+    for (size_t i = 0; i < exposition->count; i++)
+        buffer_fail(out, buffer_finish(&exposition->sites[i].labels));
+    buffer_fail(out, buffer_finish(&exposition->jvm));
+    buffer_fail(out, buffer_finish(&exposition->name));
+    buffer_fail(out, buffer_finish(&exposition->labels));
+    memory_give(exposition);
+}
