@@ -26,7 +26,6 @@ JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_
     -Djlockprof.command=$(abspath $(COMMAND)) -Djlockprof.otherJdks=$(OTHER_JDKS) \
     -Djlockprof.only=$(ONLY) junit.harness.Runner
 
-run-tests run-test-jdks: $(COMMAND)
 # Leaves out the tests marked @DefaultJdkOnly.
 run-tests: OTHER_JDKS := false
 run-test-jdks: OTHER_JDKS := true
