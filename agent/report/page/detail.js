@@ -3,7 +3,7 @@ import {histogramChart, timelineChart} from './charts.js';
 import {byId, el, fill, firstOf, withAttributes} from './dom.js';
 import {FlameGraph} from './flame.js';
 import {counted, frameText, lockText, percent, shortFrameText, waitLength} from './format.js';
-import {heldBy, whyNoHolders} from './holders.js';
+import {heldBy} from './holders.js';
 import {callerOf, clockOf, largerFirst, sharesBy} from './model.js';
 import {PathMaker} from './paths.js';
 import {stackDetails} from './stuck.js';
@@ -59,10 +59,10 @@ function longestWaits(profile, {sites}) {
  * @param {Subject} subject
  */
 function flameGraphs(profile, subject) {
-    const maker = new PathMaker(profile, everyFrame.checked), unknown = whyNoHolders(profile, subject.lock);
+    const maker = new PathMaker(profile, everyFrame.checked);
     return [
-        panel('holder-flame', 'Stacks of holders (estimated)',
-            [unknown ? el('p.unknown', unknown) : new FlameGraph('All holders', maker.holders(subject)).element]),
+        subject.lock.culprits.length > 0 && panel('holder-flame', 'Stacks of holders (estimated)',
+            [new FlameGraph('All holders', maker.holders(subject)).element]),
         panel('waiter-flame', 'Stacks of waiters', [new FlameGraph('All waiters', maker.waiters(subject)).element]),
     ];
 }

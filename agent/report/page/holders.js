@@ -45,7 +45,7 @@ function heldFrames({frames, lock_frame}, isOwn) {
  * @param {Profile} profile
  * @param {RankedLock} lock
  */
-export function whyNoHolders(profile, lock) {
+function whyNoHolders(profile, lock) {
     if (lock.culprits.length > 0) return null;
     if (lock.holder_samples === 0 && profile.recordings.some((run) => run.holders !== 'on'))
         return 'Unknown: holders were not sampled. The notes below say why.';
