@@ -5,33 +5,43 @@ JDKS ?= 8 11 17 21 25
 SUBMAKE_FLAGS = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 C_FILES := $(wildcard agent/*/*.c java-tests/bench/native/*.c)
-FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h) $(shell find java-tests -name '*.java')
+FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h) $(shell find java-tests -name node_modules -prune -o -name '*.java' -print)
 TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
+LINT_TARGETS := lint-format lint-warnings lint-java lint-shell lint-page $(TIDY_TARGETS)
 
-.PHONY: test test-jdks lint format run-tests run-test-jdks lint-format lint-warnings lint-java lint-shell $(TIDY_TARGETS)
+.PHONY: test test-page test-jdks lint format run-tests run-test-page run-test-jdks $(LINT_TARGETS)
 
-test: ## Run the C tests and the JVM tests (ONLY=Class,Class runs just those JUnit classes)
+test: ## Run the C, page and JVM tests (ONLY=Class,Class runs just those JUnit classes)
 	@scripts/install-packages.sh agent demo test
 	@$(MAKE) $(SUBMAKE_FLAGS) run-tests
+
+test-page: ## Run only the page's tests, in Chromium (CHROMIUM=PATH names another one)
+	@scripts/install-packages.sh agent demo test
+	@$(MAKE) $(SUBMAKE_FLAGS) run-test-page
 
 test-jdks: ## Run the JVM tests on each of JDKS="8 11 17 21 25", fetched with micromamba
 	@scripts/install-packages.sh agent demo test
 	@$(MAKE) $(SUBMAKE_FLAGS) run-test-jdks
 
-lint: ## Check formatting, compiler warnings, clang-tidy and shellcheck
+lint: ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint and the page's types
 	@scripts/install-packages.sh agent demo test format lint
-	@$(MAKE) $(SUBMAKE_FLAGS) -k -Otarget lint-format lint-warnings lint-java lint-shell $(TIDY_TARGETS)
+	@$(MAKE) $(SUBMAKE_FLAGS) -k -Otarget $(LINT_TARGETS)
 	@echo "Lint is clean."
 
 format: ## Reformat the C and Java sources
 	@scripts/install-packages.sh format
 	@clang-format -i $(FORMATTED_FILES)
 
-run-tests: $(LIBRARY) java-classes $(if $(ONLY),,c-tests)
-	scripts/run-tests.sh $(BUILD)/results/test $(if $(ONLY),,$(addprefix -c ,$(C_TESTS))) -j "$(JAVA_HOME)" \
-	    -- $(JUNIT_RUNNER)
+run-tests run-test-page: export JAVA_HOME := $(JAVA_HOME)
 
-run-test-jdks: $(LIBRARY) java-classes
+run-tests: $(LIBRARY) $(COMMAND) java-classes $(if $(ONLY),,c-tests)
+	scripts/run-tests.sh $(BUILD)/results/test $(if $(ONLY),,$(addprefix -c ,$(C_TESTS)) -p $(BUILD)) \
+	    -j "$(JAVA_HOME)" -- $(JUNIT_RUNNER)
+
+run-test-page: $(LIBRARY) $(COMMAND) $(JAVA_BUILD)/workloads.stamp
+	scripts/run-tests.sh $(BUILD)/results/test-page -p $(BUILD)
+
+run-test-jdks: $(LIBRARY) $(COMMAND) java-classes
 	scripts/run-tests.sh $(BUILD)/results/test-jdks $(addprefix -v ,$(filter-out $(EXCEPT_JDK),$(JDKS))) \
 	    -- $(JUNIT_RUNNER)
 
@@ -46,7 +56,12 @@ lint-java:
 	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp
 
 lint-shell:
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run scripts/*.sh agent/report/page/*.sh java-tests/page/*.sh
+
+lint-page:
+	java-tests/page/prepare.sh
+	java-tests/page/node_modules/.bin/eslint --config java-tests/page/eslint.config.js agent/report/page java-tests/page
+	java-tests/page/node_modules/.bin/tsc --project java-tests/page
 
 $(TIDY_TARGETS): tidy/%:
 	out=$$(clang-tidy --quiet $* -- $(PROJECT_CFLAGS) $(JDK_CFLAGS) $(CPPFLAGS) 2>&1) || { echo "$$out"; exit 1; }

@@ -1,14 +1,21 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh agent|demo|test|bench|format|lint...
+# Usage: install-packages.sh agent|demo|test|bench|format|lint|node|browser...
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted.
 set -euo pipefail
 
-missing=()
+missing=() services=()
 
 # need PACKAGE PROBE...
 need() {
     "${@:2}" >/dev/null 2>&1 || missing+=("$1")
+}
+
+# need_server PACKAGE: its program and its service have the same name.
+need_server() {
+    command -v "$1" >/dev/null && return
+    missing+=("$1")
+    services+=("$1")
 }
 
 need_jar() {
@@ -36,6 +43,7 @@ for job in "$@"; do
         need default-jdk-headless command -v "${JAVA_HOME:+$JAVA_HOME/bin/}javac"
         ;;
     demo)
+        need_header libjansson-dev jansson.h
         need_jar libtomcat10-embed-java tomcat10-embed-core
         need_jar liblog4j1.2-java log4j-1.2
         ;;
@@ -43,6 +51,12 @@ for job in "$@"; do
         need_header libcmocka-dev cmocka.h
         need_jar junit5 junit-jupiter-engine
         need_jar libjackson2-databind-java jackson-databind
+        need_header libjansson-dev jansson.h
+        need golang-go command -v go
+        need_server prometheus
+        need_server prometheus-node-exporter
+        need man-db command -v man
+        need git command -v git
         ;;
     bench)
         need wrk command -v wrk
@@ -53,6 +67,13 @@ for job in "$@"; do
     lint)
         need clang-tidy command -v clang-tidy
         need shellcheck command -v shellcheck
+        ;;
+    node)
+        need nodejs command -v node
+        need npm command -v npm
+        ;;
+    browser)
+        need chromium command -v "${CHROMIUM:-chromium}"
         ;;
     *)
         echo "install-packages.sh: unknown job \"$job\"" >&2
@@ -69,14 +90,28 @@ give_up() {
 }
 
 command -v apt-get >/dev/null || give_up "there is no apt-get"
-apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+as_root=(env DEBIAN_FRONTEND=noninteractive)
 if ((EUID != 0)); then
     command -v sudo >/dev/null || give_up "this user is not root, and there is no sudo"
     # With no terminal, nobody can answer a password prompt.
     [[ -t 0 ]] || sudo -n true 2>/dev/null || give_up "sudo wants a password"
-    apt=(sudo "${apt[@]}")
+    as_root=(sudo "${as_root[@]}")
+fi
+apt=("${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=120)
+
+# Debian starts a server when it is installed, and at every boot, on all interfaces. The tests run their own, on
+# loopback. A policy that is already there is the administrator's, and stays.
+policy=/usr/sbin/policy-rc.d
+if ((${#services[@]})) && [[ ! -e $policy ]]; then
+    trap '"${as_root[@]}" rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" tee "$policy" >/dev/null
+    "${as_root[@]}" chmod 755 "$policy"
 fi
 
 echo "Installing Debian packages: ${missing[*]}"
 "${apt[@]}" update || echo "apt-get update failed; trying the package lists that are here." >&2
 "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || give_up "apt-get failed"
+for service in "${services[@]}"; do
+    "${as_root[@]}" sh -c "systemctl disable --now $service || update-rc.d $service disable" >/dev/null 2>&1 ||
+        echo "Could not disable the service $service: it may start at the next boot." >&2
+done

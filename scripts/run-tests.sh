@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# Usage: run-tests.sh RESULTS [-c CMOCKA_PROGRAM]... [-j JAVA_HOME]... [-v JDK_VERSION]... -- JUNIT_RUNNER...
-# Runs the C tests, then the JUnit tests against each JDK, and ends with the totals. The folder RESULTS is emptied
-# first; each suite leaves NAME.counts there, and each failed JVM test its files.
+# Usage: run-tests.sh RESULTS [-c CMOCKA_PROGRAM]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]... -- JUNIT_RUNNER...
+# Runs the C tests, the page's tests on what is in BUILD, then the JUnit tests against each JDK, and ends with the
+# totals. The folder RESULTS is emptied first; each suite leaves NAME.counts there, and each failed JVM test its files.
 set -uo pipefail
 
 scripts=$(dirname "$0")
 results=$1
 shift
-programs=() homes=() versions=()
-while getopts c:j:v: option; do
+programs=() homes=() versions=() page_build=
+while getopts c:p:j:v: option; do
     case $option in
     c) programs+=("$OPTARG") ;;
+    p) page_build=$OPTARG ;;
     j) homes+=("$OPTARG") ;;
     v) versions+=("$OPTARG") ;;
     *) exit 2 ;;
@@ -47,6 +48,20 @@ run_cmocka() {
     settle "$name" "$status" || cat "$log"
 }
 
+run_page() {
+    local tests=$scripts/../java-tests/page log=$results/page.log reason status=0
+    if ! reason=$("$tests/prepare.sh" browser); then
+        echo "SKIPPED page: $reason"
+        echo "0 0 1" >"$results/page.counts"
+        return
+    fi
+    BUILD=$page_build timeout 600 node --test --test-reporter=tap "$tests"/*.test.js >"$log" 2>&1 </dev/null || status=$?
+    awk '/^# (pass|fail|cancelled|skipped) [0-9]+$/ { count[$2] = $3 }
+         END { print count["pass"] + 0, count["fail"] + count["cancelled"], count["skipped"] + 0 }' \
+        "$log" >"$results/page.counts"
+    settle page "$status" || cat "$log"
+}
+
 # run_junit NAME JAVA_HOME
 run_junit() {
     echo "JVM tests on $2"
@@ -57,6 +72,7 @@ run_junit() {
 for program in "${programs[@]}"; do
     run_cmocka "$program"
 done
+[[ -z $page_build ]] || run_page
 for home in "${homes[@]}"; do
     run_junit "${home##*/}" "$home"
 done

@@ -1,0 +1,103 @@
+// What the page says of each kind of profile.
+import assert from 'node:assert/strict';
+import {statSync, truncateSync} from 'node:fs';
+import {assertText, convert, pageTest, record, texts} from './harness.js';
+import {MS, ProfileBuilder, START, shop} from './profiles.js';
+
+pageTest('opens with the verdict, the totals and the worst lock', () => convert(shop()), async (page) => {
+    assert.equal(await page.title(), 'com.acme.Shop · jlockprof');
+    await assertText(page, '#verdict', /60\.0% of blocked time .*com\.acme\.Log/);
+    assert.deepEqual(await texts(page, '#totals dd'), ['10.0 s', '2,802', '1.0', '0', '0']);
+    assert.deepEqual(await texts(page, '#rows td.share'), ['60.0%', '30.0%', '20.0%', '10.0%', '10.0%']);
+    await assertText(page, '#held-by', /80\.0%workersleeping.*Log\.java:8\)took the lock.*40 samples; 20\.0% unattr/);
+    await assertText(page, '#waiting', /33\.3%com\.acme\.Catalog\.browse\(Catalog\.java:16\)/);
+    assert.deepEqual(await texts(page, '#longest summary'), ['20 ms at 03:04:02.000 worker']);
+    await assertText(page, '#notes', /Not measured/);
+});
+
+pageTest('names no holder on too few samples', () => convert(shop()), async (page) => {
+    await page.click('#rows >> text=Pool.lock');
+    await assertText(page, '#held-by', /too few samples \(3 usable, 0 discarded\)/);
+    assert.doesNotMatch(await page.textContent('#detail'), /Pool\.fill/);
+});
+
+pageTest('does not claim there was no deadlock with holders=off', () => {
+    const builder = new ProfileBuilder({holders: 'off'});
+    builder.site({monitor: 'A', stacks: [['A.run:1']]});
+    return convert(builder.json);
+}, async (page) => {
+    assert.equal((await texts(page, '#totals dd')).at(-1), 'unknown');
+    await assertText(page, '#held-by', /holders were not sampled/);
+});
+
+pageTest("shows a real JVM's deadlock and open waits above the table", () => record('Tangles', 'brief', '2'),
+    async (page) => {
+        await assertText(page, '.deadlock',
+            /Deadlock of 2 threads.*ann waits for workloads\.Tangles\$B @\w+, held by bob/);
+        await assertText(page, '.unfinished h2', /^Still blocked: 2 threads$/);
+        const top = async (selector) => (await page.locator(selector).boundingBox()).y;
+        assert.ok(await top('.deadlock') < await top('.unfinished') && await top('.unfinished') < await top('#locks'));
+        await page.locator('.deadlock summary').first().click();
+        assert.match(await page.innerText('.deadlock'), /workloads\.Tangles\.nest\(Tangles\.java:\d+\)/);
+    });
+
+pageTest('gives no start to a wait that began before the recording', () => {
+    const profile = shop();
+    profile.unfinished.push({...profile.sites[3].longest[0], at_least: true, stack: null});
+    return convert(profile);
+}, (page) => assertText(page, '.unfinished .indented', /^reaper for at least 500 ms$/));
+
+pageTest('has no empty table when nothing was contended', () => convert(new ProfileBuilder().json), async (page) => {
+    assert.match(await page.innerText('#verdict'), /^No /);
+    assert.deepEqual(await texts(page, '#totals dd'), ['0 s', '0', '0', '0', '0']);
+    assert.equal(await page.locator('#ranking:visible, #detail:visible').count(), 0);
+});
+
+pageTest('accounts for waits below the threshold', () => {
+    const profile = shop({threshold_ns: MS / 2});
+    profile.below_threshold = profile.sites[1].below_threshold = {waits: 900, blocked_ns: 90 * MS};
+    return convert(profile);
+}, (page) => assertText(page, '#notes', /Not ranked: 90 ms in 900 shorter waits.*Cache\.get/));
+
+pageTest('lists merged recordings, and leaves out the days between them',
+    () => convert(shop(), shop({host: 'shop-2', start_unix_ms: START + 3 * 86400e3})), async (page) => {
+        await assertText(page, '#recordings', /2 recordings merged.*shop-1.*shop-2/);
+        assert.deepEqual((await texts(page, '#totals dd')).slice(0, 3), ['20.0 s', '5,604', '1.0']);
+        assert.deepEqual(await texts(page, '#timeline .axis span'), ['2030-01-02 03:04:00', '2030-01-05 03:04:10']);
+        await assertText(page, '#timeline .scale', /^6\.0 threads stuck$/);
+    });
+
+pageTest('says so when the file is cut short', () => {
+    const file = convert(shop());
+    truncateSync(file, statSync(file).size - 500);
+    return file;
+}, async (page) => assert.match(await page.innerText('body'), /cut short or damaged/));
+
+const HOSTILE = '"\'</script><script>alert(1)</script><!--<img src=x onerror=alert(2)>&amp;\n\x1b[31m\u202e\\';
+const SHOWN = '"\'</script><script>alert(1)</script><!--<img src=x onerror=alert(2)>&amp;\\n\\u001b[31m\\u202e\\';
+
+pageTest('keeps hostile names as text everywhere', () => {
+    const builder = new ProfileBuilder({application: HOSTILE, host: HOSTILE, jvm: HOSTILE});
+    const frames = [`${HOSTILE}.${HOSTILE}:1`, `${HOSTILE}.__proto__:2`];
+    const [wait] = builder.site({monitor: HOSTILE, field: HOSTILE, thread: HOSTILE, stacks: [frames], holder: frames})
+        .longest;
+    builder.json.unfinished.push(wait);
+    builder.json.deadlocks.push({seen_unix_ms: START, threads: [wait, wait]});
+    return convert(builder.json);
+}, async (page) => {
+    for (const part of ['title', 'h1', '#recordings', '#verdict', '.deadlock', '.unfinished', '#rows', '#held-by',
+        '#waiting', '#longest', '#waiter-flame', '#holder-flame'])
+        assert.ok((await page.textContent(part)).includes(SHOWN), part);
+    assert.equal(await page.locator('script').count(), 2);
+    assert.equal(await page.locator('img').count(), 0);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 1280);
+    await page.fill('#search', '</script><script>alert(1)');
+    assert.equal(await page.locator('#rows tr').count(), 1);
+});
+
+pageTest('has a policy that allows no source on the network', () => convert(shop()), async (page) => {
+    const policy = await page.getAttribute('meta[http-equiv=Content-Security-Policy]', 'content');
+    assert.match(policy, /^default-src 'none';/);
+    const sources = policy.split('; ').flatMap((directive) => directive.split(' ').slice(1));
+    assert.deepEqual(new Set(sources), new Set(["'none'", "'unsafe-inline'", 'data:', "'script'"]));
+});
