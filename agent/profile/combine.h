@@ -1,0 +1,17 @@
+/* Many JVMs' profiles as one. The result does not depend on their order. Their symbols must be in one store. */
+#ifndef JLOCKPROF_PROFILE_COMBINE_H
+#define JLOCKPROF_PROFILE_COMBINE_H
+
+#include "profile/profile.h"
+
+/* count is at least 1. Returns NULL, or the name of a field whose sum is too large. sum comes out ranked, and borrows
+ * from the parts. The caller checks its arena, and frees it either way. */
+const char *combine_profiles(const struct profile *parts, size_t count, struct profile *sum);
+
+/* Adds up the sites that a profile lists more than once, and ranks it. */
+void combine_repeats(struct profile *profile);
+
+/* Whether both are from one recording, so that they have waits in common. In a sum, such recordings are neighbours. */
+bool combine_same_run(const struct recording *a, const struct recording *b);
+
+#endif
