@@ -1,0 +1,126 @@
+/* Reading a profile's top level. What is derived from the sites, such as the verdict and the locks, is not read. */
+#include "base/text.h"
+#include "cli/load_parts.h"
+#include "profile/bounds.h"
+#include "profile/combine.h"
+
+#include <inttypes.h>
+
+static void check_format(const struct node *root) {
+    struct node format = node_field(root, "format"), version = node_field(root, "version");
+    if (text_compare(json_string_value(format.json), "jlockprof") != 0)
+        node_refuse(format, "is not \"jlockprof\", so it is not a jlockprof profile");
+    uint64_t number = node_number(node_required(version));
+    if (number > PROFILE_VERSION)
+        node_refuse(version, "%" PRIu64 " is too new: this jlockprof reads version %d; use a newer one", number,
+                    PROFILE_VERSION);
+    if (number == 0)
+        node_refuse(version, "must be at least 1");
+}
+
+/* A profile that lists none gets one recording, of which nothing is known. */
+static void load_recordings(struct node list, struct profile *profile) {
+    size_t count = node_count(list);
+    ARRAY_TAKE(&profile->arena, profile->recordings, count > 0 ? count : 1);
+    for (size_t i = 0; i < profile->recordings.count; i++) {
+        struct node item = count > 0 ? node_item(&list, i) : (struct node){.reader = list.reader};
+        struct recording *recording = &profile->recordings.items[i];
+        recording->application = node_text(node_field(&item, "application"), "(unknown)");
+        recording->host = node_text(node_field(&item, "host"), "");
+        recording->jvm = node_text(node_field(&item, "jvm"), "");
+        recording->reason = node_choice(node_field(&item, "reason"), reason_names, REASON_COUNT, REASON_EXIT);
+        recording->holders =
+            node_choice(node_field(&item, "holders"), holder_mode_names, HOLDERS_MODE_COUNT, HOLDERS_ON);
+        node_numbers(&item, recording_numbers, recording);
+    }
+}
+
+/* Leaves room for one more. */
+static void load_sites(const struct node *root, struct profile *profile) {
+    struct node lists[] = {node_required(node_field(root, "sites")), node_field(root, "below_threshold_sites")};
+    size_t room = node_count(lists[0]) + node_count(lists[1]) + 1;
+    profile->sites.items = arena_take(&profile->arena, room, sizeof(struct site));
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; j < node_count(lists[i]); j++) {
+            struct node item = node_item(&lists[i], j);
+            load_site(&item, &profile->sites.items[profile->sites.count++]);
+        }
+    }
+}
+
+static void load_unfinished(struct node list, struct profile *profile) {
+    size_t count = node_count(list);
+    ARRAY_TAKE(&profile->arena, profile->unfinished, count);
+    for (size_t i = 0; i < profile->unfinished.count; i++) {
+        struct node item = node_item(&list, i);
+        profile->unfinished.items[i] = load_wait(&item);
+    }
+}
+
+static void load_deadlock(const struct node *object, struct deadlock *deadlock) {
+    struct node list = node_field(object, "threads");
+    size_t count = node_count(list);
+    if (count == 0)
+        node_refuse(list, "must list the threads of the cycle");
+    deadlock->seen_unix_ms = node_number(node_field(object, "seen_unix_ms"));
+    ARRAY_TAKE(object->reader->arena, deadlock->threads, count);
+    for (size_t i = 0; i < deadlock->threads.count; i++) {
+        struct node item = node_item(&list, i);
+        deadlock->threads.items[i] = load_wait(&item);
+    }
+}
+
+static void load_deadlocks(struct node list, struct profile *profile) {
+    size_t count = node_count(list);
+    ARRAY_TAKE(&profile->arena, profile->deadlocks, count);
+    for (size_t i = 0; i < profile->deadlocks.count; i++) {
+        struct node item = node_item(&list, i);
+        load_deadlock(&item, &profile->deadlocks.items[i]);
+    }
+}
+
+static bool about_equal(uint64_t a, uint64_t b) {
+    return max_u64(a, b) - min_u64(a, b) <= load_rounding(max_u64(a, b));
+}
+
+static void check_sum(struct node stated, struct amount sum) {
+    struct amount amount = node_amount(&stated);
+    if (stated.json != NULL && !(amount.waits == sum.waits && about_equal(amount.blocked_ns, sum.blocked_ns)))
+        node_refuse(stated,
+                    "has %" PRIu64 " waits and %" PRIu64 " ns, but the sites add up to %" PRIu64 " and %" PRIu64,
+                    amount.waits, amount.blocked_ns, sum.waits, sum.blocked_ns);
+}
+
+/* Short waits that no site claims get a site of their own, because a profile's totals are the sums of its sites. */
+static void add_unplaced(struct node stated, struct profile *profile) {
+    struct amount all = node_amount(&stated), placed = profile_below(profile);
+    if (!node_sound(stated) || all.waits <= placed.waits)
+        return;
+    struct site *site = &profile->sites.items[profile->sites.count++];
+    site->key.monitor_class = symbols_text(stated.reader->symbols, "(unknown)", MEMORY_ESSENTIAL);
+    site->key.frame = symbols_marker(stated.reader->symbols, "[unknown]");
+    site->below = (struct amount){all.waits - placed.waits, excess_u64(all.blocked_ns, placed.blocked_ns)};
+    profile->arena.failed |= site->key.monitor_class == NULL || site->key.frame == NULL;
+}
+
+static void check_bounds(const struct node *root, const struct profile *profile) {
+    const char *name = node_sound(*root) ? bounds_exceeded(profile) : NULL;
+    if (name != NULL)
+        node_refuse(node_field(root, name), "adds up to more than can be counted");
+}
+
+void load_profile(const struct node *root, struct profile *profile) {
+    check_format(root);
+    struct node frames = node_field(root, "frames"), below = node_field(root, "below_threshold");
+    load_frames(&frames);
+    load_recordings(node_field(root, "recordings"), profile);
+    load_sites(root, profile);
+    load_unfinished(node_field(root, "unfinished"), profile);
+    load_deadlocks(node_field(root, "deadlocks"), profile);
+    add_unplaced(below, profile);
+    check_bounds(root, profile);
+    check_sum(node_required(node_field(root, "totals")), profile_total(profile));
+    check_sum(below, profile_below(profile));
+    if (node_sound(*root))
+        combine_repeats(profile);
+}
