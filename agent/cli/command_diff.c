@@ -1,0 +1,120 @@
+/* jlockprof diff: compares two saved profiles, and can fail a build. */
+#include "base/notice.h"
+#include "base/output.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "profile/filter.h"
+#include "report/diff_text.h"
+#include "report/report.h"
+
+#include <string.h>
+
+/* For the wording of the verdict, when no limit is given. */
+#define USUAL_LIMIT_PERCENT 10.0
+
+static bool parse_limit(const char *text, double *percent) {
+    char *end;
+    *percent = strtod(text, &end);
+    /* strtod also takes signs, exponents and "nan". */
+    bool plain = end > text && end == text + strspn(text, "0123456789.") && *percent <= 1e9;
+    end += strspn(end, " ");
+    if (plain && (*end == '\0' || strcmp(end, "%") == 0))
+        return true;
+    notice("bad --fail-above \"%s\": it must be a percentage, such as 10%% or 2.5%%", text);
+    return false;
+}
+
+static bool check_arguments(const struct arguments *arguments) {
+    if (arguments->operands.count != 2) {
+        notice("diff needs two JSON profiles: jlockprof diff BEFORE.json AFTER.json");
+        return false;
+    }
+    for (size_t i = 0; i < arguments->outputs.count; i++) {
+        if (report_writer_for(arguments->outputs.items[i]) != report_text) {
+            notice("cannot write %s: a diff is text only; name a .txt file", arguments->outputs.items[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool load_side(const char *path, struct symbols *symbols, struct profile *profile) {
+    struct buffer error = {0};
+    bool loaded = load_file(path, symbols, profile, &error);
+    if (!loaded)
+        notice("%s", buffer_string(&error));
+    buffer_finish(&error);
+    if (loaded && profile_summary(profile).duration_ns == 0) {
+        notice("cannot compare %s: it has no recorded time (duration_ns in recordings), so no blocked time per second",
+               path);
+        return false;
+    }
+    return loaded;
+}
+
+/* A mistyped filter would otherwise pass every build. */
+static bool apply_filter(const char *pattern, struct profile *before, struct profile *after) {
+    if (pattern == NULL || before->sites.count + after->sites.count == 0)
+        return true;
+    filter_profile(before, pattern);
+    filter_profile(after, pattern);
+    bool failed = before->arena.failed || after->arena.failed, matched = before->sites.count + after->sites.count > 0;
+    if (failed)
+        notice("out of memory");
+    else if (!matched)
+        notice("no site matches \"%s\" in either profile", pattern);
+    return matched && !failed;
+}
+
+static bool save_text(const char *path, const struct buffer *text) {
+    if (strcmp(path, "-") == 0)
+        return deliver_text(text);
+    struct output output;
+    buffer_add(output_open(&output, path, false), text->data, text->size);
+    int error = output_close(&output);
+    if (error != 0)
+        notice("cannot write %s: %s", path, strerror(error));
+    return error == 0;
+}
+
+static int compare(const struct arguments *arguments, const struct profile *before, const struct profile *after,
+                   double limit_percent) {
+    struct arena arena = {0};
+    struct buffer text = {0};
+    struct diff diff = diff_profiles(before, after, limit_percent, &arena);
+    struct diff_text_settings settings = {arguments->operands.items[0], arguments->operands.items[1],
+                                          (size_t)arguments->options.top};
+    diff_text_write(&diff, &settings, &text);
+    bool delivered = !arena.failed && text.error == 0;
+    if (!delivered)
+        notice("out of memory");
+    else if (arguments->outputs.count == 0)
+        delivered = deliver_text(&text);
+    for (size_t i = 0; delivered && i < arguments->outputs.count; i++)
+        delivered = save_text(arguments->outputs.items[i], &text);
+    buffer_finish(&text);
+    arena_free(&arena);
+    if (!delivered)
+        return STATUS_ERROR;
+    return arguments->fail_above != NULL && diff_regressed(&diff) ? STATUS_REGRESSION : STATUS_OK;
+}
+
+int command_diff(const struct arguments *arguments) {
+    double limit_percent = USUAL_LIMIT_PERCENT;
+    if (!check_arguments(arguments) ||
+        (arguments->fail_above != NULL && !parse_limit(arguments->fail_above, &limit_percent)))
+        return STATUS_ERROR;
+    struct symbols *symbols = symbols_create(NULL);
+    struct profile before = {0}, after = {0};
+    int status = STATUS_ERROR;
+    if (symbols == NULL)
+        notice("out of memory");
+    else if (load_side(arguments->operands.items[0], symbols, &before) &&
+             load_side(arguments->operands.items[1], symbols, &after) &&
+             apply_filter(arguments->filter, &before, &after))
+        status = compare(arguments, &before, &after, limit_percent);
+    profile_free(&before);
+    profile_free(&after);
+    symbols_destroy(symbols);
+    return status;
+}

@@ -1,0 +1,85 @@
+/* jlockprof report: converts, filters and merges saved profiles. */
+#include "base/figure.h"
+#include "base/notice.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "profile/combine.h"
+#include "profile/filter.h"
+
+#include <inttypes.h>
+
+static void warn_of_mixture(const struct profile *profile) {
+    const struct recording *recordings = profile->recordings.items;
+    uint64_t least_ns = recordings[0].threshold_ns, most_ns = least_ns;
+    for (size_t i = 1; i < profile->recordings.count; i++) {
+        least_ns = min_u64(least_ns, recordings[i].threshold_ns);
+        most_ns = max_u64(most_ns, recordings[i].threshold_ns);
+        if (combine_same_run(&recordings[i - 1], &recordings[i]))
+            notice("warning: the recording of pid %" PRIu64 " on %s from %s UTC is there more than once, so its waits "
+                   "count more than once; give only its latest profile",
+                   recordings[i].pid, recordings[i].host, figure_time(recordings[i].start_unix_ms, TIME_DATE).text);
+    }
+    if (least_ns != most_ns)
+        notice("warning: the thresholds differ, from %s to %s; each recording's waits are ranked by its own",
+               figure_duration(least_ns).text, figure_duration(most_ns).text);
+}
+
+/* With nothing left, the report would claim that there was no contention. */
+static bool apply_filter(const struct arguments *arguments, struct profile *profile) {
+    size_t site_count = profile->sites.count;
+    uint64_t blocked_ns = profile_total(profile).blocked_ns;
+    if (arguments->filter == NULL || site_count == 0)
+        return true;
+    filter_profile(profile, arguments->filter);
+    if (profile->arena.failed)
+        notice("out of memory");
+    else if (profile->sites.count == 0)
+        notice("no site matches \"%s\": a filter is part of a class, field or method name, with * for any text",
+               arguments->filter);
+    else if (!arguments->options.quiet)
+        notice("the filter keeps %zu of %zu sites, with %s of the blocked time", profile->sites.count, site_count,
+               figure_percent(profile_total(profile).blocked_ns, blocked_ns).text);
+    return !profile->arena.failed && profile->sites.count > 0;
+}
+
+static bool merge_and_deliver(const struct arguments *arguments, const struct profile *parts, size_t count) {
+    struct profile sum;
+    const char *exceeded = combine_profiles(parts, count, &sum);
+    bool delivered = false;
+    if (exceeded != NULL) {
+        notice("cannot merge these profiles: %s adds up to more than can be counted; merge fewer", exceeded);
+    } else if (sum.arena.failed) {
+        notice("out of memory");
+    } else {
+        if (count > 1)
+            warn_of_mixture(&sum);
+        delivered = apply_filter(arguments, &sum) && deliver(arguments, &sum);
+    }
+    profile_free(&sum);
+    return delivered;
+}
+
+int command_report(const struct arguments *arguments) {
+    size_t count = arguments->operands.count;
+    if (count == 0) {
+        notice("report needs a JSON profile: jlockprof report A.json [B.json ...]");
+        return STATUS_ERROR;
+    }
+    struct symbols *symbols = symbols_create(NULL);
+    struct profile *parts = calloc(count, sizeof *parts);
+    struct buffer error = {0};
+    bool loaded = symbols != NULL && parts != NULL;
+    for (size_t i = 0; loaded && i < count; i++)
+        loaded = load_file(arguments->operands.items[i], symbols, &parts[i], &error);
+    if (!loaded)
+        notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");
+    bool delivered = loaded && merge_and_deliver(arguments, parts, count);
+
+    for (size_t i = 0; parts != NULL && i < count; i++)
+        profile_free(&parts[i]);
+    free(parts);
+    symbols_destroy(symbols);
+    buffer_finish(&error);
+    return delivered ? STATUS_OK : STATUS_ERROR;
+}
