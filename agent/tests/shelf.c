@@ -1,0 +1,170 @@
+#include "tests/shelf.h"
+
+#include "base/hash.h"
+#include "cli/load.h"
+#include "tests/rig.h"
+
+#include <stdio.h>
+
+int shelf_create(void **state) {
+    struct shelf *shelf = *state = calloc(1, sizeof *shelf);
+    return shelf == NULL || (shelf->symbols = symbols_create(NULL)) == NULL;
+}
+
+void shelf_clear(struct shelf *shelf) {
+    for (size_t i = 0; i < shelf->profiles.count; i++)
+        profile_free(((struct profile **)shelf->profiles.items)[i]);
+    vector_free(&shelf->profiles);
+    arena_free(&shelf->arena);
+    buffer_finish(&shelf->error);
+}
+
+int shelf_destroy(void **state) {
+    struct shelf *shelf = *state;
+    shelf_clear(shelf);
+    symbols_destroy(shelf->symbols);
+    free(shelf);
+    return 0;
+}
+
+struct profile *shelf_add(struct shelf *shelf) {
+    struct profile **place =
+        vector_insert(&shelf->profiles, sizeof(struct profile *), shelf->profiles.count, NULL, MEMORY_ESSENTIAL);
+    assert_non_null(place);
+    *place = arena_take(&shelf->arena, 1, sizeof **place);
+    assert_non_null(*place);
+    return *place;
+}
+
+struct profile *shelf_try(struct shelf *shelf, const void *bytes, size_t size) {
+    struct profile *profile = shelf_add(shelf);
+    buffer_clear(&shelf->error);
+    return load_bytes("p.json", bytes, size, shelf->symbols, profile, &shelf->error) ? profile : NULL;
+}
+
+struct profile *shelf_read(struct shelf *shelf, const char *json) {
+    struct profile *profile = shelf_try(shelf, json, strlen(json));
+    assert_string_equal(buffer_string(&shelf->error), "");
+    assert_non_null(profile);
+    return profile;
+}
+
+char *shelf_keep(struct shelf *shelf, struct buffer *buffer) {
+    char *copy = arena_take(&shelf->arena, buffer->size + 1, 1);
+    assert_non_null(copy);
+    memcpy(copy, buffer_string(buffer), buffer->size);
+    assert_int_equal(buffer_finish(buffer), 0);
+    return copy;
+}
+
+const char *shelf_write(struct shelf *shelf, const struct profile *profile, report_writer *write) {
+    struct buffer out = {0};
+    write(profile, &(struct report_settings){.top = 20}, &out);
+    return shelf_keep(shelf, &out);
+}
+
+const char *shelf_json(struct shelf *shelf, const char *format, ...) {
+    struct buffer out = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(&out, format, arguments);
+    va_end(arguments);
+    char *json = shelf_keep(shelf, &out);
+    for (char *quote = json; (quote = strchr(quote, '\'')) != NULL;)
+        *quote = '"';
+    return json;
+}
+
+const char *shelf_sample(struct shelf *shelf) {
+    struct buffer out = {0};
+    FILE *file = fopen(SAMPLE_PATH, "rb");
+    assert_non_null(file);
+    for (int character; (character = getc(file)) != EOF;)
+        buffer_char(&out, (char)character);
+    fclose(file);
+    return shelf_keep(shelf, &out);
+}
+
+static uint64_t below(uint64_t *seed, uint64_t limit) {
+    return hash_random(seed) % limit;
+}
+
+static const char *random_name(uint64_t *seed, size_t choices) {
+    static const char *const names[] = {
+        "com.acme.Shop", "java.util.Hashtable", "a\"b\\c</script>;\n\x1b[31m", "caf\xC3\xA9 \xF0\x9F\x94\x92", "pool-7",
+    };
+    return names[below(seed, min_u64(choices, COUNT_OF(names)))];
+}
+
+/* Returns the depth. Top frames are few, so that runs have sites in common. */
+static size_t random_frames(uint64_t *seed, struct staged_frame *frames) {
+    size_t depth = 1 + below(seed, STAGED_FRAMES);
+    frames[0] = (struct staged_frame){random_name(seed, 2), "get", "Shop.java", 10, false};
+    for (size_t i = below(seed, 8) != 0; i < depth; i++) {
+        frames[i].class_name = random_name(seed, 5);
+        frames[i].method = random_name(seed, 5);
+        frames[i].file = below(seed, 2) ? random_name(seed, 5) : NULL;
+        frames[i].line = (int32_t)below(seed, 3);
+        frames[i].native = below(seed, 4) == 0;
+    }
+    return depth;
+}
+
+static const struct holder *random_holder(struct rig *rig, uint64_t *seed) {
+    struct staged_link links[LONGEST_CHAIN] = {0};
+    size_t length = 1 + below(seed, below(seed, 4) == 0 ? LONGEST_CHAIN : 1);
+    for (size_t i = 0; i < length; i++) {
+        size_t depth = random_frames(seed, links[i].frames);
+        links[i].lock_frame = (int32_t)below(seed, depth + 1) - 1;
+        links[i].thread = random_name(seed, 5);
+        links[i].state = (enum thread_state)below(seed, STATE_COUNT);
+    }
+    return rig_chain(rig, links, length);
+}
+
+static void random_wait(struct rig *rig, uint64_t *seed) {
+    struct staged_wait wait = {0};
+    random_frames(seed, wait.frames);
+    wait.monitor = random_name(seed, 3);
+    wait.label = below(seed, 10) == 0 ? LABEL_WAIT_REENTRY : LABEL_NONE;
+    wait.thread = random_name(seed, 5);
+    wait.blocked_ns = UINT64_C(1) << below(seed, 36);
+    wait.blocked_ns += below(seed, wait.blocked_ns);
+    wait.instance = (uint32_t)below(seed, 24);
+    wait.field = below(seed, 8) == 0 ? random_name(seed, 2) : NULL;
+    wait.holder = below(seed, 2) ? random_holder(rig, seed) : NULL;
+    wait.discarded = below(seed, 8) == 0;
+    if (below(seed, 30) == 0)
+        rig_begin(rig, 0, &wait);
+    else
+        rig_run(rig, &wait);
+    rig_now_ns += below(seed, SECOND);
+}
+
+/* What the rig cannot stage. */
+static void embellish(struct profile *profile, uint64_t *seed) {
+    struct recording *recording = &profile->recordings.items[0];
+    recording->host = random_name(seed, 5);
+    recording->reason = (enum reason)below(seed, REASON_COUNT);
+    recording->holders = (enum holder_mode)below(seed, HOLDERS_MODE_COUNT);
+    for (const struct number_field *field = recording_numbers; field->name != NULL; field++)
+        NUMBER_FIELD(recording, field) += below(seed, 3);
+    for (size_t i = 0; i < profile->unfinished.count; i++)
+        profile->unfinished.items[i].at_least = below(seed, 2);
+    if (profile->unfinished.count >= 2 && ARRAY_TAKE(&profile->arena, profile->deadlocks, 1) > 0)
+        profile->deadlocks.items[0] = (struct deadlock){recording->written_unix_ms, {profile->unfinished.items, 2}};
+    profile_rank(profile);
+}
+
+struct random_run shelf_random_run(struct shelf *shelf, uint64_t seed) {
+    void *state;
+    assert_int_equal(rig_create(&state), 0);
+    struct rig *rig = rig_start(&state, below(&seed, 2) ? "threshold=1" : "");
+    for (uint64_t count = below(&seed, 10) == 0 ? 0 : below(&seed, 200); count > 0; count--)
+        random_wait(rig, &seed);
+    embellish(rig_snapshot(rig), &seed);
+    struct random_run run = {shelf_write(shelf, &rig->profile, report_json),
+                             shelf_write(shelf, &rig->profile, report_text)};
+    rig_destroy(&state);
+    return run;
+}
