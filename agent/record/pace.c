@@ -24,8 +24,10 @@ bool pace_allows_finishing(const struct pace *pace, uint64_t now_ns) {
 }
 
 uint64_t pace_rest_ns(struct pace *pace, uint64_t now_ns) {
+    /* An outlier, such as a first round that loads classes, is paid for but does not set the pace. */
     if (pace->round_ns > 0)
-        pace->typical_ns = pace->typical_ns == 0 ? pace->round_ns : (7 * pace->typical_ns + pace->round_ns) / 8;
+        pace->typical_ns =
+            (3 * pace->typical_ns + min_u64(pace->round_ns, 4 * pace->typical_ns + 200 * MICROSECOND)) / 4;
     pace->round_ns = 0;
     if (!pace_allows(pace, now_ns))
         return solvent_ns(pace) - now_ns + pace->typical_ns * pace->divisor;
