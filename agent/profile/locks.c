@@ -33,7 +33,7 @@ static void join_sites(const struct profile *profile, size_t *leaders, size_t co
     for (size_t i = 0; i < count && uses.items != NULL; i++) {
         const struct site *site = &profile->sites.items[i];
         for (size_t j = 0; j < site->instances.count && site->key.label != LABEL_OVERFLOW; j++)
-            if (site->instances.items[j].amount.blocked_ns >= site->total.blocked_ns / 10)
+            if (site->instances.items[j].amount.blocked_ns >= site->total.blocked_ns / 10 / profile->recordings.count)
                 uses.items[uses.count++] = (struct use){site->key.monitor_class, site->instances.items[j].id, i};
     }
     ARRAY_SORT(uses, by_instance);

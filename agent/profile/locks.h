@@ -11,7 +11,8 @@ struct lock {
 
 typedef ARRAY(struct lock) locks;
 
-/* Every ranked site is in one lock. Two sites are in the same if some instance has a tenth of the time of each.
+/* Every ranked site is in one lock. Two sites are in the same if some instance has a tenth of the time of each,
+ * per recording.
  * Ranked by blocked time. */
 locks locks_of(const struct profile *profile, struct arena *arena);
 

@@ -30,7 +30,9 @@ static void add_subject(const struct profile *profile, struct buffer *out) {
         buffer_format(out, "  %zu recordings added up", profile->recordings.count);
         return;
     }
-    buffer_format(out, "  pid %" PRIu64 "  ", first->pid);
+    if (first->pid > 0)
+        buffer_format(out, "  pid %" PRIu64, first->pid);
+    buffer_text(out, "  ");
     phrase_name(out, first->jvm);
 }
 
@@ -39,14 +41,17 @@ static void add_heading(struct text_page *page) {
     struct recording run = profile_summary(page->profile);
     struct amount total = profile_total(page->profile), below = profile_below(page->profile);
     add_subject(page->profile, out);
-    buffer_format(out, "  %s UTC + %s  threshold %s\n", figure_time(run.start_unix_ms, TIME_DATE).text,
-                  figure_long_duration(run.duration_ns).text, figure_duration(run.threshold_ns).text);
+    if (run.start_unix_ms > 0)
+        buffer_format(out, "  %s UTC + %s", figure_time(run.start_unix_ms, TIME_DATE).text,
+                      figure_long_duration(run.duration_ns).text);
+    buffer_format(out, "  threshold %s\n", figure_duration(run.threshold_ns).text);
 
     buffer_format(out, "Blocked %s in ", total.waits > 0 ? figure_long_duration(total.blocked_ns).text : "0 s");
     phrase_count(out, total.waits, "wait");
-    buffer_format(out, ": %s threads stuck on average. Still blocked: %s. Deadlocks: %s.\n",
-                  figure_ratio(total.blocked_ns, run.duration_ns, total.blocked_ns < run.duration_ns ? 2 : 1).text,
-                  figure_count(page->profile->unfinished.count).text,
+    if (run.duration_ns > 0)
+        buffer_format(out, ": %s threads stuck on average",
+                      figure_ratio(total.blocked_ns, run.duration_ns, total.blocked_ns < run.duration_ns ? 2 : 1).text);
+    buffer_format(out, ". Still blocked: %s. Deadlocks: %s.\n", figure_count(page->profile->unfinished.count).text,
                   run.holders == HOLDERS_ON ? figure_count(page->profile->deadlocks.count).text : "unknown");
     if (below.waits > 0) {
         buffer_format(out, "Not ranked: %s in ", figure_long_duration(below.blocked_ns).text);
@@ -131,7 +136,7 @@ static void add_row(struct text_page *page, size_t rank, const struct lock *lock
         buffer_char(out, '\n');
         return;
     }
-    buffer_format(out, ", at %zu sites:\n", lock->sites.count);
+    buffer_format(out, ", at %s sites:\n", figure_count(lock->sites.count).text);
     for (size_t i = 0; i < lock->sites.count && i < page->settings->top; i++) {
         const struct site *site = lock->sites.items[i];
         add_figures(out, "", site, all_ns);
@@ -175,6 +180,8 @@ static void add_footer(struct text_page *page) {
         [REASON_STOP] = "when recording was stopped",
     };
     struct recording run = profile_summary(page->profile);
+    if (run.written_unix_ms == 0) /* A profile from another tool may have totals alone. */
+        return;
     buffer_format(page->out, "Agent: %s of %s, %s in pauses (%s%% of wall time), ", figure_bytes(run.memory_bytes).text,
                   figure_bytes(run.memory_limit_bytes).text,
                   run.pause_ns > 0 ? figure_duration(run.pause_ns).text : "0 s",

@@ -131,13 +131,16 @@ void text_lock(struct text_page *page, size_t rank, const struct lock *lock) {
         return;
     buffer_format(page->out, "\n#%zu ", rank);
     phrase_lock(page->out, sum);
-    buffer_text(page->out, ": ");
-    add_instances(page->out, sum);
+    if (sum->instance_count > 0) { /* A profile from another tool may have totals alone. */
+        buffer_text(page->out, ": ");
+        add_instances(page->out, sum);
+    }
     buffer_char(page->out, '\n');
     add_sites(page->out, lock);
     if (sum->timeline.count > 0)
         add_chart(page, sum);
     text_holders(page, sum);
-    add_waiters(page, sum);
+    if (sum->thread_count > 0)
+        add_waiters(page, sum);
     add_longest(page, sum);
 }

@@ -56,7 +56,7 @@ static void say_top_lock(const struct profile *profile, const struct lock *lock,
     buffer_text(out, sum->instance_count == 1 ? "one " : "");
     phrase_lock(out, sum);
     if (lock->sites.count > 1)
-        buffer_format(out, ", at %zu sites, most of all", lock->sites.count);
+        buffer_format(out, ", at %s sites, most of all", figure_count(lock->sites.count).text);
     buffer_text(out, sum->field != NULL && lock->sites.count == 1 ? ", at " : " at ");
     phrase_frame(out, sum->key.frame, FRAME_FULL);
     /* With the holder known, who else was waiting is beside the point. */
@@ -136,7 +136,7 @@ static void say_when(const struct profile *profile, locks ranked, struct arena *
         chief = blocked_ns > most_ns ? lock : chief;
         most_ns = max_u64(most_ns, blocked_ns);
     }
-    buffer_text(out, "It was worst ");
+    buffer_text(out, "Over all locks, it was worst ");
     phrase_span(out, profile, worst);
     if (chief != ranked.items) {
         buffer_text(out, ", then mainly on ");

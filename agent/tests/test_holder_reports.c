@@ -160,7 +160,8 @@ static void a_stall_is_dated_and_steady_contention_is_not(void **state) {
     rig_wait(rig, .blocked_ns = 20 * SECOND);
     assert_lacks(report(rig, write_verdict), "worst");
     rig_now_ns += 48 * HOUR;
-    assert_line(report(rig, write_verdict), "It was worst from ", "-", ":", " for 20.", "threads stuck on average");
+    assert_line(report(rig, write_verdict), "Over all locks, it was worst from ", "-", ":", " for 20.",
+                "threads stuck on average");
     assert_line(report(rig, report_text), "When", "|#                                                 |");
 }
 
