@@ -40,6 +40,15 @@ static void interrupt(int signal) {
     interrupted = 1;
 }
 
+/* The second of a kind is fatal. Under nohup, the recording is meant to outlive the terminal. */
+static void catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND}, hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
 static bool find_process(struct visit *visit) {
     const char *text = visit->arguments->operands.items[0];
     char *end;
@@ -167,9 +176,7 @@ static bool collect_profile(struct visit *visit) {
 
 static int visit_jvm(const struct arguments *arguments, const char *agent_command, bool (*follow)(struct visit *)) {
     struct visit visit = {.arguments = arguments, .command = agent_command, .process = {.root = -1, .temp = -1}};
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) /* The second one is fatal. */
-        sigaction(signals[i], &(struct sigaction){.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND}, NULL);
+    catch_interrupts();
     bool done = find_process(&visit) && choose_library(&visit) && process_act_as_owner(&visit.process, &visit.error) &&
                 workspace_open(&visit.workspace, buffer_string(&visit.process.temp_path), &visit.error) &&
                 send_command(&visit) && (follow == NULL || follow(&visit));

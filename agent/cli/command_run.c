@@ -48,7 +48,8 @@ static int spawn(char **words) {
     for (size_t i = 0; error == 0 && i < COUNT_OF(forwarded); i++)
         sigaction(forwarded[i], &(struct sigaction){.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART},
                   NULL);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    /* Not back to the old mask: a program that a JVM starts, as a build tool does, inherits SIGQUIT blocked. */
+    sigprocmask(SIG_UNBLOCK, &all, NULL);
     return error;
 }
 

@@ -56,7 +56,7 @@ static const struct subcommand {
 
 static bool is_listed(const char *flags, const char *name) {
     for (const char *at = flags; *name != '\0' && (at = strstr(at, name)) != NULL; at++)
-        if (at[-1] == ' ' && at[strlen(name)] == ' ')
+        if (at > flags && at[-1] == ' ' && at[strlen(name)] == ' ')
             return true;
     return false;
 }

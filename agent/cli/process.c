@@ -15,6 +15,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define AGENT_NAME "libjlockprof.so"
@@ -74,11 +76,28 @@ static void find_agent(struct process *process, const char *maps) {
     }
 }
 
+/* If /tmp is an absolute link, openat would follow it from our root, and so out of a container. Kernels before 5.6,
+ * which have no openat2, get no links at all unless the root is ours. */
+static int open_temp(int root) {
+    int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+#ifdef SYS_openat2
+    enum { IN_ROOT = 0x10 }; /* RESOLVE_IN_ROOT */
+    const uint64_t how[] = {(uint64_t)flags, 0, IN_ROOT};
+    int folder = (int)syscall(SYS_openat2, root, "tmp", how, sizeof how);
+    if (folder >= 0)
+        return folder;
+#endif
+    struct stat ours, theirs;
+    bool shared = stat("/", &ours) == 0 && fstat(root, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+                  ours.st_ino == theirs.st_ino;
+    return openat(root, "tmp", shared ? flags : flags | O_NOFOLLOW);
+}
+
 static bool open_folders(struct process *process, struct buffer *error) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/root", (int)process->pid);
     process->root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    process->temp = process->root >= 0 ? openat(process->root, "tmp", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    process->temp = process->root >= 0 ? open_temp(process->root) : -1;
     if (process->temp < 0)
         buffer_format(error, "cannot open /tmp of process %d: %s", (int)process->pid, strerror(errno));
     buffer_format(&process->temp_path, "/proc/self/fd/%d", process->temp);

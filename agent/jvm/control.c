@@ -65,10 +65,10 @@ static bool restart(const struct load *load, struct seat *seat, struct buffer *e
     return done;
 }
 
-/* A recording that the jlockprof command made has no reports of its own, and can only be stopped. */
+/* A recording that the jlockprof command made comes last, and is not reset under that command's feet. */
 static size_t find_targets(enum agent_command command, struct seat *targets[SEAT_COUNT]) {
     size_t count = 0;
-    for (int for_command = 0; for_command <= (command == COMMAND_STOP); for_command++)
+    for (int for_command = 0; for_command <= (command != COMMAND_RESET); for_command++)
         for (struct seat *seat = seats; seat < seats + SEAT_COUNT; seat++)
             if (seat_is_occupied(seat) && seat->for_command == for_command)
                 targets[count++] = seat;
@@ -79,7 +79,9 @@ static bool steer(const struct load *load, const struct options *options, struct
     struct seat *targets[SEAT_COUNT];
     size_t count = find_targets(options->command, targets);
     if (count == 0) {
-        buffer_text(error, "no recording is running in this JVM; start one first");
+        buffer_text(error, find_targets(COMMAND_STOP, targets) > 0
+                               ? "only \"jlockprof attach\" is recording in this JVM; to start afresh, attach again"
+                               : "no recording is running in this JVM; start one first");
         return false;
     }
     if (!session_check_extras(options, error))

@@ -91,11 +91,17 @@ static void dump(struct session *session, const struct requests *requests) {
     seat_unlock(session->seat);
 }
 
-static void serve_command(struct session *session) {
-    const char *folder = session->options.exchange;
-    bool abandoned = exchange_is_abandoned(folder);
+/* Returns whether the jlockprof command has died, leaving its folder to us. */
+static bool clear_up_after_command(const char *folder) {
+    bool abandoned = folder != NULL && exchange_is_abandoned(folder);
     if (abandoned)
         exchange_remove(folder);
+    return abandoned;
+}
+
+static void serve_command(struct session *session) {
+    const char *folder = session->options.exchange;
+    bool abandoned = clear_up_after_command(folder);
     if (abandoned || exchange_has(folder, EXCHANGE_STOP))
         seat_tell_end(session->seat, (struct ending){REASON_STOP, abandoned});
     else
@@ -142,6 +148,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     if (!requests.end.discard)
         session_write_reports(session, requests.end.reason, end_ns, requests.extras.data);
     buffer_finish(&requests.extras);
+    clear_up_after_command(session->options.exchange);
     retire(session, vm, requests.end.reason == REASON_EXIT, alone);
 }
 

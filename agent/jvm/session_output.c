@@ -105,7 +105,7 @@ void session_write_reports(struct session *session, enum reason reason, uint64_t
     const struct options *options = &session->options;
     struct report_settings settings = settings_of(options);
     bool periodic = reason == REASON_PERIODIC, last = !periodic && reason != REASON_DUMP;
-    if (session->report_count == 0 && !last)
+    if (session->report_count == 0 && !last && extras == NULL)
         return;
     struct profile profile;
     if (!take_profile(session, reason, now_ns, &profile)) {
