@@ -56,7 +56,7 @@ lint-java:
 	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp
 
 lint-shell:
-	shellcheck .ci/run scripts/*.sh agent/report/page/*.sh java-tests/page/*.sh
+	shellcheck .ci/run scripts/*.sh java-tests/workloads/*.sh agent/report/page/*.sh java-tests/page/*.sh
 
 lint-page:
 	java-tests/page/prepare.sh
