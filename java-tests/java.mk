@@ -12,9 +12,11 @@ jars = $(patsubst %,$(JAR_DIR)/%.jar,$1)
 
 WORKLOAD_SOURCES := $(wildcard java-tests/workloads/*.java)
 DEMO_SOURCES := $(wildcard java-tests/demo/com/acme/shop/*.java)
+TOMCAT_SOURCES := $(wildcard java-tests/tomcat/*/*.java)
 JUNIT_SOURCES := $(wildcard java-tests/junit/*.java java-tests/junit/harness/*.java)
 
 DEMO_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/demo) $(call jars,tomcat10-embed-core log4j-1.2))
+REDEPLOYER_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/tomcat/server) $(call jars,tomcat10-embed-core))
 JUNIT_CLASS_PATH := $(call class_path,$(JAVA_BUILD)/junit $(JAVA_BUILD)/workloads $(call jars, \
     junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons junit-platform-engine \
     junit-platform-launcher opentest4j apiguardian-api jackson-annotations jackson-core jackson-databind))
@@ -24,6 +26,7 @@ JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_
     -Djlockprof.library=$(abspath $(LIBRARY)) -Djlockprof.classes=$(abspath $(JAVA_BUILD)) \
     -Djlockprof.sources=$(abspath java-tests) -Djlockprof.demoClassPath=$(DEMO_CLASS_PATH) \
     -Djlockprof.command=$(abspath $(COMMAND)) -Djlockprof.otherJdks=$(OTHER_JDKS) \
+    -Djlockprof.redeployerClassPath=$(REDEPLOYER_CLASS_PATH) -Djlockprof.full=$(FULL) $(RUNNER_FLAGS) \
     -Djlockprof.only=$(ONLY) junit.harness.Runner
 
 # Leaves out the tests marked @DefaultJdkOnly.
@@ -33,7 +36,18 @@ run-test-jdks: OTHER_JDKS := true
 DEMO_SECONDS ?= 5
 DEMO_REPORT := $(BUILD)/demo/locks
 
-.PHONY: demo java-classes run-demo
+SOAK_MINUTES ?= 20
+
+.PHONY: demo java-classes run-demo soak run-soak
+
+soak: ## Run Tomcat under load and redeployments for SOAK_MINUTES=20, and check that nothing grows
+	@scripts/install-packages.sh agent demo test
+	@$(MAKE) $(SUBMAKE_FLAGS) run-soak ONLY=SoakTest
+
+run-soak: RUNNER_FLAGS = -Djlockprof.soakMinutes=$(SOAK_MINUTES)
+run-soak: $(LIBRARY) java-classes
+	@test "$(SOAK_MINUTES)" -gt 0 2>/dev/null || { echo "SOAK_MINUTES must be a whole number above 0." >&2; exit 1; }
+	scripts/run-tests.sh $(BUILD)/results/soak -j "$(JAVA_HOME)" -- $(JUNIT_RUNNER)
 
 demo: ## Profile a small shop on Tomcat and print the report (DEMO_FLAGS=-Dshop.asyncAudit=true fixes it)
 	@scripts/install-packages.sh agent demo
@@ -49,9 +63,10 @@ run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
 	@echo
 	@echo "For timelines and flame graphs, open $(abspath $(DEMO_REPORT)).html"
 
-java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo junit) $(JAVA_BUILD)/libabandoned.so
+java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat junit) $(JAVA_BUILD)/libabandoned.so \
+    $(JAVA_BUILD)/libgauge.so
 
-$(JAVA_BUILD)/libabandoned.so: java-tests/workloads/abandoned.c
+$(JAVA_BUILD)/lib%.so: java-tests/workloads/%.c
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(JDK_CFLAGS) -fPIC -shared -o $@ $<
 
@@ -67,6 +82,13 @@ $(JAVA_BUILD)/workloads.stamp: $(WORKLOAD_SOURCES) java-tests/workloads
 $(JAVA_BUILD)/demo.stamp: $(DEMO_SOURCES) java-tests/demo/com/acme/shop
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)
 	@$(JAVAC) --release 11 -Xlint:-path,-classfile -g -cp $(DEMO_CLASS_PATH) -d $(basename $@) $(DEMO_SOURCES)
+	@touch $@
+
+# The application's classes go where only Tomcat's loader for it finds them.
+$(JAVA_BUILD)/tomcat.stamp: $(TOMCAT_SOURCES)
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)/server $(basename $@)/application/WEB-INF/classes
+	@$(JAVAC) --release 11 -Xlint:-path,-classfile -g -cp $(REDEPLOYER_CLASS_PATH) -d $(basename $@)/server $^
+	@mv $(basename $@)/server/webapp $(basename $@)/application/WEB-INF/classes
 	@touch $@
 
 $(JAVA_BUILD)/junit.stamp: $(JUNIT_SOURCES) java-tests/junit java-tests/junit/harness $(JAVA_BUILD)/workloads.stamp

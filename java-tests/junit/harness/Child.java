@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** A process that a test started. Every wait here fails the test after a time-out, or if the process dies first. */
 public final class Child {
-    private static final long TIMEOUT_NS = 60_000_000_000L;
+    static final long TIMEOUT_NS = 60_000_000_000L;
     private static final long POLL_NS = 5_000_000;
     private static final Pattern TROUBLE = Pattern.compile(
             "in native method|WARNING: JNI|Warning: .*(JNI|handler)|A fatal error has been|Exception in thread");
@@ -158,6 +158,15 @@ public final class Child {
         return this;
     }
 
+    Path file(String name) {
+        return dir.resolve(name);
+    }
+
+    Path attachSocket() {
+        assertTrue(process.isAlive(), () -> "the child has ended" + output());
+        return Path.of("/tmp/.java_pid" + pid());
+    }
+
     void kill() {
         process.destroyForcibly();
         while (process.isAlive()) {
@@ -170,7 +179,7 @@ public final class Child {
         return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
     }
 
-    private String output() {
+    String output() {
         return "\n--- stdout\n" + tail(stdout()) + "--- stderr\n" + tail(stderr());
     }
 

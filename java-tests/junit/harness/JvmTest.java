@@ -39,6 +39,26 @@ public abstract class JvmTest {
         return new Launch(this, Setup.DEMO_CLASS_PATH, "com.acme.shop.Shop", args);
     }
 
+    /** Without C2, whose work would be most of the load and most of the changes in the JVM's own memory. */
+    protected final Launch redeployer() {
+        assumeJdk(11, "Tomcat 10.1");
+        return new Launch(this, Setup.REDEPLOYER_CLASS_PATH, "server.Redeployer", Setup.WEB_APPLICATION.toString())
+                .attachable()
+                .flags("-XX:TieredStopAtLevel=1", "-XX:SoftRefLRUPolicyMSPerMB=0");
+    }
+
+    /** The flags for a collector such as "G1". Skips the test if this JDK was built without it. */
+    protected final String[] collector(String name) {
+        String[] flags = {"-XX:+UnlockExperimentalVMOptions", "-XX:+Use" + name + "GC"};
+        Child java = process(Setup.tool("java"), flags[0], flags[1], "-Xmx256m", "-version");
+        java.await("its answer",
+                   ()
+                           -> java.stderr().matches("(?s).*(version \"|Could not create).*") ||
+                                      java.stdout().contains("not supported"));
+        assumeTrue(java.stderr().contains("version \""), "this JDK has no " + name + " collector");
+        return flags;
+    }
+
     /** Starts a program other than a profiled JVM. */
     protected final Child process(String... command) {
         return start(new ProcessBuilder(command), "");

@@ -68,6 +68,12 @@ public final class Launch {
         return this;
     }
 
+    /** For {@link Attach}, once the JVM has reached its main method. */
+    public Launch attachable() {
+        return Setup.JDK >= 21 ? flags("-XX:+StartAttachListener", "-XX:+EnableDynamicAgentLoading")
+                               : flags("-XX:+StartAttachListener");
+    }
+
     public Child start() {
         List<String> command = new ArrayList<>(List.of(Setup.tool("java"), "-Xcheck:jni", "-Xmx256m"));
         if (agent != null) {

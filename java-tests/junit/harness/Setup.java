@@ -19,6 +19,14 @@ public final class Setup {
     /** The major version of the child JVMs. */
     public static final int JDK = askVersion();
 
+    /** 0 unless "make soak" is running. */
+    public static final int SOAK_MINUTES = Integer.getInteger("jlockprof.soakMinutes", 0);
+    /** Whether FULL=1 asks for every count in full on every JDK. */
+    public static final boolean FULL = property("full").equals("1");
+
+    static final Path GAUGE_LIBRARY = path("classes").resolve("libgauge.so");
+    static final Path WEB_APPLICATION = path("classes").resolve("tomcat/application");
+    static final String REDEPLOYER_CLASS_PATH = property("redeployerClassPath");
     static final Path SOURCES = path("sources");
     static final Path SCRATCH = path("scratch");
     static final String DEMO_CLASS_PATH = property("demoClassPath");
@@ -28,6 +36,11 @@ public final class Setup {
     /** The path of one of the child JDK's programs. */
     public static String tool(String name) {
         return JAVA_HOME.resolve("bin").resolve(name).toString();
+    }
+
+    /** How often to repeat something slow: "make test-jdks" takes the smaller count, unless FULL=1. */
+    public static int repeats(int full, int onOtherJdks) {
+        return FULL || !Boolean.getBoolean("jlockprof.otherJdks") ? full : onOtherJdks;
     }
 
     private static String property(String name) {
