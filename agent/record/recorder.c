@@ -121,10 +121,8 @@ static void settle(struct recorder *recorder, struct slot *slot) {
     slot->deferred.weight_ns = 0;
     slot_set_phase(slot, SLOT_IDLE);
 
-    if (phase == SLOT_ABANDONED)
-        count(&recorder->lost_waits, 1);
-    else if (recorder->log != NULL && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns) &&
-             !log_queue_push(recorder->log, site->key, &slot->wait))
+    if (phase == SLOT_DONE && recorder->log != NULL && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns) &&
+        !log_queue_push(recorder->log, site->key, &slot->wait))
         count(&recorder->log_dropped, 1);
 }
 
@@ -138,8 +136,10 @@ static struct slot *hold_own_slot(struct recorder *recorder, uint64_t token) {
     struct slot *slot = slots_find(recorder->slots, token);
     if (slot == NULL)
         return NULL;
-    if (slot_is_open_for(slot, token))
+    if (slot_is_open_for(slot, token)) {
         close_wait(slot, SLOT_ABANDONED);
+        count(&recorder->lost_waits, 1); /* Now, because a report may come before the slot is settled. */
+    }
     if (!slot_try_hold(slot))
         return NULL;
     if (slot_token(slot) == token)

@@ -258,6 +258,18 @@ static void a_full_log_counts_what_it_drops(void **state) {
     }
 }
 
+static void an_abandoned_wait_is_counted_at_once_while_the_watcher_holds_its_slot(void **state) {
+    struct rig *rig = rig_start(state, "");
+    uint64_t token = rig_open(rig, .thread = "exec-1");
+    struct open_wait listed = rig_listed(rig, token);
+    assert_true(watch_hold(&listed));
+    rig_begin(rig, token, &(struct staged_wait){.thread = "exec-1"});
+    slot_release(listed.slot);
+    assert_int_equal(rig_snapshot(rig)->recordings.items[0].lost_waits, 1);
+    recorder_sweep(rig->recorder);
+    assert_int_equal(rig_snapshot(rig)->recordings.items[0].lost_waits, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(nothing_recorded_is_an_empty_profile),
@@ -277,6 +289,7 @@ int main(void) {
         rig_test(waits_without_a_slot_are_still_timed),
         rig_test(the_log_gets_ranked_waits_in_order),
         rig_test(a_full_log_counts_what_it_drops),
+        rig_test(an_abandoned_wait_is_counted_at_once_while_the_watcher_holds_its_slot),
     };
     return cmocka_run_group_tests_name("recorder", tests, NULL, NULL);
 }
