@@ -45,7 +45,7 @@ bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned 
         buffer_char(out, '.');
         text_add_valid(out, buffer_string(&name));
     }
-    buffer_finish(&class_name);
-    buffer_finish(&name);
+    buffer_fail(out, buffer_finish(&class_name));
+    buffer_fail(out, buffer_finish(&name));
     return found;
 }

@@ -187,8 +187,8 @@ bool options_set(struct options *options, const char *name, const char *value, s
     struct buffer why = {0};
     bool valid = set_value(options, row, value, &why);
     if (!valid)
-        buffer_format(error, "bad value \"%s\" for %s: %s (for example %s=%s)", value, row->name, buffer_string(&why),
-                      row->name, row->example);
+        buffer_format(error, "bad value \"%s\" for %s: %s (for example %s=%s)", value, row->name,
+                      why.error == 0 ? buffer_string(&why) : "out of memory", row->name, row->example);
     buffer_finish(&why);
     return valid;
 }

@@ -99,7 +99,7 @@ static void take_deadlocks(const struct snapshot *snapshot, struct profile *prof
     for (const struct live_deadlock *next = live; next != NULL; next = next->older)
         count++;
     ARRAY_TAKE(snapshot->arena, profile->deadlocks, count);
-    for (size_t i = 0; i < profile->deadlocks.count; i++, live = live->older) {
+    for (size_t i = 0; live != NULL && i < profile->deadlocks.count; i++, live = live->older) {
         struct deadlock *deadlock = &profile->deadlocks.items[i];
         deadlock->seen_unix_ms = calendar_unix_ms(snapshot->calendar, live->seen_ns);
         ARRAY_TAKE(snapshot->arena, deadlock->threads, live->length);
@@ -176,8 +176,11 @@ struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t 
 
 bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena) {
     struct sited_wait logged;
-    if (!log_queue_pop(recorder->log, &logged))
-        return false;
-    *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
-    return true;
+    while (log_queue_pop(recorder->log, &logged)) {
+        *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
+        if (wait->thread[0] == logged.wait.thread[0]) /* Without memory, the name comes out empty. */
+            return true;
+        atomic_fetch_add(&recorder->log_dropped, 1);
+    }
+    return false;
 }

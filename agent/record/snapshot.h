@@ -13,7 +13,8 @@ bool snapshot_take(struct recorder *recorder, const struct recording *identity, 
 /* Just the total that a profile would have, and the number of open waits. */
 struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t *open);
 
-/* Takes the next wait off the log's queue. Its thread's name goes into arena. False if there is none. */
+/* Takes the next wait off the log's queue. Its thread's name goes into arena; a wait for which that fails is counted
+ * as dropped, and passed over. False if there is none. */
 bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena);
 
 #endif
