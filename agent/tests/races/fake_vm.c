@@ -1,0 +1,253 @@
+#include "tests/races/fake_vm.h"
+
+#include "base/hash.h"
+
+#include <sched.h>
+
+enum { WATCHER = CARRIERS, REPORTER, TICK_NS = 50000 };
+
+static const char *const names[] = {"main", "exec-1", "exec-22", "timer", "caissi\xC3\xA8re"};
+
+/* Relaxed, as are the counts of rounds: the test must not supply an ordering that the recorder lacks. */
+uint64_t fake_vm_tick(struct fake_vm *vm) {
+    return rig_now_ns = atomic_fetch_add_explicit(&vm->clock_ns, TICK_NS, memory_order_relaxed) + TICK_NS;
+}
+
+static size_t peek(_Atomic size_t *counter) {
+    return atomic_load_explicit(counter, memory_order_relaxed);
+}
+
+static size_t draw(uint64_t *random, size_t choices) {
+    return hash_random(random) % choices;
+}
+
+static bool book(const struct fake_vm *vm, struct books *books, size_t site, uint64_t blocked_ns) {
+    uint64_t threshold_ns = vm->rig.recorder->threshold_ns;
+    bool ranked = threshold_ns == 0 || blocked_ns > threshold_ns;
+    amount_add(ranked ? &books->ranked[site] : &books->below[site], (struct amount){1, blocked_ns});
+    books->max_ns[site] = max_u64(books->max_ns[site], ranked ? blocked_ns : 0);
+    return ranked;
+}
+
+static bool is_slotless(const struct fake_thread *thread) {
+    return thread->token % 2 == 1;
+}
+
+static void enter(struct fake_vm *vm, struct carrier *carrier, struct fake_thread *thread, uint64_t *random) {
+    struct recorder *recorder = vm->rig.recorder;
+    size_t site = 1 + draw(random, FAKE_SITES - 1);
+    struct staged_wait wait = {
+        .frames = {{"com.acme.Shop", "buy", "Shop.java", (int32_t)site, false},
+                   {"com.acme.Web", "serve", "Web.java", (int32_t)draw(random, 40), false}},
+        .thread = names[draw(random, COUNT_OF(names))],
+        .instance = (uint32_t)draw(random, 24),
+        .stack_cost_ns = 20 * MICROSECOND,
+    };
+    carrier->books.lost += thread->waiting;
+    carrier->books.stolen += thread->start_ns != 0 && thread->token != 0 && !recorder_knows(recorder, thread->token);
+    carrier->begun++;
+    thread->start_ns = fake_vm_tick(vm);
+    thread->token = rig_begin(&vm->rig, thread->token, &wait);
+    thread->waiting = true;
+    thread->doomed = draw(random, 16) == 0;
+    const struct slot *slot = slots_find(recorder->slots, thread->token);
+    thread->site = slot == NULL || slot->site == recorder->overflow ? 0 : site;
+    carrier->books.slotless += is_slotless(thread);
+    if (!is_slotless(thread) && !thread->doomed)
+        carrier->certain++;
+}
+
+static void entered(struct fake_vm *vm, struct carrier *carrier, struct fake_thread *thread) {
+    bool clear = recorder_end(vm->rig.recorder, thread->token, fake_vm_tick(vm));
+    if (thread->waiting)
+        carrier->books.loggable += book(vm, &carrier->books, thread->site, rig_now_ns - thread->start_ns);
+    if (thread->waiting && is_slotless(thread))
+        carrier->certain++;
+    carrier->books.strays += !thread->waiting;
+    thread->waiting = false;
+    thread->token = clear ? 0 : thread->token;
+}
+
+/* However threads are scheduled, a whole dump and a whole round of the watcher see this carrier's open waits. */
+static void let_others_look(struct fake_vm *vm) {
+    size_t dumps = peek(&vm->dumps), watches = peek(&vm->watches);
+    while (peek(&vm->dumps) < dumps + 2 || peek(&vm->watches) < watches + 2)
+        os_sleep_ms(1);
+}
+
+static void carry(struct fake_vm *vm, struct carrier *carrier, uint64_t random) {
+    for (size_t step = 0; step < vm->steps; step++) {
+        struct fake_thread *thread = &carrier->threads[draw(&random, vm->threads_per_carrier)];
+        size_t choice = draw(&random, 16);
+        if (thread->waiting ? !thread->doomed : choice == 0)
+            entered(vm, carrier, thread);
+        else if (!thread->waiting && choice == 1)
+            *thread = (struct fake_thread){0}; /* It ends, and another starts. */
+        else
+            enter(vm, carrier, thread, &random);
+        if (draw(&random, 64) == 0)
+            sched_yield();
+        if (step == vm->steps / 2)
+            let_others_look(vm);
+    }
+    atomic_fetch_sub_explicit(&vm->running, 1, memory_order_relaxed);
+}
+
+struct earlier {
+    struct slot *slot;
+    uint64_t since_ns, seen_ns;
+};
+
+static void poll_earlier(struct fake_vm *vm, struct earlier *earlier, bool last, uint64_t *random) {
+    struct recorder *recorder = vm->rig.recorder;
+    struct carrier *own = &vm->carriers[WATCHER];
+    if (earlier->slot == NULL && (earlier->slot = recorder_claim(recorder, 0)) != NULL) {
+        own->begun++;
+        earlier->since_ns = fake_vm_tick(vm);
+        earlier->slot->wait.stack = NULL;
+        recorder_name_thread(recorder, earlier->slot, "stuck-1");
+        recorder_begin_earlier(recorder, earlier->slot, recorder->overflow, earlier->since_ns);
+        own->certain++;
+    }
+    if (earlier->slot == NULL)
+        return;
+    recorder_extend_earlier(earlier->slot, earlier->seen_ns = fake_vm_tick(vm));
+    if (last) {
+        book(vm, &own->books, 0, earlier->seen_ns - earlier->since_ns);
+        own->books.unfinished++;
+    } else if (draw(random, 3) == 0) {
+        recorder_end_earlier(earlier->slot);
+        own->books.loggable += book(vm, &own->books, 0, earlier->seen_ns - earlier->since_ns);
+        earlier->slot = NULL;
+    }
+}
+
+static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
+    struct recorder *recorder = vm->rig.recorder;
+    const struct holder *holder = rig_holder(&vm->rig, .state = (enum thread_state)draw(random, STATE_COUNT));
+    watch_list(recorder, waits);
+    const struct open_wait *open = waits->items;
+    for (size_t i = 0; i < waits->count; i++) {
+        vm->rig.serial += i == 0 || !watch_same_lock(&open[i - 1], &open[i]);
+        struct holder_sample seen = {draw(random, 8) > 0 ? holder : NULL, MILLISECOND, vm->rig.serial};
+        if (draw(random, 2) == 0 || watch_still_open(&open[i]))
+            watch_charge(recorder, &open[i], seen, fake_vm_tick(vm));
+    }
+    if (waits->count >= 2 && draw(random, 8) == 0)
+        watch_add_deadlock(recorder, open, 2, fake_vm_tick(vm));
+    struct open_wait longest[8];
+    size_t count = watch_list_long(recorder, longest, COUNT_OF(longest), fake_vm_tick(vm));
+    for (size_t i = 0; i < count; i++)
+        watch_keep_stack(&longest[i], holder != NULL ? holder->links[0].stack : NULL);
+}
+
+static void watch(struct fake_vm *vm, uint64_t random) {
+    struct earlier earlier[EARLIER_WAITS] = {0};
+    struct vector waits = {0};
+    for (bool last = false; !last; sched_yield()) {
+        last = peek(&vm->running) == 0;
+        for (size_t i = 0; i < EARLIER_WAITS; i++)
+            poll_earlier(vm, &earlier[i], last, &random);
+        sample(vm, &waits, &random);
+        atomic_fetch_add_explicit(&vm->watches, 1, memory_order_relaxed);
+    }
+    vector_free(&waits);
+}
+
+void fake_vm_drain_log(struct fake_vm *vm) {
+    struct arena arena = {0};
+    struct wait wait;
+    recorder_sweep(vm->rig.recorder);
+    while (vm->rig.recorder->log != NULL && snapshot_next_logged(vm->rig.recorder, &wait, &arena))
+        vm->logged++;
+    arena_free(&arena);
+}
+
+static bool adds_up(const struct site *site) {
+    struct amount stacks = {0}, threads = {0};
+    for (size_t i = 0; i < site->stacks.count; i++)
+        amount_add(&stacks, site->stacks.items[i].amount);
+    for (size_t i = 0; i < site->threads.count; i++)
+        amount_add(&threads, site->threads.items[i].amount);
+    return memcmp(&stacks, &site->total, sizeof stacks) == 0 && memcmp(&threads, &site->total, sizeof threads) == 0;
+}
+
+static void dump(struct fake_vm *vm) {
+    struct profile profile;
+    uint64_t least = 0, most = 0;
+    size_t open;
+    for (size_t i = 0; i < COUNT_OF(vm->carriers); i++)
+        least += vm->carriers[i].certain;
+    if (!snapshot_take(vm->rig.recorder, &(struct recording){0}, fake_vm_tick(vm), &profile))
+        vm->complaint = "a dump failed";
+    uint64_t progress = snapshot_total(vm->rig.recorder, fake_vm_tick(vm), &open).waits;
+    for (size_t i = 0; i < COUNT_OF(vm->carriers); i++)
+        most += vm->carriers[i].begun;
+    uint64_t waits = profile_total(&profile).waits + profile_below(&profile).waits;
+    if (waits < least)
+        vm->complaint = "a dump missed a wait";
+    if (waits > most || progress > most)
+        vm->complaint = "a dump counted a wait twice";
+    for (size_t i = 0; i < profile.sites.count; i++)
+        if (!adds_up(&profile.sites.items[i]))
+            vm->complaint = "in a dump, a site's details do not add up to it";
+    profile_free(&profile);
+}
+
+static void report(struct fake_vm *vm, uint64_t random) {
+    for (; peek(&vm->running) > 0; sched_yield()) {
+        if (draw(&random, 2) == 0)
+            fake_vm_drain_log(vm);
+        dump(vm);
+        atomic_fetch_add_explicit(&vm->dumps, 1, memory_order_relaxed);
+    }
+}
+
+static void play_part(void *context, size_t index) {
+    struct fake_vm *vm = context;
+    uint64_t random = hash_mix(vm->seed, index);
+    if (index == WATCHER)
+        watch(vm, random);
+    else if (index == REPORTER)
+        report(vm, random);
+    else
+        carry(vm, &vm->carriers[index], random);
+}
+
+/* Each thread keeps its token, so a wait that is open now ends as a stray event in the next recording. */
+static void close_books(const struct fake_vm *vm, struct carrier *carrier, struct books *sum) {
+    struct books *books = &carrier->books;
+    for (struct fake_thread *thread = carrier->threads; thread < carrier->threads + vm->threads_per_carrier; thread++) {
+        if (thread->waiting && is_slotless(thread)) {
+            books->lost++;
+        } else if (thread->waiting) {
+            book(vm, books, thread->site, rig_now_ns - thread->start_ns);
+            books->unfinished++;
+        }
+        *thread = (struct fake_thread){.token = thread->token};
+    }
+    for (size_t i = 0; i < FAKE_SITES; i++) {
+        amount_add(&sum->ranked[i], books->ranked[i]);
+        amount_add(&sum->below[i], books->below[i]);
+        sum->max_ns[i] = max_u64(sum->max_ns[i], books->max_ns[i]);
+    }
+    sum->lost += books->lost;
+    sum->unfinished += books->unfinished;
+    sum->loggable += books->loggable;
+    sum->stolen += books->stolen;
+    sum->slotless += books->slotless;
+    sum->strays += books->strays;
+    *books = (struct books){0};
+    carrier->begun = carrier->certain = 0;
+}
+
+struct books fake_vm_run(struct fake_vm *vm) {
+    struct books sum = {0};
+    vm->running = CARRIERS;
+    vm->logged = 0;
+    run_threads(REPORTER + 1, play_part, vm);
+    fake_vm_tick(vm);
+    for (size_t i = 0; i < COUNT_OF(vm->carriers); i++)
+        close_books(vm, &vm->carriers[i], &sum);
+    return sum;
+}
