@@ -1,0 +1,120 @@
+/* Allocations fail while profiles are read, combined and written: the result is whole, or there is an error. */
+#include "cli/load.h"
+#include "profile/combine.h"
+#include "profile/filter.h"
+#include "report/diff_text.h"
+#include "tests/faults/faults.h"
+#include "tests/shelf.h"
+
+#include <errno.h>
+
+static const struct report_settings settings = {.top = 20};
+
+static void check_writer(const struct profile *profile, report_writer *write) {
+    struct buffer whole = {0};
+    write(profile, &settings, &whole);
+    assert_true(whole.error == 0 && whole.size > 0);
+    for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
+        struct buffer out = {0};
+        faults_begin(&trial);
+        write(profile, &settings, &out);
+        bool failed = faults_end(&trial);
+        if (out.error != 0) {
+            assert_true(failed && out.error == ENOMEM);
+        } else {
+            assert_string_equal(buffer_string(&out), buffer_string(&whole));
+            assert_int_equal(out.size, whole.size);
+            assert_memory_equal(out.data, whole.data, whole.size);
+        }
+        buffer_finish(&out);
+    }
+    buffer_finish(&whole);
+}
+
+static void check_format(struct shelf *shelf, report_writer *write) {
+    check_writer(shelf_read(shelf, shelf_sample(shelf)), write);
+    check_writer(shelf_read(shelf, shelf_random_run(shelf, 1).json), write);
+}
+
+static void write_log_line(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
+    (void)unused;
+    report_log_line(&profile->sites.items[0].longest.items[0], out);
+}
+
+static void write_merged(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
+    (void)unused;
+    struct profile sum;
+    combine_profiles((struct profile[]){*profile, *profile}, 2, &sum);
+    if (!sum.arena.failed)
+        filter_profile(&sum, "Bank.p*t");
+    if (!sum.arena.failed)
+        report_json(&sum, &settings, out);
+    buffer_fail(out, sum.arena.failed ? ENOMEM : 0);
+    profile_free(&sum);
+}
+
+static void write_diff(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
+    (void)unused;
+    struct arena arena = {0};
+    struct profile before = *profile;
+    before.sites.count = 1;
+    struct diff diff = diff_profiles(&before, profile, 10, &arena);
+    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 20}, out);
+    buffer_fail(out, arena.failed ? ENOMEM : 0);
+    arena_free(&arena);
+}
+
+#define FORMAT_TEST(name, write)     \
+    static void name(void **state) { \
+        check_format(*state, write); \
+    }
+
+FORMAT_TEST(text_is_whole_or_fails, report_text)
+FORMAT_TEST(json_is_whole_or_fails, report_json)
+FORMAT_TEST(html_is_whole_or_fails, report_html)
+FORMAT_TEST(pprof_is_whole_or_fails, report_pprof)
+FORMAT_TEST(prometheus_is_whole_or_fails, report_prometheus)
+FORMAT_TEST(collapsed_waiters_are_whole_or_fail, report_collapsed_waiters)
+FORMAT_TEST(collapsed_holders_are_whole_or_fail, report_collapsed_holders)
+FORMAT_TEST(a_log_line_is_whole_or_fails, write_log_line)
+FORMAT_TEST(a_diff_is_whole_or_fails, write_diff)
+
+static void a_filtered_merge_is_whole_or_fails(void **state) {
+    check_writer(shelf_read(*state, shelf_sample(*state)), write_merged);
+}
+
+static void a_profile_is_read_whole_or_refused(void **state) {
+    const char *whole = shelf_write(*state, shelf_read(*state, shelf_sample(*state)), report_json);
+    for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
+        struct symbols *symbols = symbols_create(NULL);
+        struct profile profile;
+        struct buffer error = {0};
+        faults_begin(&trial);
+        bool loaded = load_file(SAMPLE_PATH, symbols, &profile, &error);
+        assert_true(faults_end(&trial) || loaded);
+        if (loaded)
+            assert_string_equal(shelf_write(*state, &profile, report_json), whole);
+        else if (error.error == 0)
+            assert_contains(buffer_string(&error), "out of memory");
+        buffer_finish(&error);
+        profile_free(&profile);
+        symbols_destroy(symbols);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        shelf_test(text_is_whole_or_fails),
+        shelf_test(json_is_whole_or_fails),
+        shelf_test(html_is_whole_or_fails),
+        shelf_test(pprof_is_whole_or_fails),
+        shelf_test(prometheus_is_whole_or_fails),
+        shelf_test(collapsed_waiters_are_whole_or_fail),
+        shelf_test(collapsed_holders_are_whole_or_fail),
+        shelf_test(a_log_line_is_whole_or_fails),
+        shelf_test(a_diff_is_whole_or_fails),
+        shelf_test(a_filtered_merge_is_whole_or_fails),
+        shelf_test(a_profile_is_read_whole_or_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
