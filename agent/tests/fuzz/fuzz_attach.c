@@ -1,0 +1,15 @@
+/* A JVM's reply to an attach, and its file of counters. */
+#include "cli/attach_reply.h"
+#include "tests/fuzz/properties.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *reply = fuzz_string(data, size);
+    struct buffer error = {0};
+    attach_reply_explain(reply, &error);
+    require(error.size > 0 && strchr(buffer_string(&error), '\n') == NULL);
+    int capability = attach_reply_capability((const char *)data, size);
+    require(capability >= -1 && capability <= 1);
+    buffer_finish(&error);
+    free(reply);
+    return 0;
+}
