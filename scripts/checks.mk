@@ -4,10 +4,13 @@
 JDKS ?= 8 11 17 21 25
 SUBMAKE_FLAGS = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-C_FILES := $(wildcard agent/*/*.c java-tests/bench/native/*.c)
-FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h) $(shell find java-tests -name node_modules -prune -o -name '*.java' -print)
+include agent/tests/hardening.mk
+
+C_FILES := $(wildcard agent/*/*.c agent/tests/*/*.c java-tests/bench/native/*.c)
+FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h agent/tests/*/*.h) \
+    $(shell find java-tests -name node_modules -prune -o -name '*.java' -print)
 TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
-LINT_TARGETS := lint-format lint-warnings lint-java lint-shell lint-page $(TIDY_TARGETS)
+LINT_TARGETS := lint-format lint-warnings lint-java lint-shell lint-page lint-layers lint-library $(TIDY_TARGETS)
 
 .PHONY: test test-page test-jdks lint format run-tests run-test-page run-test-jdks $(LINT_TARGETS)
 
@@ -23,7 +26,7 @@ test-jdks: ## Run the JVM tests on each of JDKS="8 11 17 21 25", fetched with mi
 	@scripts/install-packages.sh agent demo test
 	@$(MAKE) $(SUBMAKE_FLAGS) run-test-jdks
 
-lint: ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint and the page's types
+lint: ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint, types, layers and the library's symbols
 	@scripts/install-packages.sh agent demo test format lint
 	@$(MAKE) $(SUBMAKE_FLAGS) -k -Otarget $(LINT_TARGETS)
 	@echo "Lint is clean."
@@ -34,8 +37,8 @@ format: ## Reformat the C and Java sources
 
 run-tests run-test-page: export JAVA_HOME := $(JAVA_HOME)
 
-run-tests: $(LIBRARY) $(COMMAND) java-classes $(if $(ONLY),,c-tests)
-	scripts/run-tests.sh $(BUILD)/results/test $(if $(ONLY),,$(addprefix -c ,$(C_TESTS)) -p $(BUILD)) \
+run-tests: $(LIBRARY) $(COMMAND) java-classes $(if $(ONLY),,c-tests $(HARDENING_PROGRAMS))
+	scripts/run-tests.sh $(BUILD)/results/test $(if $(ONLY),,$(addprefix -c ,$(C_TESTS)) $(HARDENING_SUITES) -p $(BUILD)) \
 	    -j "$(JAVA_HOME)" -- $(JUNIT_RUNNER)
 
 run-test-page: $(LIBRARY) $(COMMAND) $(JAVA_BUILD)/workloads.stamp

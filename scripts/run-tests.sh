@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: run-tests.sh RESULTS [-c CMOCKA_PROGRAM]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]... -- JUNIT_RUNNER...
+# Usage: run-tests.sh RESULTS [-c TAP_COMMAND]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]... -- JUNIT_RUNNER...
 # Runs the C tests, the page's tests on what is in BUILD, then the JUnit tests against each JDK, and ends with the
 # totals. The folder RESULTS is emptied first; each suite leaves NAME.counts there, and each failed JVM test its files.
 set -uo pipefail
@@ -33,10 +33,13 @@ settle() {
     ((failed == 0))
 }
 
-run_cmocka() {
-    local name=${1##*/} status=0
+# run_tap COMMAND: a cmocka program, or a script and its arguments in one word.
+run_tap() {
+    local words name status=0
+    read -ra words <<<"$1"
+    name=$(basename "${words[0]}" .sh)
     local log=$results/$name.log
-    CMOCKA_MESSAGE_OUTPUT=TAP timeout 300 "$1" >"$log" 2>&1 </dev/null || status=$?
+    CMOCKA_MESSAGE_OUTPUT=TAP timeout 300 "${words[@]}" >"$log" 2>&1 </dev/null || status=$?
     # Fewer results than were planned means that the program left early, perhaps with status 0.
     awk '/^1\.\.[0-9]+$/ { planned += substr($0, 4) }
          /^(not )?ok [0-9]+.*# SKIP/ { skipped++; next }
@@ -70,7 +73,7 @@ run_junit() {
 }
 
 for program in "${programs[@]}"; do
-    run_cmocka "$program"
+    run_tap "$program"
 done
 [[ -z $page_build ]] || run_page
 for home in "${homes[@]}"; do
