@@ -3,9 +3,10 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "jvm/class_name.h"
+#include "jvm/heap.h"
 
 enum method { THREAD_ID, THREAD_INFO, LOCK_INFO, LOCK_OWNER_ID, IDENTITY_HASH, CLASS_NAME, METHOD_COUNT };
-enum { KNOWN_THREADS = 256 };
+enum { KNOWN_THREADS = 256, LOADING_BYTES = 2 * 1024 * 1024 };
 
 struct known_thread {
     jlong id;
@@ -16,9 +17,9 @@ struct management {
     struct vm vm;
     bool may_have_virtual_threads;
     enum management_status status; /* all but HEAP_FULL are final */
-    jobject runtime, bean;
+    struct heap heap;
+    jobject bean;
     jclass thread_class, virtual_thread_class;
-    jmethodID max_memory, total_memory, free_memory;
     jmethodID methods[METHOD_COUNT];
     struct known_thread known[KNOWN_THREADS];
 };
@@ -28,6 +29,7 @@ struct management *management_create(struct vm vm, int feature_version) {
     if (management != NULL) {
         management->vm = vm;
         management->may_have_virtual_threads = feature_version >= 19;
+        heap_init(&management->heap, vm);
     }
     return management;
 }
@@ -36,34 +38,49 @@ void management_destroy(struct management *management) {
     if (management == NULL)
         return;
     JNIEnv *jni = management->vm.jni;
-    jobject globals[] = {management->runtime, management->bean, management->thread_class,
-                         management->virtual_thread_class};
+    jobject globals[] = {management->bean, management->thread_class, management->virtual_thread_class};
     for (size_t i = 0; i < COUNT_OF(globals); i++)
         if (globals[i] != NULL)
             (*jni)->DeleteGlobalRef(jni, globals[i]);
     for (size_t i = 0; i < KNOWN_THREADS; i++)
         vm_point_weakly(management->vm, &management->known[i].thread, NULL);
+    heap_free(&management->heap);
     memory_give(management);
 }
 
-/* Clears an exception, and remembers one that says calls will never be allowed. */
+/* Clears an exception, and remembers one that says the heap is full, or that calls will never be allowed. */
 static bool failed(struct management *management) {
     JNIEnv *jni = management->vm.jni;
     if (!(*jni)->ExceptionCheck(jni))
         return false;
     jthrowable thrown = (*jni)->ExceptionOccurred(jni);
     (*jni)->ExceptionClear(jni);
+    if (heap_note_failure(&management->heap, thrown))
+        return true;
     jclass security = vm_find_class(management->vm, "java/lang/SecurityException");
     if (security != NULL && (*jni)->IsInstanceOf(jni, thrown, security))
         management->status = MANAGEMENT_DENIED;
     return true;
 }
 
+static jclass find_class(struct management *management, const char *name) {
+    jclass type = (*management->vm.jni)->FindClass(management->vm.jni, name);
+    return failed(management) ? NULL : type;
+}
+
+static jmethodID find_method(struct management *management, const char *class_name, const char *name,
+                             const char *signature) {
+    jclass type = find_class(management, class_name);
+    jmethodID method =
+        type != NULL ? (*management->vm.jni)->GetMethodID(management->vm.jni, type, name, signature) : NULL;
+    return failed(management) ? NULL : method;
+}
+
 /* A global reference to what a static method returns, or NULL. */
 static jobject keep_result(struct management *management, const char *class_name, const char *name,
                            const char *signature, const jvalue *arguments) {
     JNIEnv *jni = management->vm.jni;
-    jclass type = vm_find_class(management->vm, class_name);
+    jclass type = find_class(management, class_name);
     jmethodID method = type != NULL ? (*jni)->GetStaticMethodID(jni, type, name, signature) : NULL;
     jobject result = method != NULL ? (*jni)->CallStaticObjectMethodA(jni, type, method, arguments) : NULL;
     return failed(management) || result == NULL ? NULL : (*jni)->NewGlobalRef(jni, result);
@@ -72,24 +89,6 @@ static jobject keep_result(struct management *management, const char *class_name
 static jlong call_long(struct management *management, jobject object, jmethodID method) {
     jlong result = (*management->vm.jni)->CallLongMethod(management->vm.jni, object, method);
     return failed(management) ? -1 : result;
-}
-
-static bool heap_has_room(struct management *management) {
-    struct vm vm = management->vm;
-    if (management->runtime == NULL) {
-        management->max_memory = vm_find_method(vm, "java/lang/Runtime", "maxMemory", "()J");
-        management->total_memory = vm_find_method(vm, "java/lang/Runtime", "totalMemory", "()J");
-        management->free_memory = vm_find_method(vm, "java/lang/Runtime", "freeMemory", "()J");
-        if (management->max_memory != NULL && management->total_memory != NULL && management->free_memory != NULL)
-            management->runtime =
-                keep_result(management, "java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;", NULL);
-        if (management->runtime == NULL)
-            return false;
-    }
-    jlong most = call_long(management, management->runtime, management->max_memory);
-    jlong used = call_long(management, management->runtime, management->total_memory) -
-                 call_long(management, management->runtime, management->free_memory);
-    return most - used > most / 20 + (jlong)(4 * MIB);
 }
 
 /* VirtualThread is initialised when the first one is made. FindClass would initialise it, so this asks Class.forName.
@@ -101,7 +100,7 @@ static bool runs_virtual_threads(struct management *management) {
     if (management->virtual_thread_class == NULL) {
         jvalue arguments[] = {
             {.l = (*vm.jni)->NewStringUTF(vm.jni, "java.lang.VirtualThread")}, {.z = JNI_FALSE}, {.l = NULL}};
-        if (!vm_threw(vm))
+        if (!failed(management))
             management->virtual_thread_class =
                 keep_result(management, "java/lang/Class", "forName",
                             "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;", arguments);
@@ -123,24 +122,35 @@ static bool load_bean(struct management *management) {
         [IDENTITY_HASH] = {"java/lang/management/LockInfo", "getIdentityHashCode", "()I"},
         [CLASS_NAME] = {"java/lang/management/LockInfo", "getClassName", "()Ljava/lang/String;"},
     };
-    struct vm vm = management->vm;
+    JNIEnv *jni = management->vm.jni;
+    /* A class whose initialiser runs out of memory is lost to the application too, so an array tries the heap first. */
+    vm_forget(management->vm, (*jni)->NewByteArray(jni, LOADING_BYTES));
+    if (failed(management))
+        return false;
     for (size_t i = 0; i < METHOD_COUNT; i++)
-        if ((management->methods[i] = vm_find_method(vm, methods[i][0], methods[i][1], methods[i][2])) == NULL)
+        if ((management->methods[i] = find_method(management, methods[i][0], methods[i][1], methods[i][2])) == NULL)
             return false;
-    management->thread_class = (*vm.jni)->NewGlobalRef(vm.jni, vm_find_class(vm, "java/lang/Thread"));
+    if (management->thread_class == NULL)
+        management->thread_class = (*jni)->NewGlobalRef(jni, find_class(management, "java/lang/Thread"));
+    if (management->thread_class == NULL)
+        return false;
     management->bean = keep_result(management, "java/lang/management/ManagementFactory", "getThreadMXBean",
                                    "()Ljava/lang/management/ThreadMXBean;", NULL);
-    return management->bean != NULL && management->thread_class != NULL;
+    return management->bean != NULL;
 }
 
 enum management_status management_prepare(struct management *management) {
     if (management->status != MANAGEMENT_READY)
         return management->status;
-    if (!heap_has_room(management))
+    if (!heap_has_room(&management->heap))
         return MANAGEMENT_HEAP_FULL;
-    if (runs_virtual_threads(management))
+    bool virtual_threads = runs_virtual_threads(management);
+    bool loaded = !virtual_threads && (management->bean != NULL || load_bean(management));
+    if (heap_has_overflowed(&management->heap)) /* Then neither answer can be trusted. */
+        return MANAGEMENT_HEAP_FULL;
+    if (virtual_threads)
         management->status = MANAGEMENT_VIRTUAL_THREADS;
-    else if (management->bean == NULL && !load_bean(management) && management->status == MANAGEMENT_READY)
+    else if (!loaded && management->status == MANAGEMENT_READY)
         management->status = MANAGEMENT_MISSING;
     return management->status;
 }
@@ -176,7 +186,7 @@ static jthread thread_with_id(struct management *management, jlong id) {
 bool management_inspect(struct management *management, jthread thread, struct awaited_lock *lock) {
     JNIEnv *jni = management->vm.jni;
     const jmethodID *methods = management->methods;
-    jlong id = id_of(management, thread);
+    jlong id = heap_has_overflowed(&management->heap) ? -1 : id_of(management, thread);
     jobject info = id > 0 ? (*jni)->CallObjectMethod(jni, management->bean, methods[THREAD_INFO], id, 0) : NULL;
     if (failed(management) || info == NULL)
         return false;

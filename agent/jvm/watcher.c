@@ -5,6 +5,7 @@
 #include "jvm/chain.h"
 #include "jvm/earlier_waits.h"
 #include "jvm/events.h"
+#include "jvm/heap.h"
 #include "report/phrase.h"
 
 #define BUSY_REST_NS (10 * MILLISECOND)
@@ -204,6 +205,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
 bool watcher_start(struct session *session, struct vm vm) {
     if (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES)
         return true; /* All that it could do would take a safepoint. */
+    heap_preload(vm);
     set_watching(session, true);
     bool started = vm_start_thread(vm, "jlockprof watcher", run, session);
     if (!started)
