@@ -63,7 +63,7 @@ run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
 	@echo
 	@echo "For timelines and flame graphs, open $(abspath $(DEMO_REPORT)).html"
 
-java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat junit) $(JAVA_BUILD)/libabandoned.so \
+java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat redefined junit) $(JAVA_BUILD)/libabandoned.so \
     $(JAVA_BUILD)/libgauge.so
 
 $(JAVA_BUILD)/lib%.so: java-tests/workloads/%.c
@@ -82,6 +82,15 @@ $(JAVA_BUILD)/workloads.stamp: $(WORKLOAD_SOURCES) java-tests/workloads
 $(JAVA_BUILD)/demo.stamp: $(DEMO_SOURCES) java-tests/demo/com/acme/shop
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)
 	@$(JAVAC) --release 11 -Xlint:-path,-classfile -g -cp $(DEMO_CLASS_PATH) -d $(basename $@) $(DEMO_SOURCES)
+	@touch $@
+
+# The versions that Redefined.java describes, each in a folder of its own.
+$(JAVA_BUILD)/redefined.stamp: java-tests/workloads/Redefined.java
+	@rm -rf $(basename $@) && mkdir -p $(addprefix $(basename $@)/,original moved rewritten)
+	@cp $< $(basename $@)/original
+	@{ yes '' | head -n 100; cat $<; } >$(basename $@)/moved/$(<F)
+	@{ yes '' | head -n 200; sed 's|// @insert|work += 2;|' $<; } >$(basename $@)/rewritten/$(<F)
+	@for version in $(basename $@)/*; do $(JAVAC) --release 8 -Xlint:-options -g -d $$version $$version/$(<F) || exit; done
 	@touch $@
 
 # The application's classes go where only Tomcat's loader for it finds them.

@@ -30,7 +30,7 @@ public final class Child {
     private final String preamble;
     private int linesConsumed;
 
-    /** The preamble is text at the start of stdout that tests are not to see. */
+    /** The preamble is lines on stdout that tests are not to see. Each hides its first occurrence. */
     Child(ProcessBuilder builder, Path dir, String name, String preamble) {
         this.preamble = preamble;
         this.dir = dir;
@@ -50,7 +50,10 @@ public final class Child {
 
     public String stdout() {
         String text = read(stdout);
-        return text.startsWith(preamble) ? text.substring(preamble.length()) : text;
+        for (String line : preamble.lines().toList()) {
+            text = text.replaceFirst(Pattern.quote(line + "\n"), "");
+        }
+        return text;
     }
 
     public String stderr() {
@@ -72,13 +75,18 @@ public final class Child {
 
     /** Writes a line to stdin, and waits for the answer "done". */
     public Child ask(String command) {
+        tell(command).awaitLine("done");
+        return this;
+    }
+
+    /** Writes a line to stdin. */
+    public Child tell(String command) {
         try {
             process.getOutputStream().write((command + "\n").getBytes(UTF_8));
             process.getOutputStream().flush();
         } catch (IOException e) {
             throw new AssertionError("the child takes no input" + output(), e);
         }
-        awaitLine("done");
         return this;
     }
 

@@ -16,6 +16,8 @@ public final class Setup {
     public static final Path WORKLOADS = path("classes").resolve("workloads");
     public static final Path JAVA_HOME = path("javaHome");
     public static final Path ABANDONED_LIBRARY = path("classes").resolve("libabandoned.so");
+    /** Holds a folder of classes for each version of workloads.Redefined. */
+    public static final Path REDEFINED = path("classes").resolve("redefined");
     /** The major version of the child JVMs. */
     public static final int JDK = askVersion();
 
