@@ -20,17 +20,22 @@ bool exchange_has(const char *folder, enum exchange_file file) {
 }
 
 int exchange_write(const char *folder, enum exchange_file file, const struct buffer *contents) {
+    int error = os_check_own_folder(folder);
+    if (error != 0)
+        return error;
     struct buffer path = {0};
     struct output output;
     struct buffer *out = output_open(&output, exchange_path(&path, folder, file), true);
     buffer_fail(out, contents->error);
     buffer_add(out, contents->data, contents->size);
-    int error = output_close(&output);
+    error = output_close(&output);
     buffer_finish(&path);
     return error;
 }
 
 bool exchange_is_abandoned(const char *folder) {
+    if (os_check_own_folder(folder) == EPERM)
+        return true;
     struct buffer path = {0};
     struct os_file lease = {0};
     int error = os_lock(exchange_path(&path, folder, EXCHANGE_LEASE), &lease);
@@ -40,13 +45,17 @@ bool exchange_is_abandoned(const char *folder) {
 }
 
 void exchange_remove(const char *folder) {
+    if (os_check_own_folder(folder) != 0)
+        return;
     struct buffer path = {0};
     struct buffer claim = {0}; /* that a killed JVM had on the profile */
     output_add_hidden_name(&claim, exchange_path(&path, folder, EXCHANGE_PROFILE), OUTPUT_CLAIM_SUFFIX);
     os_remove(buffer_string(&claim));
     buffer_finish(&claim);
-    for (int file = 0; file < EXCHANGE_FILE_COUNT; file++)
+    for (int file = 0; file < EXCHANGE_FILE_COUNT; file++) {
         os_remove(exchange_path(&path, folder, (enum exchange_file)file));
+        output_sweep(buffer_string(&path));
+    }
     os_remove(folder);
     buffer_finish(&path);
 }

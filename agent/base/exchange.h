@@ -1,6 +1,7 @@
 /* The private folder through which the jlockprof command and the agent talk. The JVM's attach protocol brings back
  * nothing but a number, and the two may not share a file system, so the command makes this folder in the JVM's /tmp.
- * Functions that return int give 0 or an errno value. */
+ * Once it is removed anyone may take its name, so whatever is not a folder of this user's counts as abandoned, and is
+ * left alone. Functions that return int give 0 or an errno value. */
 #ifndef JLOCKPROF_BASE_EXCHANGE_H
 #define JLOCKPROF_BASE_EXCHANGE_H
 
@@ -26,7 +27,7 @@ bool exchange_has(const char *folder, enum exchange_file file);
 int exchange_write(const char *folder, enum exchange_file file, const struct buffer *contents);
 /* Whether the command has gone. */
 bool exchange_is_abandoned(const char *folder);
-/* Removes these files and then the folder, and nothing else. */
+/* Removes these files, whole or half written, and then the folder, and nothing else. */
 void exchange_remove(const char *folder);
 
 #endif

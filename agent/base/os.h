@@ -35,14 +35,21 @@ const char *os_base_name(const char *path);
 
 enum os_path_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_STREAM };
 
-/* A stream is a pipe, a device or one of this process's descriptors: something to write to, never to replace. */
+/* A stream is a pipe, a device or one of this process's descriptors: something to write to, never to replace.
+ * A link that belongs to neither this user nor root is never followed, here or by os_append: it counts as missing. */
 enum os_path_kind os_path_kind(const char *path);
+/* 0 for a folder, not a link to one, that belongs to this user; EPERM for anything else that is there. */
+int os_check_own_folder(const char *path);
+/* Removes the entries of a folder whose names the function accepts. */
+void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
+                        const void *context);
 
 struct os_file {
     intptr_t handle;
     bool open;
     bool stream;
     bool borrowed;
+    bool stalled; /* a write has timed out, and nothing was accepted since */
 };
 
 /* Creates a file that must not exist. A link at that name is never followed. */
@@ -51,11 +58,17 @@ int os_create(const char *path, bool owner_only, struct os_file *file);
 void os_copy_permissions(const char *path, struct os_file *file);
 /* Opens a stream, or a file for appending, which it creates if need be. */
 int os_append(const char *path, struct os_file *file);
+/* The same for a name that the user did not choose: only a plain file will do, and no link is followed. */
+int os_append_plain(const char *path, struct os_file *file);
 /* Whether os_append could work, without opening a pipe: its reader would take that for the end of the data. */
 int os_check_stream(const char *path);
-/* Creates the file if need be and locks it until it is closed or the process ends. EAGAIN: someone else has it. */
+/* Creates the file if need be and locks it until it is closed or the process ends. EAGAIN: someone else has it,
+ * or has put something there that cannot be locked. */
 int os_lock(const char *path, struct os_file *file);
-/* Writes all of data. Gives up with ETIMEDOUT on a stream that accepts nothing for a second. */
+/* Whether file is open, and is still the one at path. */
+bool os_is_at(const struct os_file *file, const char *path);
+/* Writes all of data. After a failure a file keeps none of it, and a pipe whole lines. Gives up with ETIMEDOUT on a
+ * stream that accepts nothing for a second, and from then on at once, until it accepts something. */
 int os_write(struct os_file *file, const void *data, size_t size);
 /* Harmless on a file that is not open. */
 int os_close(struct os_file *file);

@@ -6,11 +6,13 @@
 
 #include "base/os.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,13 +121,36 @@ static int named_descriptor(const char *path) {
     return -1;
 }
 
+static bool is_trusted_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && (status.st_uid == geteuid() || status.st_uid == 0);
+}
+
 enum os_path_kind os_path_kind(const char *path) {
     struct stat status;
     if (named_descriptor(path) >= 0)
         return OS_STREAM;
-    if (stat(path, &status) != 0)
+    if ((is_trusted_link(path) ? stat(path, &status) : lstat(path, &status)) != 0 || S_ISLNK(status.st_mode))
         return OS_MISSING;
     return S_ISREG(status.st_mode) ? OS_FILE : S_ISDIR(status.st_mode) ? OS_FOLDER : OS_STREAM;
+}
+
+int os_check_own_folder(const char *path) {
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return errno;
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() ? 0 : EPERM;
+}
+
+void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
+                        const void *context) {
+    DIR *entries = opendir(folder);
+    if (entries == NULL)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
+        if (matches(entry->d_name, context))
+            unlinkat(dirfd(entries), entry->d_name, 0);
+    closedir(entries);
 }
 
 static int open_file(const char *path, int flags, mode_t mode, struct os_file *file) {
@@ -154,13 +179,23 @@ int os_append(const char *path, struct os_file *file) {
     int error;
     /* ENXIO: a named pipe that has no reader yet. */
     for (unsigned waited_ms = 0;; waited_ms += READER_POLL_MS) {
-        error = open_file(path, O_WRONLY | O_APPEND | (stream ? 0 : O_CREAT), 0666, file);
+        error = open_file(path, O_WRONLY | O_APPEND | (stream ? 0 : O_CREAT) | (is_trusted_link(path) ? 0 : O_NOFOLLOW),
+                          0666, file);
         if (error != ENXIO || waited_ms >= STREAM_PATIENCE_MS)
             break;
         os_sleep_ms(READER_POLL_MS);
     }
     file->stream = stream;
     return error == ENXIO ? EPIPE : error;
+}
+
+int os_append_plain(const char *path, struct os_file *file) {
+    struct stat status;
+    int error = open_file(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW, 0666, file);
+    if (error != 0 || (fstat((int)file->handle, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink <= 1))
+        return error;
+    os_close(file);
+    return EEXIST;
 }
 
 int os_check_stream(const char *path) {
@@ -182,9 +217,9 @@ int os_lock(const char *path, struct os_file *file) {
         int error = open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0644, file);
         if (error == EACCES) /* Another user's: reading is enough to see that it is locked. */
             error = open_file(path, O_RDONLY | O_NOFOLLOW, 0, file);
-        if (error != 0)
-            return error;
         struct stat status;
+        if (error != 0)
+            return lstat(path, &status) == 0 && (error == EACCES || !S_ISREG(status.st_mode)) ? EAGAIN : error;
         if (flock((int)file->handle, LOCK_EX | LOCK_NB) != 0 || fstat((int)file->handle, &status) != 0)
             error = errno;
         else if (status.st_nlink > 0) /* Otherwise its last owner removed it between our open and our lock. */
@@ -196,27 +231,62 @@ int os_lock(const char *path, struct os_file *file) {
     return EAGAIN;
 }
 
+bool os_is_at(const struct os_file *file, const char *path) {
+    struct stat ours, named;
+    return file->open && fstat((int)file->handle, &ours) == 0 && lstat(path, &named) == 0 &&
+           ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
+}
+
+/* For stdout and stderr, which every notice and report borrows anew. A second each would use up the time for exit. */
+static atomic_bool console_stalled[STDERR_FILENO + 1];
+
+static int await_room(struct os_file *file) {
+    bool console = file->borrowed && file->handle <= STDERR_FILENO;
+    bool stalled = console ? atomic_load(&console_stalled[file->handle]) : file->stalled;
+    struct pollfd target = {.fd = (int)file->handle, .events = POLLOUT};
+    int ready = poll(&target, 1, stalled ? 0 : STREAM_PATIENCE_MS);
+    if (ready < 0)
+        return errno;
+    file->stalled = ready == 0;
+    if (console)
+        atomic_store(&console_stalled[file->handle], file->stalled);
+    return file->stalled ? ETIMEDOUT : 0;
+}
+
+/* A borrowed descriptor cannot be made non-blocking, but one that polls writable takes PIPE_BUF. Ending with a line
+ * keeps it apart from what the application, or a later batch, writes next. */
+static size_t stream_chunk(const char *data, size_t size) {
+    if (size <= PIPE_BUF)
+        return size;
+    for (size_t length = PIPE_BUF; length > 0; length--)
+        if (data[length - 1] == '\n')
+            return length;
+    return PIPE_BUF;
+}
+
+/* Unless the file has been cut or added to meanwhile. */
+static bool take_back(const struct os_file *file, size_t size) {
+    struct stat status;
+    off_t end = lseek((int)file->handle, 0, SEEK_CUR);
+    return fstat((int)file->handle, &status) == 0 && status.st_size == end && end >= (off_t)size &&
+           ftruncate((int)file->handle, end - (off_t)size) == 0;
+}
+
 int os_write(struct os_file *file, const void *data, size_t size) {
-    const char *next = data;
-    while (size > 0) {
-        size_t chunk = size;
-        if (file->stream) {
-            /* A borrowed descriptor cannot be made non-blocking, but one that polls writable takes PIPE_BUF. */
-            struct pollfd target = {.fd = (int)file->handle, .events = POLLOUT};
-            int ready = poll(&target, 1, STREAM_PATIENCE_MS);
-            if (ready == 0)
-                return ETIMEDOUT;
-            if (ready < 0 && errno == EINTR)
-                continue;
-            chunk = size < PIPE_BUF ? size : PIPE_BUF;
+    for (size_t done = 0; done < size;) {
+        const char *next = (const char *)data + done;
+        int error = file->stream ? await_room(file) : 0;
+        if (error == 0) {
+            ssize_t written =
+                write((int)file->handle, next, file->stream ? stream_chunk(next, size - done) : size - done);
+            error = written < 0 ? errno : 0;
+            done += written > 0 ? (size_t)written : 0;
         }
-        ssize_t written = write((int)file->handle, next, chunk);
-        if (written < 0 && errno != EINTR && !(errno == EAGAIN && file->stream))
-            return errno;
-        if (written > 0) {
-            next += written;
-            size -= (size_t)written;
-        }
+        if (error == 0 || error == EINTR || (error == EAGAIN && file->stream))
+            continue;
+        if (!file->stream && done > 0)
+            take_back(file, done);
+        return error;
     }
     return 0;
 }
@@ -232,9 +302,9 @@ int os_check_replace(const char *path) {
     uid_t user = geteuid();
     if (lstat(path, &file) != 0)
         return 0;
-    char *name = strndup(path, (size_t)(os_base_name(path) - path));
-    bool known = name != NULL && stat(*name != '\0' ? name : ".", &folder) == 0;
-    free(name);
+    char name[OS_PATH_BYTES];
+    snprintf(name, sizeof name, "%.*s.", (int)(os_base_name(path) - path), path);
+    bool known = stat(name, &folder) == 0;
     /* In a sticky folder such as /tmp, only an owner may. */
     return known && (folder.st_mode & S_ISVTX) && user != 0 && user != file.st_uid && user != folder.st_uid ? EPERM : 0;
 }

@@ -8,6 +8,8 @@
 /* File systems allow 255 bytes in a name. */
 enum { LONGEST_STEM = 200 };
 
+#define TEMPORARY_SUFFIX ".tmp"
+
 void output_add_hidden_name(struct buffer *out, const char *path, const char *suffix) {
     const char *name = os_base_name(path);
     buffer_add(out, path, (size_t)(name - path));
@@ -17,18 +19,36 @@ void output_add_hidden_name(struct buffer *out, const char *path, const char *su
         buffer_format(out, ".%016" PRIx64 "%s", hash_text(0, name), suffix);
 }
 
+static bool is_temporary(const char *name, const void *stem) {
+    enum { DIGITS = 16 };
+    size_t length = strlen(stem);
+    return strncmp(name, stem, length) == 0 && strspn(name + length, "0123456789abcdef") == DIGITS &&
+           strcmp(name + length + DIGITS, TEMPORARY_SUFFIX) == 0;
+}
+
+void output_sweep(const char *path) {
+    struct buffer folder = {0}, stem = {0};
+    const char *name = os_base_name(path);
+    buffer_format(&folder, "%.*s.", (int)(name - path), path);
+    output_add_hidden_name(&stem, name, ".");
+    if (folder.error == 0 && stem.error == 0)
+        os_remove_matching(buffer_string(&folder), is_temporary, buffer_string(&stem));
+    buffer_finish(&folder);
+    buffer_finish(&stem);
+}
+
 static int write_file(void *file, const void *data, size_t size) {
     return os_write(file, data, size);
 }
 
 static int open_target(struct output *output, bool owner_only) {
     enum os_path_kind kind = os_path_kind(output->path);
-    if (kind == OS_STREAM)
+    if (kind == OS_STREAM && !owner_only)
         return os_append(output->path, &output->file);
     if (kind == OS_FOLDER || *os_base_name(output->path) == '\0')
         return EISDIR;
     output_add_hidden_name(&output->temporary, output->path, "");
-    buffer_format(&output->temporary, ".%016" PRIx64 ".tmp", hash_mix(os_pid(), os_now_ns()));
+    buffer_format(&output->temporary, ".%016" PRIx64 TEMPORARY_SUFFIX, hash_mix(os_pid(), os_now_ns()));
     if (output->temporary.error != 0)
         return output->temporary.error;
     int error = os_create(buffer_string(&output->temporary), owner_only, &output->file);

@@ -18,13 +18,16 @@ struct output {
     struct buffer buffer;
 };
 
-/* The buffer to write to. A failure to open shows as its error, and in output_close. path must outlive output. */
+/* The buffer to write to. A failure to open shows as its error, and in output_close. path must outlive output.
+ * What is for its owner only always becomes a new file, since a pipe at that name could be anyone's. */
 struct buffer *output_open(struct output *output, const char *path, bool owner_only);
 /* Puts the file in place, or after any error leaves the old one. */
 int output_close(struct output *output);
 
 /* Whether path could be written now. Changes nothing there. */
 int output_check(const char *path);
+/* Removes the temporary files that killed writers of path left. Call it only when nobody else is writing path. */
+void output_sweep(const char *path);
 /* Appends the path of a hidden file beside path: FOLDER/.NAME and then suffix. */
 void output_add_hidden_name(struct buffer *out, const char *path, const char *suffix);
 

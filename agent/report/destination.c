@@ -7,27 +7,48 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { CLAIM_ATTEMPTS = 9 };
+/* JVMs in different containers can share a folder and a pid. */
+enum { CLAIM_ATTEMPTS = 1000 };
 
-/* A file system without locks is no reason to refuse: only another owner is. */
-static bool claim(struct destination *destination) {
-    buffer_clear(&destination->lock_path);
-    output_add_hidden_name(&destination->lock_path, buffer_string(&destination->path), OUTPUT_CLAIM_SUFFIX);
-    return destination->lock_path.error != 0 ||
-           os_lock(buffer_string(&destination->lock_path), &destination->lock) != EAGAIN;
+/* A file system without locks is no reason to refuse: only another owner (EAGAIN) or ENOMEM is. */
+static int claim(struct destination *destination, const struct buffer *path) {
+    buffer_finish(&destination->lock_path);
+    output_add_hidden_name(&destination->lock_path, buffer_string(path), OUTPUT_CLAIM_SUFFIX);
+    if (path->error != 0 || destination->lock_path.error != 0)
+        return ENOMEM;
+    const char *lock_path = buffer_string(&destination->lock_path);
+    bool left_behind = os_path_kind(lock_path) == OS_FILE;
+    int error = os_lock(lock_path, &destination->lock);
+    if (error == 0 && left_behind) /* by an owner that was killed, perhaps in mid-write */
+        output_sweep(buffer_string(path));
+    return error == EAGAIN ? EAGAIN : 0;
 }
 
-static void claim_or_divert(struct destination *destination, const char *path) {
-    const char *ending = report_ending(path);
-    /* JVMs in different containers can share a folder and a pid. */
-    for (int attempt = 1; !claim(destination) && attempt <= CLAIM_ATTEMPTS; attempt++) {
+static int divert(struct destination *destination, int attempt) {
+    const char *asked = buffer_string(&destination->asked), *ending = report_ending(asked);
+    struct buffer path = {0};
+    buffer_format(&path, "%.*s.%" PRIu64, (int)(ending - asked), asked, os_pid());
+    if (attempt > 1)
+        buffer_format(&path, "-%d", attempt);
+    buffer_text(&path, ending);
+    int error = os_path_kind(buffer_string(&path)) == OS_STREAM ? EAGAIN : claim(destination, &path);
+    buffer_finish(error == 0 ? &destination->path : &path);
+    if (error == 0) {
+        destination->path = path;
         destination->diverted = true;
-        buffer_clear(&destination->path);
-        buffer_format(&destination->path, "%.*s.%" PRIu64, (int)(ending - path), path, os_pid());
-        if (attempt > 1)
-            buffer_format(&destination->path, "-%d", attempt);
-        buffer_text(&destination->path, ending);
+        destination->announced = false;
     }
+    return error;
+}
+
+static int keep_claim(struct destination *destination) {
+    if (destination->stream || os_is_at(&destination->lock, buffer_string(&destination->lock_path)))
+        return 0;
+    os_close(&destination->lock);
+    int error = claim(destination, &destination->path);
+    for (int attempt = 1; error == EAGAIN && attempt <= CLAIM_ATTEMPTS; attempt++)
+        error = divert(destination, attempt);
+    return error;
 }
 
 static int check(const struct destination *destination, enum destination_use use) {
@@ -43,6 +64,8 @@ static int check(const struct destination *destination, enum destination_use use
 void destination_explain(struct buffer *error, const char *path, enum destination_use use, int problem) {
     const char *advice = problem == ENOENT   ? "create its folder, or choose another path"
                          : problem == EISDIR ? "add a file name"
+                         : problem == ENOMEM ? "free some memory"
+                         : problem == ELOOP  ? "a link must belong to this user or root, and lead to a file"
                                              : "choose a path that this user can write";
     buffer_format(error, "cannot write %s \"%s\": %s; %s", use == DESTINATION_LOG ? "the log" : "the report", path,
                   strerror(problem), advice);
@@ -58,10 +81,12 @@ bool destination_open(struct destination *destination, const char *path, enum de
         buffer_text(&destination->path, path);
         buffer_text(&destination->asked, path);
         destination->stream = os_path_kind(path) == OS_STREAM;
-        if (!destination->stream)
-            claim_or_divert(destination, path);
-        problem = destination->path.error != 0 ? destination->path.error : check(destination, use);
+        problem = destination->path.error != 0 || destination->asked.error != 0 ? ENOMEM : keep_claim(destination);
     }
+    if (problem == 0)
+        problem = check(destination, use);
+    if (problem == ENOSPC || problem == EDQUOT)
+        problem = 0;
     if (problem != 0)
         destination_explain(error, path, use, problem);
     memory_give(absolute);
@@ -69,7 +94,7 @@ bool destination_open(struct destination *destination, const char *path, enum de
 }
 
 void destination_close(struct destination *destination) {
-    if (destination->lock.open)
+    if (os_is_at(&destination->lock, buffer_string(&destination->lock_path)))
         os_remove(buffer_string(&destination->lock_path));
     os_close(&destination->lock);
     os_close(&destination->pipe);
@@ -91,8 +116,7 @@ static void save_elsewhere(const char *path, int error, const struct profile *pr
     os_temp_folder(folder, sizeof folder);
     struct buffer spare = {0};
     buffer_format(&spare, "%s/jlockprof-%" PRIu64 "-%s", folder, os_pid(), os_base_name(path));
-    if (spare.error == 0 && os_path_kind(buffer_string(&spare)) != OS_STREAM &&
-        report_save(buffer_string(&spare), true, profile, settings) == 0) {
+    if (spare.error == 0 && report_save(buffer_string(&spare), true, profile, settings) == 0) {
         notice("cannot write %s: %s; report written to %s", path, strerror(error), buffer_string(&spare));
     } else {
         notice("cannot write %s: %s; nor to %s, so the report follows here", path, strerror(error), folder);
@@ -106,16 +130,10 @@ static void save_elsewhere(const char *path, int error, const struct profile *pr
 
 void destination_save(struct destination *destination, const struct profile *profile,
                       const struct report_settings *settings, bool last, bool announce) {
+    int error = keep_claim(destination);
     const char *path = buffer_string(&destination->path);
-    /* The lock goes with its folder, which may have been removed and made again. */
-    if (destination->lock.open && os_path_kind(buffer_string(&destination->lock_path)) == OS_MISSING) {
-        struct os_file renewed;
-        if (os_lock(buffer_string(&destination->lock_path), &renewed) == 0) {
-            os_close(&destination->lock);
-            destination->lock = renewed;
-        }
-    }
-    int error = report_save(path, false, profile, settings);
+    if (error == 0)
+        error = report_save(path, false, profile, settings);
     if (error != 0 && last)
         save_elsewhere(path, error, profile, settings);
     else if (note_outcome(destination, error) && announce && !destination->stream)
@@ -124,12 +142,12 @@ void destination_save(struct destination *destination, const struct profile *pro
 
 bool destination_append(struct destination *destination, const struct buffer *lines) {
     struct os_file *file = &destination->pipe;
-    int error = lines->error;
+    int error = lines->error != 0 ? lines->error : keep_claim(destination);
     if (destination->diverted && !destination->announced)
         notice("logging to %s (another recording uses the name given)", buffer_string(&destination->path));
     destination->announced = true;
     if (error == 0 && !file->open)
-        error = os_append(buffer_string(&destination->path), file);
+        error = (destination->diverted ? os_append_plain : os_append)(buffer_string(&destination->path), file);
     if (error == 0)
         error = os_write(file, lines->data, lines->size);
     if (!file->stream || error == EPIPE) {
