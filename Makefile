@@ -76,5 +76,5 @@ help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/asan/*/*.d)
-include java-tests/java.mk java-tests/bench.mk scripts/checks.mk
+include java-tests/java.mk java-tests/faults.mk java-tests/bench.mk scripts/checks.mk
 -include agent/report/page.mk scripts/package.mk

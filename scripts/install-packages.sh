@@ -57,6 +57,7 @@ for job in "$@"; do
         need_server prometheus-node-exporter
         need man-db command -v man
         need git command -v git
+        need locales test -f /usr/share/i18n/locales/tr_TR
         ;;
     bench)
         need wrk command -v wrk
