@@ -53,13 +53,18 @@ class CyclesTest extends CommandSupport {
             Attach.order(jvm, START);
             Attach.order(jvm, cycle % 2 == 0 ? "dump" : "reset");
             if (cycle % 10 == 0) {
-                jvm.await("a holder sample", () -> {
+                jvm.await("a look for a holder", () -> {
                     Attach.order(jvm, "dump");
-                    return jvm.profile().samplesOn("Stuck") > 0;
+                    Profile profile = jvm.profile();
+                    return profile.samplesOn("Lock") + profile.recording().number("full_heap_samples") > 0;
                 });
             }
             Attach.order(jvm, "stop");
-            assertTrue(Profile.sum(jvm.profile().sitesOn("Stuck"), "waits") <= 1);
+            assertTrue(jvm.profile()
+                               .list("unfinished")
+                               .stream()
+                               .filter(wait -> wait.string("method").equals("getStuck"))
+                               .count() <= 1);
         });
     }
 

@@ -23,6 +23,7 @@ class RedeployTest extends JvmTest {
     @ParameterizedTest
     @ValueSource(strings = {"G1", "Parallel", "Z", "Shenandoah"})
     void tomcatRedeploysWithoutALeak(String collector) {
+        assumeJdk(collector.equals("Z") ? 12 : 8, "class unloading under ZGC");
         Child jvm = redeployer().flags(collector(collector)).start();
         long[] tableBytes = new long[BATCHES];
         for (int i = 0; i < BATCHES; i++) {
