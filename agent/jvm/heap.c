@@ -10,8 +10,9 @@
 #define OUT_OF_MEMORY "java/lang/OutOfMemoryError"
 
 void heap_preload(struct vm vm) {
-    vm_forget(vm, vm_find_class(vm, RUNTIME));
-    vm_forget(vm, vm_find_class(vm, OUT_OF_MEMORY));
+    static const char *const names[] = {RUNTIME, OUT_OF_MEMORY, "java/lang/Enum", "java/lang/Thread$State"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        vm_forget(vm, vm_find_class(vm, names[i]));
 }
 
 static void rest(struct heap *heap) {

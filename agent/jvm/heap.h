@@ -16,7 +16,7 @@ struct heap {
 };
 
 /* The first look-up of a class runs the system class loader, which allocates and takes locks. This gets that over with,
- * on the thread that starts the watcher, so that the functions below do neither. */
+ * on the thread that starts the watcher, so that the functions below, and asking for a thread's state, do neither. */
 void heap_preload(struct vm vm);
 
 void heap_init(struct heap *heap, struct vm vm);

@@ -113,10 +113,12 @@ void session_write_reports(struct session *session, enum reason reason, uint64_t
         profile_free(&profile);
         return;
     }
-    for (size_t i = 0; i < session->report_count; i++)
-        /* A stream cannot be rewritten, so it gets a report each period only if that was asked for. */
-        if (!periodic || !session->reports[i].stream || options_given(options, "every"))
-            destination_save(&session->reports[i], &profile, &settings, last, !periodic && !options->quiet);
+    /* Files first, since streams can block. A stream cannot be rewritten, so it gets a report each period only if that
+     * was asked for. */
+    for (int streams = 0; streams <= (!periodic || options_given(options, "every")); streams++)
+        for (size_t i = 0; i < session->report_count; i++)
+            if (session->reports[i].stream == streams)
+                destination_save(&session->reports[i], &profile, &settings, last, !periodic && !options->quiet);
     if (options->exchange != NULL && last)
         hand_over(session, options->exchange, &profile);
     if (extras != NULL)

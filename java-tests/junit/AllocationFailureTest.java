@@ -31,6 +31,7 @@ class AllocationFailureTest extends FaultSupport {
             Node recording = profile.recording();
             String where = "every " + period + ": " + Profile.describe(profile.list("sites")) + recording;
             assertTrue(placed <= Starved.WAITS, where);
+            assertTrue(overflow == 0 || recording.number("folded_details") > 0, where);
             assertTrue(placed + overflow + recording.number("lost_waits") >= Starved.WAITS, where);
         }
     }
