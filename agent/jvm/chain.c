@@ -5,13 +5,13 @@
 
 #include <string.h>
 
-/* Another thread's frames stay live only while it runs them. Unloading their classes takes a whole collection, so
- * their method ids are used at once or not at all. */
+/* Another thread's frames stay live only while it runs them, and a method id whose class is being unloaded has crashed
+ * some JVMs. Using the ids at once or not at all leaves that a very small window. */
 #define FRAMES_FRESH_NS (50 * MILLISECOND)
 
 static const struct open_wait *wait_of(struct probe *probe, const struct vector *waits, jthread thread) {
     JNIEnv *jni = probe->resolver.vm.jni;
-    if (probe_state(probe, thread) != STATE_BLOCKED)
+    if (probe_glance(probe, thread) == STATE_RUNNING)
         return NULL;
     for (size_t i = 0; i < waits->count; i++) {
         const struct open_wait *wait = (const struct open_wait *)waits->items + i;
@@ -134,15 +134,15 @@ const struct holder *chain_describe(struct probe *probe, const struct chain *cha
         struct sighting *seen = &sightings[i];
         seen->step = &chain->steps[index];
         seen->top = awaits != NULL && awaits->label == LABEL_NONE ? awaits->frame : NULL;
-        seen->state = probe_state(probe, seen->step->owner);
         seen->raw = probe_stack(probe, seen->step->owner, 0, i);
+        seen->state = awaits != NULL ? STATE_BLOCKED : probe_state(&seen->raw);
         taken_ns = i == 0 ? os_now_ns() : taken_ns;
     }
-    if (!still_holds(probe, chain) || os_now_ns() - taken_ns > FRAMES_FRESH_NS)
+    if (!still_holds(probe, chain))
         return NULL;
     struct link links[LONGEST_CHAIN];
     for (size_t i = 0; i < length; i++)
-        if (!make_link(probe, &sightings[i], &links[i]))
+        if (os_now_ns() - taken_ns > FRAMES_FRESH_NS || !make_link(probe, &sightings[i], &links[i]))
             return NULL;
     return symbols_holder(probe->resolver.recorder->symbols, links, length, MEMORY_SITE);
 }

@@ -95,7 +95,7 @@ static bool steer(const struct load *load, const struct options *options, struct
                    : seat_ask_end(targets[i], (struct ending){REASON_STOP, false}, extras);
     }
     if (!done && error->size == 0)
-        buffer_text(error, "the recording did not answer in time; one of its outputs may be blocked");
+        buffer_text(error, "the recording did not answer: it is ending, or one of its outputs is blocked");
     return done;
 }
 

@@ -26,7 +26,7 @@ void earlier_waits_find(struct earlier_waits *earlier, struct probe *probe) {
     if ((*vm.jvmti)->GetAllThreads(vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
         count = 0;
     for (jint i = 0; i < count; i++) {
-        if (probe_state(probe, threads[i]) != STATE_BLOCKED)
+        if (probe_glance(probe, threads[i]) != STATE_BLOCKED)
             continue;
         void *token = token_of(vm, threads[i]);
         if (recorder_knows(probe->resolver.recorder, (uintptr_t)token))
@@ -44,11 +44,12 @@ void earlier_waits_find(struct earlier_waits *earlier, struct probe *probe) {
 
 /* A thread's next wait would give it a new token. */
 static bool is_still_stuck(struct probe *probe, const struct stuck_thread *stuck, jthread thread) {
-    return thread != NULL && probe_state(probe, thread) == STATE_BLOCKED &&
+    return thread != NULL && probe_glance(probe, thread) == STATE_BLOCKED &&
            token_of(probe->resolver.vm, thread) == stuck->token;
 }
 
-static struct slot *open_wait(struct probe *probe, jthread thread, struct raw_stack raw, uint64_t since_ns) {
+static struct slot *open_wait(struct probe *probe, const struct stuck_thread *stuck, jthread thread,
+                              struct raw_stack raw, uint64_t since_ns) {
     const struct resolver *resolver = &probe->resolver;
     struct recorder *recorder = resolver->recorder;
     /* A native frame is Object.wait, whose re-entry after notify has no events: one looks just like the next. */
@@ -58,10 +59,13 @@ static struct slot *open_wait(struct probe *probe, jthread thread, struct raw_st
     struct buffer monitor_class = {0};
     if (probe->source == OWNERS_FROM_MANAGEMENT && management_inspect(probe->management, thread, &lock))
         management_add_class_name(probe->management, &lock, &monitor_class);
+    /* Only now, so that the frames are known to be live when they are used. */
     struct live_site *site =
-        sites_by_name(resolver, raw.frames[0], monitor_class.size > 0 ? monitor_class.data : UNKNOWN_MONITOR);
+        is_still_stuck(probe, stuck, thread)
+            ? sites_by_name(resolver, raw.frames[0], monitor_class.size > 0 ? monitor_class.data : UNKNOWN_MONITOR)
+            : NULL;
     buffer_finish(&monitor_class);
-    struct slot *slot = recorder_claim(recorder, 0);
+    struct slot *slot = site != NULL ? recorder_claim(recorder, 0) : NULL;
     if (slot == NULL)
         return NULL;
     char *name = vm_thread_name(resolver->vm, thread);
@@ -89,9 +93,8 @@ static void open_batch(struct earlier_waits *earlier, struct probe *probe) {
     probe_prepare(probe);
     jvmtiStackInfo *stacks = probe_stacks(probe, threads, count);
     for (size_t i = 0; stacks != NULL && i < count; i++) {
-        struct raw_stack raw = {stacks[i].frame_buffer, (size_t)stacks[i].frame_count};
-        if (is_still_stuck(probe, batch[i], threads[i]))
-            batch[i]->slot = open_wait(probe, threads[i], raw, earlier->since_ns);
+        struct raw_stack raw = {stacks[i].frame_buffer, (size_t)stacks[i].frame_count, stacks[i].state};
+        batch[i]->slot = open_wait(probe, batch[i], threads[i], raw, earlier->since_ns);
         if (batch[i]->slot == NULL)
             vm_point_weakly(vm, &batch[i]->thread, NULL);
     }

@@ -12,13 +12,20 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
         notice("cannot start a thread, so nothing is recorded; check the limit on threads");
 }
 
+/* Each seat gets this event in turn. The first ends them all, so that their delays do not add up. */
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
     (void)jni;
-    struct seat *seat = seat_of(jvmti);
-    if (seat->waiting != NULL) /* The JVM gave up before VMInit. */
-        session_close_outputs(seat->waiting);
-    else if (!seat_ask_end(seat, (struct ending){REASON_EXIT, false}, NULL))
-        notice("the last report is taking too long to write; exiting without it");
+    if (seat_of(jvmti) != seats)
+        return;
+    uint64_t deadline_ns = os_now_ns() + SEAT_PATIENCE_NS;
+    for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++)
+        seat_tell_end(seat, (struct ending){REASON_EXIT, false}, NULL);
+    for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++) {
+        if (seat->waiting != NULL) /* The JVM gave up before VMInit. */
+            session_close_outputs(seat->waiting);
+        else if (!seat_await_vacancy(seat, deadline_ns))
+            notice("the last report is taking too long to write; exiting without it");
+    }
 }
 
 static void JNICALL on_data_dump(jvmtiEnv *jvmti) {

@@ -119,7 +119,7 @@ const struct stack *frames_take_stack(const struct resolver *resolver, jthread t
     const struct stack *stack = NULL;
     if (frames != NULL &&
         (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)wanted, frames, &count) == JVMTI_ERROR_NONE)
-        stack = frames_intern(resolver, (struct raw_stack){frames, (size_t)count}, top);
+        stack = frames_intern(resolver, (struct raw_stack){frames, (size_t)count, 0}, top);
     if (frames != local)
         free(frames);
     return stack;

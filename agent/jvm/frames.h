@@ -19,6 +19,7 @@ struct resolver {
 struct raw_stack {
     jvmtiFrameInfo *frames;
     size_t count;
+    jint state; /* JVMTI's, if the stack is another thread's */
 };
 
 /* NULL if memory is short, or the VM no longer knows the method. */

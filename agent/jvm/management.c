@@ -155,7 +155,7 @@ enum management_status management_prepare(struct management *management) {
     return management->status;
 }
 
-/* Not virtually: a subclass may override getId, and the application's code must not run here. */
+/* Not virtually: a subclass may override getId, and the JVM knows threads by their real ids. */
 static jlong id_of(struct management *management, jthread thread) {
     JNIEnv *jni = management->vm.jni;
     jlong id = (*jni)->CallNonvirtualLongMethod(jni, thread, management->thread_class, management->methods[THREAD_ID]);

@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#include <string.h>
+
 bool probe_init(struct probe *probe, struct resolver resolver, int feature_version) {
     *probe = (struct probe){
         .resolver = resolver,
@@ -16,6 +18,8 @@ bool probe_init(struct probe *probe, struct resolver resolver, int feature_versi
 
 void probe_free(struct probe *probe) {
     management_destroy(probe->management);
+    if (probe->thread_class != NULL)
+        (*probe->resolver.vm.jni)->DeleteGlobalRef(probe->resolver.vm.jni, probe->thread_class);
     memory_give(probe->frames);
     memory_give(probe->stack);
 }
@@ -88,13 +92,35 @@ jthread probe_owner(struct probe *probe, const struct waiter *waiter) {
     return owner != NULL && (*jni)->IsSameObject(jni, owner, waiter->thread) ? NULL : owner;
 }
 
+/* On 8, GetStackTrace and GetThreadState use a thread that may be exiting with nothing to keep it alive. The list form
+ * looks it up inside the safepoint. */
+static void read_stack_on_8(jvmtiEnv *jvmti, jthread thread, size_t skip, size_t wanted, struct raw_stack *raw) {
+    jvmtiStackInfo *info = NULL;
+    if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, (jint)(skip + wanted), &info) != JVMTI_ERROR_NONE)
+        return;
+    raw->count = (size_t)excess_u64((uint64_t)info->frame_count, skip);
+    raw->state = info->state;
+    if (raw->count > 0)
+        memcpy(raw->frames, info->frame_buffer + skip, raw->count * sizeof *raw->frames);
+    vm_free(jvmti, info);
+}
+
 static struct raw_stack read_stack(struct probe *probe, jthread thread, size_t skip, size_t room) {
     jvmtiEnv *jvmti = probe->resolver.vm.jvmti;
-    jvmtiFrameInfo *frames = probe->frames + room * (probe->resolver.depth + 1);
+    size_t wanted = probe->resolver.depth + 1;
+    struct raw_stack raw = {.frames = probe->frames + room * wanted};
     jint count = 0;
-    jvmtiError result =
-        (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)probe->resolver.depth + 1, frames, &count);
-    return (struct raw_stack){frames, result == JVMTI_ERROR_NONE ? (size_t)count : 0};
+    if (probe->feature_version == 8)
+        read_stack_on_8(jvmti, thread, skip, wanted, &raw);
+    else if ((*jvmti)->GetThreadState(jvmti, thread, &raw.state) == JVMTI_ERROR_NONE &&
+             (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)wanted, raw.frames, &count) == JVMTI_ERROR_NONE)
+        raw.count = (size_t)count;
+    return raw;
+}
+
+/* With virtual threads about, looking at one thread can hold up all mounting and unmounting. */
+static bool stops_one_thread_only(const struct probe *probe) {
+    return probe->feature_version >= FIRST_WITH_HANDSHAKES && probe->management_status != MANAGEMENT_VIRTUAL_THREADS;
 }
 
 struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room) {
@@ -106,7 +132,7 @@ struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, s
     uint64_t pause_ns = os_now_ns() - start_ns;
     /* A handshake can wait milliseconds for a thread that has no CPU, and pauses nobody meanwhile. The pause is the
      * walk, which either this thread did or the other, at less than a microsecond a frame. */
-    if (probe->feature_version >= FIRST_WITH_HANDSHAKES)
+    if (stops_one_thread_only(probe))
         pause_ns = min_u64(pause_ns, max_u64(os_thread_cpu_ns() - cpu_ns, raw.count * MICROSECOND));
     charge_pause(probe, pause_ns);
     return raw;
@@ -126,7 +152,7 @@ jvmtiStackInfo *probe_stacks(struct probe *probe, const jthread *threads, size_t
 
 void probe_keep_stack(struct probe *probe, const struct open_wait *wait) {
     struct vm vm = probe->resolver.vm;
-    bool pauses = probe->feature_version < FIRST_WITH_HANDSHAKES; /* A handshake stops a thread that waits anyway. */
+    bool pauses = !stops_one_thread_only(probe); /* That thread waits anyway. */
     if ((pauses && !pace_allows_finishing(&probe->pauses, os_now_ns())) || !watch_hold(wait))
         return;
     bool needed = wait->slot->wait.stack_skipped && wait->site != probe->resolver.recorder->overflow;
@@ -141,10 +167,28 @@ void probe_keep_stack(struct probe *probe, const struct open_wait *wait) {
         watch_keep_stack(wait, frames_intern(&probe->resolver, raw, wait->site->key->frame));
 }
 
-enum thread_state probe_state(struct probe *probe, jthread thread) {
-    jvmtiEnv *jvmti = probe->resolver.vm.jvmti;
-    jint state = 0;
-    (*jvmti)->GetThreadState(jvmti, thread, &state);
+enum thread_state probe_glance(struct probe *probe, jthread thread) {
+    static const enum thread_state by_ordinal[] = {STATE_RUNNING, STATE_RUNNING, STATE_BLOCKED, STATE_WAITING,
+                                                   STATE_WAITING};
+    struct vm vm = probe->resolver.vm;
+    if (probe->thread_class == NULL) {
+        probe->get_state = vm_find_method(vm, "java/lang/Thread", "getState", "()Ljava/lang/Thread$State;");
+        probe->ordinal = vm_find_method(vm, "java/lang/Enum", "ordinal", "()I");
+        probe->thread_class = (*vm.jni)->NewGlobalRef(vm.jni, vm_find_class(vm, "java/lang/Thread"));
+    }
+    if (probe->thread_class == NULL || probe->get_state == NULL || probe->ordinal == NULL)
+        return STATE_RUNNING;
+    jobject state = (*vm.jni)->CallNonvirtualObjectMethod(vm.jni, thread, probe->thread_class, probe->get_state);
+    if (vm_threw(vm) || state == NULL)
+        return STATE_RUNNING;
+    size_t ordinal = (size_t)(*vm.jni)->CallIntMethod(vm.jni, state, probe->ordinal);
+    bool known = !vm_threw(vm) && ordinal < COUNT_OF(by_ordinal);
+    vm_forget(vm, state);
+    return known ? by_ordinal[ordinal] : STATE_RUNNING;
+}
+
+enum thread_state probe_state(const struct raw_stack *raw) {
+    jint state = raw->state;
     if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
         return STATE_BLOCKED;
     if (state & JVMTI_THREAD_STATE_SLEEPING)

@@ -21,6 +21,8 @@ struct probe {
     enum management_status management_status;
     enum owner_source source;
     struct pace pauses;
+    jclass thread_class;
+    jmethodID get_state, ordinal;
     /* Room for LONGEST_CHAIN raw stacks and one resolved, each of the depth and one more. */
     jvmtiFrameInfo *frames;
     struct stack *stack;
@@ -50,6 +52,9 @@ struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, s
 jvmtiStackInfo *probe_stacks(struct probe *probe, const jthread *threads, size_t count);
 /* Gives a long wait the stack that the stack budget skipped. */
 void probe_keep_stack(struct probe *probe, const struct open_wait *wait);
-enum thread_state probe_state(struct probe *probe, jthread thread);
+/* The state of a thread whose stack was just taken. */
+enum thread_state probe_state(const struct raw_stack *raw);
+/* Just STATE_BLOCKED, STATE_WAITING or STATE_RUNNING, but safe to ask of any thread, and pauses nobody. */
+enum thread_state probe_glance(struct probe *probe, jthread thread);
 
 #endif

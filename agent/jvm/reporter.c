@@ -22,15 +22,12 @@ static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
     return switched;
 }
 
-static void begin_recording(struct session *session, struct vm vm) {
+static void begin_recording(struct session *session) {
     recorder_start(session->recorder, os_now_ns());
     atomic_store(&session->seat->recording, session);
     if (!switch_events(session->seat->jvmti, JVMTI_ENABLE))
         notice("the JVM refused to send monitor events, so nothing is recorded");
-    if (!watcher_start(session, vm)) {
-        session->recorder->holders = HOLDERS_OFF;
-        notice("cannot start a thread, so holders are not sampled; check the limit on threads");
-    }
+    watcher_release(session);
 }
 
 /* Returns whether the session is this thread's alone now. The watcher goes first: with the gate closed, waits that
@@ -103,18 +100,18 @@ static void serve_command(struct session *session) {
     const char *folder = session->options.exchange;
     bool abandoned = clear_up_after_command(folder);
     if (abandoned || exchange_has(folder, EXCHANGE_STOP))
-        seat_tell_end(session->seat, (struct ending){REASON_STOP, abandoned});
+        seat_tell_end(session->seat, (struct ending){REASON_STOP, abandoned}, NULL);
     else
         session_write_progress(session);
 }
 
-static void keep_schedule(struct session *session, struct vm vm, struct schedule *schedule) {
+static void keep_schedule(struct session *session, struct schedule *schedule) {
     if (os_now_ns() >= schedule->begin_ns) {
-        begin_recording(session, vm);
+        begin_recording(session);
         *schedule = plan(session);
     }
     if (os_now_ns() >= schedule->end_ns) {
-        seat_tell_end(session->seat, (struct ending){REASON_DURATION, false});
+        seat_tell_end(session->seat, (struct ending){REASON_DURATION, false}, NULL);
         return;
     }
     if (os_now_ns() >= schedule->command_ns) {
@@ -140,7 +137,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         if (requests.dumps_done < requests.dumps_asked)
             dump(session, &requests);
         buffer_finish(&requests.extras);
-        keep_schedule(session, vm, &schedule);
+        keep_schedule(session, &schedule);
     }
     bool alone = end_recording(session);
     uint64_t end_ns = os_now_ns();
@@ -154,7 +151,12 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
 
 bool reporter_start(struct session *session, struct vm vm) {
     if (session->options.delay_ns == 0)
-        begin_recording(session, vm);
+        begin_recording(session);
+    /* Here even with a delay: making a thread runs Java code, in which a hung application could block the reporter. */
+    if (!watcher_start(session, vm)) {
+        session->recorder->holders = HOLDERS_OFF;
+        notice("cannot start a thread, so holders are not sampled; check the limit on threads");
+    }
     if (vm_start_thread(vm, "jlockprof reporter", run, session))
         return true;
     retire(session, vm, false, end_recording(session));

@@ -3,7 +3,6 @@
 #include "base/os.h"
 #include "base/units.h"
 
-#define PATIENCE_NS (5 * SECOND)
 #define GATE_PATIENCE_NS SECOND
 
 struct seat seats[SEAT_COUNT];
@@ -97,52 +96,58 @@ void seat_wake(struct seat *seat) {
 }
 
 static void leave_extras(struct requests *requests, const char *extras) {
-    if (extras != NULL && requests->occupied) {
+    if (extras != NULL) {
         buffer_finish(&requests->extras);
         buffer_text(&requests->extras, extras);
     }
 }
 
+static bool takes_requests(const struct requests *requests) {
+    return requests->occupied && !requests->ending;
+}
+
 bool seat_ask_dump(struct seat *seat, const char *extras) {
     struct requests *requests = &seat->requests;
-    uint64_t deadline_ns = os_now_ns() + PATIENCE_NS;
+    uint64_t deadline_ns = os_now_ns() + SEAT_PATIENCE_NS, ticket = UINT64_MAX;
     seat_lock(seat);
-    uint64_t ticket = requests->occupied ? ++requests->dumps_asked : 0;
-    leave_extras(requests, extras);
-    seat_wake(seat);
-    while (requests->dumps_done < ticket && os_now_ns() < deadline_ns)
-        seat_wait(seat, deadline_ns);
+    if (takes_requests(requests)) {
+        ticket = ++requests->dumps_asked;
+        leave_extras(requests, extras);
+        seat_wake(seat);
+        while (requests->dumps_done < ticket && os_now_ns() < deadline_ns)
+            seat_wait(seat, deadline_ns);
+    }
     bool done = requests->dumps_done >= ticket;
     seat_unlock(seat);
     return done;
 }
 
-static void request_end(struct seat *seat, struct ending end, const char *extras) {
+bool seat_tell_end(struct seat *seat, struct ending end, const char *extras) {
     struct requests *requests = &seat->requests;
-    if (!requests->ending) {
+    seat_lock(seat);
+    bool told = takes_requests(requests);
+    if (told) {
         requests->ending = true;
         requests->end = end;
         leave_extras(requests, extras);
+        seat_wake(seat);
     }
-    seat_wake(seat);
+    seat_unlock(seat);
+    return told;
 }
 
-void seat_tell_end(struct seat *seat, struct ending end) {
+bool seat_await_vacancy(struct seat *seat, uint64_t deadline_ns) {
     seat_lock(seat);
-    request_end(seat, end, NULL);
+    while (seat->requests.occupied && os_now_ns() < deadline_ns)
+        seat_wait(seat, deadline_ns);
+    bool vacant = !seat->requests.occupied;
     seat_unlock(seat);
+    return vacant;
 }
 
 bool seat_ask_end(struct seat *seat, struct ending end, const char *extras) {
-    const struct requests *requests = &seat->requests;
-    uint64_t deadline_ns = os_now_ns() + PATIENCE_NS;
-    seat_lock(seat);
-    request_end(seat, end, extras);
-    while (requests->occupied && os_now_ns() < deadline_ns)
-        seat_wait(seat, deadline_ns);
-    bool done = !requests->occupied;
-    seat_unlock(seat);
-    return done;
+    bool told = seat_tell_end(seat, end, extras);
+    return seat_await_vacancy(seat, os_now_ns() + SEAT_PATIENCE_NS) && (told || extras == NULL);
 }
 
 bool seat_close_gate(struct seat *seat) {

@@ -8,10 +8,13 @@
 #define JLOCKPROF_JVM_SEAT_H
 
 #include "base/hash.h"
+#include "base/units.h"
 #include "jvm/vm.h"
 #include "profile/profile.h"
 
 enum { SEAT_COUNT = 4, GATE_LANES = 64 };
+
+#define SEAT_PATIENCE_NS (5 * SECOND)
 
 struct session;
 
@@ -61,8 +64,9 @@ void seat_unlock(struct seat *seat);
 void seat_wait(struct seat *seat, uint64_t deadline_ns);
 void seat_wake(struct seat *seat);
 
-/* Tells the session to end, unless it has been told. */
-void seat_tell_end(struct seat *seat, struct ending end);
+/* Tells the session to end. False if there is none, or it has been told already. */
+bool seat_tell_end(struct seat *seat, struct ending end, const char *extras);
+bool seat_await_vacancy(struct seat *seat, uint64_t deadline_ns);
 /* Each asks the session, if there is one, and waits a few seconds at most for it to be done. False if it was not.
  * extras may be NULL. */
 bool seat_ask_dump(struct seat *seat, const char *extras);

@@ -22,8 +22,8 @@ struct session {
     struct buffer application, jvm;
     char host[HOST_NAME_BYTES];
 
-    /* The watcher thread runs, and has been told to end. Guarded by the seat's monitor. */
-    bool watching, ending;
+    /* The watcher thread runs, has been told to begin, and to end. Guarded by the seat's monitor. */
+    bool watching, begun, ending;
 };
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */

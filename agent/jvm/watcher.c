@@ -168,6 +168,16 @@ static void watch(struct watcher *watcher) {
     }
 }
 
+/* False if the session ends first. */
+static bool await_release(const struct session *session) {
+    seat_lock(session->seat);
+    while (!session->begun && !session->ending)
+        seat_wait(session->seat, UINT64_MAX);
+    bool begun = session->begun;
+    seat_unlock(session->seat);
+    return begun;
+}
+
 static void set_watching(struct session *session, bool watching) {
     struct seat *seat = session->seat;
     seat_lock(seat);
@@ -176,12 +186,9 @@ static void set_watching(struct session *session, bool watching) {
     seat_unlock(seat);
 }
 
-static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
-    struct session *session = argument;
-    struct vm vm = {jvmti, jni};
+static void serve(struct session *session, struct vm vm) {
     struct watcher *watcher = memory_take(NULL, sizeof *watcher, MEMORY_ESSENTIAL);
     if (watcher != NULL && probe_init(&watcher->probe, session_resolver(session, vm), session->feature_version)) {
-        events_ignore_this_thread(vm);
         watcher->session = session;
         watcher->random = watcher->active_ns = os_now_ns();
         watcher->work = (struct pace){.divisor = 200, .allowance_ns = 80 * MILLISECOND};
@@ -199,6 +206,13 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         probe_free(&watcher->probe);
     }
     memory_give(watcher);
+}
+
+static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
+    struct session *session = argument;
+    events_ignore_this_thread((struct vm){jvmti, jni});
+    if (await_release(session))
+        serve(session, (struct vm){jvmti, jni});
     set_watching(session, false);
 }
 
@@ -211,6 +225,13 @@ bool watcher_start(struct session *session, struct vm vm) {
     if (!started)
         set_watching(session, false);
     return started;
+}
+
+void watcher_release(struct session *session) {
+    seat_lock(session->seat);
+    session->begun = true;
+    seat_wake(session->seat);
+    seat_unlock(session->seat);
 }
 
 bool watcher_join(struct session *session) {
