@@ -19,7 +19,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 
 # The core needs no JDK headers, and is what the C tests link to.
 CORE_SOURCES := $(wildcard $(patsubst %,agent/%/*.c,base profile options report record))
-CORE_SOURCES += agent/jvm/bytecode.c agent/jvm/class_name.c agent/jvm/constant_pool.c
+CORE_SOURCES += agent/jvm/bytecode.c agent/jvm/class_name.c agent/jvm/constant_pool.c agent/jvm/park_site.c
 JVM_SOURCES := $(filter-out $(CORE_SOURCES),$(wildcard agent/jvm/*.c))
 LIBRARY := $(BUILD)/libjlockprof.so
 LIBRARY_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(JVM_SOURCES))

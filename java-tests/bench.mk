@@ -8,7 +8,7 @@ CORE_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES))
 
 .PHONY: bench bench-programs run-bench
 
-bench: ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm tomcat idle scale jdks")
+bench: ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm parks tomcat idle scale jdks")
 	@scripts/install-packages.sh agent demo bench
 	@$(MAKE) --no-print-directory -s run-bench
 

@@ -15,6 +15,7 @@ DEMO_SOURCES := $(wildcard java-tests/demo/com/acme/shop/*.java)
 TOMCAT_SOURCES := $(wildcard java-tests/tomcat/*/*.java)
 JUNIT_SOURCES := $(wildcard java-tests/junit/*.java java-tests/junit/harness/*.java)
 
+LOGBACK_CLASS_PATH := $(call class_path,$(call jars,logback-classic logback-core slf4j-api))
 DEMO_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/demo) $(call jars,tomcat10-embed-core log4j-1.2))
 REDEPLOYER_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/tomcat/server) $(call jars,tomcat10-embed-core))
 JUNIT_CLASS_PATH := $(call class_path,$(JAVA_BUILD)/junit $(JAVA_BUILD)/workloads $(call jars, \
@@ -27,7 +28,7 @@ JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_
     -Djlockprof.sources=$(abspath java-tests) -Djlockprof.demoClassPath=$(DEMO_CLASS_PATH) \
     -Djlockprof.command=$(abspath $(COMMAND)) -Djlockprof.otherJdks=$(OTHER_JDKS) \
     -Djlockprof.redeployerClassPath=$(REDEPLOYER_CLASS_PATH) -Djlockprof.full=$(FULL) $(RUNNER_FLAGS) \
-    -Djlockprof.only=$(ONLY) junit.harness.Runner
+    -Djlockprof.logbackClassPath=$(LOGBACK_CLASS_PATH) -Djlockprof.only=$(ONLY) junit.harness.Runner
 
 # Leaves out the tests marked @DefaultJdkOnly.
 run-tests: OTHER_JDKS := false
@@ -73,7 +74,7 @@ $(JAVA_BUILD)/lib%.so: java-tests/workloads/%.c
 # The folders are prerequisites so that the classes of a deleted source go too.
 $(JAVA_BUILD)/workloads.stamp: $(WORKLOAD_SOURCES) java-tests/workloads
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)
-	@$(JAVAC) --release 8 -Xlint:-options -g -d $(basename $@) $(WORKLOAD_SOURCES)
+	@$(JAVAC) --release 8 -Xlint:-options,-path -g -cp $(LOGBACK_CLASS_PATH) -d $(basename $@) $(WORKLOAD_SOURCES)
 	@$(JAVAC) --release 8 -Xlint:-options -g:none -cp $(basename $@) -d $(basename $@) \
 	    java-tests/workloads/NoDebugInfo.java
 	@touch $@

@@ -50,6 +50,7 @@ for job in "$@"; do
     test)
         need_header libcmocka-dev cmocka.h
         need_jar junit5 junit-jupiter-engine
+        need_jar liblogback-java logback-classic
         need_jar libjackson2-databind-java jackson-databind
         need_header libjansson-dev jansson.h
         need golang-go command -v go

@@ -31,6 +31,7 @@ static void load_recordings(struct node list, struct profile *profile) {
         recording->reason = node_choice(node_field(&item, "reason"), reason_names, REASON_COUNT, REASON_EXIT);
         recording->holders =
             node_choice(node_field(&item, "holders"), holder_mode_names, HOLDERS_MODE_COUNT, HOLDERS_ON);
+        recording->locks = node_choice(node_field(&item, "locks"), lock_mode_names, LOCKS_MODE_COUNT, LOCKS_MONITORS);
         node_numbers(&item, recording_numbers, recording);
     }
 }

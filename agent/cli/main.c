@@ -27,7 +27,7 @@ static const char usage[] =
     "  --sort total|max|count|p99\n"
     "  --filter PATTERN       report, diff: keep only the sites that match\n"
     "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this\n"
-    "  --delay TIME, --depth N, --holders on|off, --memory SIZE\n"
+    "  --delay TIME, --depth N, --holders on|off, --locks monitors|all, --memory SIZE\n"
     "                         attach, run: as the agent's options\n"
     "  --log FILE             run: append a line for each wait\n"
     "  -h, --help, --version\n"
@@ -35,7 +35,7 @@ static const char usage[] =
     "Exit status: 0, 1 for a regression, 2 for an error; run passes on the program's. See man jlockprof.\n";
 
 #define SHOWING " output top sort "
-#define RECORDING " duration threshold delay depth holders memory "
+#define RECORDING " duration threshold delay depth holders locks memory "
 
 static const struct subcommand {
     const char *name;

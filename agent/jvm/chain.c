@@ -133,7 +133,8 @@ const struct holder *chain_describe(struct probe *probe, const struct chain *cha
         const struct site_key *awaits = next < chain->length ? chain->steps[next].waiter.wait.site->key : NULL;
         struct sighting *seen = &sightings[i];
         seen->step = &chain->steps[index];
-        seen->top = awaits != NULL && awaits->label == LABEL_NONE ? awaits->frame : NULL;
+        seen->top =
+            awaits != NULL && awaits->kind == KIND_MONITOR && awaits->label == LABEL_NONE ? awaits->frame : NULL;
         seen->raw = probe_stack(probe, seen->step->owner, 0, i);
         seen->state = awaits != NULL ? STATE_BLOCKED : probe_state(&seen->raw);
         taken_ns = i == 0 ? os_now_ns() : taken_ns;

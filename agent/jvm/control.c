@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "base/output.h"
 #include "base/units.h"
+#include "jvm/parks.h"
 #include "jvm/reporter.h"
 
 #include <string.h>
@@ -32,6 +33,8 @@ static bool start(const struct load *load, struct options *options, struct buffe
         seat_vacate(seat);
         return false;
     }
+    if (load->jni == NULL && session->options.locks == WANT_ALL_LOCKS)
+        parks_request(seat->jvmti);
     session->joins_late = load->jni != NULL || options->delay_ns > 0;
     if (load->jni == NULL)
         seat->waiting = session;

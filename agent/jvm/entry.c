@@ -2,6 +2,7 @@
 #include "base/notice.h"
 #include "jvm/control.h"
 #include "jvm/events.h"
+#include "jvm/parks.h"
 #include "jvm/reporter.h"
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
@@ -36,6 +37,7 @@ static const jvmtiEventCallbacks callbacks = {
     .VMInit = on_vm_init,
     .VMDeath = on_vm_death,
     .DataDumpRequest = on_data_dump,
+    .NativeMethodBind = parks_on_bind,
     .MonitorContendedEnter = events_contended_enter,
     .MonitorContendedEntered = events_contended_entered,
 };

@@ -46,10 +46,15 @@ static void take_stack(const struct resolver *resolver, jthread thread, struct s
     stack_budget_pay(&recorder->stack_budget, grant, start_ns, os_now_ns() - start_ns, resolver->depth);
 }
 
-static void begin_wait(struct session *session, struct vm vm, jthread thread, jobject monitor) {
+static void begin_wait(struct session *session, struct vm vm, const struct contention *contention) {
+    jthread thread = contention->thread;
     struct recorder *recorder = session->recorder;
     uint64_t token = load_token(vm.jvmti);
     if (token == IGNORED_THREAD)
+        return;
+    struct resolver resolver = session_resolver(session, vm);
+    struct position position = sites_locate(&resolver, contention);
+    if (position.site == NULL)
         return;
     struct slot *slot = recorder_claim(recorder, token);
     if (slot == NULL) {
@@ -62,26 +67,29 @@ static void begin_wait(struct session *session, struct vm vm, jthread thread, jo
         slot_release(slot);
         return;
     }
-    struct resolver resolver = session_resolver(session, vm);
     name_thread(&resolver, thread, slot);
     if (new_lease)
         slot->wait.thread_id = identify_thread(session, vm, thread, slot->wait.thread);
-    slot->wait.instance = identity_of(vm.jvmti, monitor);
+    slot->wait.instance = identity_of(vm.jvmti, contention->lock);
     if (new_lease)
         vm_point_weakly(vm, (jweak *)&slot->thread, thread);
     if (session->options.holders == SWITCH_ON)
-        vm_point_weakly(vm, (jweak *)&slot->lock, monitor);
-    struct position position = sites_locate(&resolver, thread, monitor);
+        vm_point_weakly(vm, (jweak *)&slot->lock, contention->lock);
+    slot->timed = contention->timed;
     take_stack(&resolver, thread, slot, position);
     recorder_begin(recorder, slot, position.site, os_now_ns);
 }
 
-void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {
+void events_begin_wait(struct vm vm, const struct contention *contention) {
     struct visit visit;
-    seat_visit(seat_of(jvmti), &visit);
+    seat_visit(seat_of(vm.jvmti), &visit);
     if (visit.session != NULL)
-        begin_wait(visit.session, (struct vm){jvmti, jni}, thread, monitor);
+        begin_wait(visit.session, vm, contention);
     seat_leave(&visit);
+}
+
+void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {
+    events_begin_wait((struct vm){jvmti, jni}, &(struct contention){.thread = thread, .lock = monitor});
 }
 
 void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {

@@ -7,12 +7,15 @@
 #ifndef JLOCKPROF_JVM_EVENTS_H
 #define JLOCKPROF_JVM_EVENTS_H
 
-#include "jvm/vm.h"
+#include "jvm/sites.h"
 
 /* The thread is about to block anyway, so the work is done here, and the clock starts last. */
 void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor);
 /* Runs with the application's monitor held, so every nanosecond delays every thread in the queue. */
 void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor);
+
+/* What Enter does, for any kind of lock. events_contended_entered ends the wait. */
+void events_begin_wait(struct vm vm, const struct contention *contention);
 
 /* For the agent's own threads, whose waits are not the application's. */
 void events_ignore_this_thread(struct vm vm);

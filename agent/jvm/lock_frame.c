@@ -52,8 +52,22 @@ static bool method_could_hold(struct vm vm, jmethodID method, bool is_static, jo
 /* How strongly a frame suggests itself. */
 enum claim { CLAIM_NONE, CLAIM_SOME_BLOCK, CLAIM_FITTING_METHOD, CLAIM_AS_THE_WAITER };
 
+static bool same_method(const struct frame *a, const struct frame *b) {
+    return a->class_name == b->class_name && a->method == b->method;
+}
+
+/* Bytecode does not show who holds a java.util.concurrent lock. The method in which others ask for it is a safe bet. */
+static int32_t find_method(const struct stack *stack, const struct frame *site) {
+    for (size_t i = stack->depth; i > 0; i--)
+        if (same_method(stack->frames[i - 1], site))
+            return (int32_t)i - 1;
+    return LOCK_FRAME_UNKNOWN;
+}
+
 int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames holder, const struct waiter *waiter) {
     const struct frame *site = waiter->wait.site->key->frame;
+    if (waiter->wait.site->key->kind != KIND_MONITOR)
+        return find_method(holder.stack, site);
     size_t depth = (size_t)min_u64(holder.stack->depth, resolver->depth), candidates = 0, outermost = 0;
     enum claim best = CLAIM_NONE;
     for (size_t i = 0; i < depth; i++) {
@@ -65,7 +79,7 @@ int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames ho
             claim = CLAIM_FITTING_METHOD;
         if (claim == CLAIM_NONE)
             continue;
-        if (frame->class_name == site->class_name && frame->method == site->method)
+        if (same_method(frame, site))
             claim = CLAIM_AS_THE_WAITER;
         candidates++;
         if (claim >= best) { /* Of equals the outermost, since monitors are re-entrant. */

@@ -1,6 +1,7 @@
 #include "jvm/probe.h"
 
 #include "base/units.h"
+#include "jvm/parks.h"
 
 #include <string.h>
 
@@ -83,7 +84,9 @@ jthread probe_owner(struct probe *probe, const struct waiter *waiter) {
     JNIEnv *jni = probe->resolver.vm.jni;
     struct awaited_lock lock;
     jthread owner = NULL;
-    if (probe->source == OWNERS_FROM_JVMTI && waiter->lock != NULL)
+    if (waiter->wait.site->key->kind != KIND_MONITOR)
+        owner = parks_owner(probe->resolver.vm, waiter->lock);
+    else if (probe->source == OWNERS_FROM_JVMTI && waiter->lock != NULL)
         owner = owner_from_jvmti(probe, waiter);
     else if (probe->source == OWNERS_FROM_MANAGEMENT && management_inspect(probe->management, waiter->thread, &lock) &&
              lock.instance == waiter->wait.instance)

@@ -3,6 +3,7 @@
 #include "base/exchange.h"
 #include "base/notice.h"
 #include "base/units.h"
+#include "jvm/parks.h"
 #include "jvm/watcher.h"
 
 #define NEVER UINT64_MAX
@@ -25,6 +26,7 @@ static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
 static void begin_recording(struct session *session) {
     recorder_start(session->recorder, os_now_ns());
     atomic_store(&session->seat->recording, session);
+    atomic_store(&session->seat->follows_parks, lock_mode_covers_parks(session->locks));
     if (!switch_events(session->seat->jvmti, JVMTI_ENABLE))
         notice("the JVM refused to send monitor events, so nothing is recorded");
     watcher_release(session);
@@ -150,6 +152,9 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
 }
 
 bool reporter_start(struct session *session, struct vm vm) {
+    session->locks = session->options.locks == WANT_ALL_LOCKS ? parks_prepare(vm) : LOCKS_MONITORS;
+    if (session->locks == LOCKS_UNAVAILABLE && !session->options.quiet)
+        notice("locks=all must be given when the JVM starts; recording monitors only");
     if (session->options.delay_ns == 0)
         begin_recording(session);
     /* Here even with a delay: making a thread runs Java code, in which a hung application could block the reporter. */

@@ -152,6 +152,7 @@ bool seat_ask_end(struct seat *seat, struct ending end, const char *extras) {
 
 bool seat_close_gate(struct seat *seat) {
     atomic_store(&seat->recording, NULL);
+    atomic_store(&seat->follows_parks, false);
     uint64_t deadline_ns = os_now_ns() + GATE_PATIENCE_NS;
     for (size_t i = 0; i < GATE_LANES; i++) {
         while (atomic_load(&seat->lanes[i].inside) != 0) {

@@ -39,6 +39,7 @@ struct requests {
 struct seat {
     jvmtiEnv *_Atomic jvmti;
     struct session *_Atomic recording; /* NULL while the gate is closed */
+    atomic_bool follows_parks;
     jrawMonitorID monitor;
     struct requests requests;
 

@@ -13,6 +13,7 @@ struct session {
     struct recorder *recorder;
     struct seat *seat;
     int feature_version;
+    enum lock_mode locks;
     bool joins_late; /* the application was running before the recording */
     struct options options;
 

@@ -43,6 +43,7 @@ static bool take_profile(struct session *session, enum reason reason, uint64_t n
         .jvm = buffer_string(&session->jvm),
         .pid = os_pid(),
         .reason = reason,
+        .locks = session->locks,
     };
     return snapshot_take(session->recorder, &identity, now_ns, profile);
 }

@@ -5,9 +5,12 @@
 #include "jvm/bytecode.h"
 #include "jvm/class_name.h"
 #include "jvm/constant_pool.h"
+#include "jvm/park_site.h"
 
 /* wait(), wait(long, int), wait(long), wait0, and their caller. */
 enum { WAIT_FRAMES = 5 };
+/* The deepest way from lock() to park, and the caller. */
+enum { PARK_FRAMES = 9 };
 
 struct monitor_type {
     char *signature; /* for a Class object, that of the class it stands for */
@@ -122,7 +125,7 @@ static size_t skip_wait(const struct resolver *resolver, jthread thread, jvmtiFr
     return 0;
 }
 
-struct position sites_locate(const struct resolver *resolver, jthread thread, jobject monitor) {
+static struct position locate_monitor(const struct resolver *resolver, jthread thread, jobject monitor) {
     jvmtiEnv *jvmti = resolver->vm.jvmti;
     struct position position = {.site = resolver->recorder->overflow};
     jvmtiFrameInfo top;
@@ -136,6 +139,50 @@ struct position sites_locate(const struct resolver *resolver, jthread thread, jo
         position.site = find_site(resolver, top, type, position.skip > 0 ? LABEL_WAIT_REENTRY : LABEL_NONE);
     vm_free(jvmti, type.signature);
     return position;
+}
+
+static struct live_site *find_park_site(const struct resolver *resolver, jvmtiFrameInfo caller, struct site_key key,
+                                        bool takes_nothing) {
+    struct recorder *recorder = resolver->recorder;
+    uint64_t hash = hash_mix(hash_bytes(CACHE_PARK_SITE, &key, sizeof key), (uint64_t)caller.location);
+    struct live_site *site = (struct live_site *)cache_get(recorder->cache, hash);
+    if (site != NULL)
+        return site;
+    key.monitor_class = symbols_text(recorder->symbols, key.monitor_class, MEMORY_SITE);
+    site = recorder_site(recorder, &key);
+    struct bytecode code = vm_read_bytecode(resolver->vm.jvmti, caller);
+    unsigned field_index = takes_nothing ? bytecode_lock_field(code, (size_t)caller.location) : 0;
+    vm_free(resolver->vm.jvmti, (void *)code.bytes);
+    if (site != recorder->overflow)
+        recorder_name_field(site, name_field(resolver, caller.method, field_index));
+    cache_put(recorder->cache, hash, site);
+    return site;
+}
+
+static struct position locate_park(const struct resolver *resolver, const struct contention *contention) {
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    jvmtiFrameInfo frames[PARK_FRAMES];
+    jint count = 0;
+    if ((*jvmti)->GetStackTrace(jvmti, contention->thread, 0, PARK_FRAMES, frames, &count) != JVMTI_ERROR_NONE)
+        count = 0;
+    struct park_site park = PARK_SITE_START;
+    for (jint i = 0; i < count; i++) {
+        const struct frame *frame = frames_resolve(resolver, frames[i], MEMORY_STATISTICS);
+        if (frame == NULL)
+            break;
+        if (!park_site_pass(&park, frame) || i + 1 == count) {
+            struct site_key key = {contention->lock_class, frame, park.kind, LABEL_NONE};
+            return (struct position){find_park_site(resolver, frames[i], key, park.takes_nothing), (size_t)i};
+        }
+        if (park.in_condition)
+            return (struct position){0};
+    }
+    return (struct position){.site = resolver->recorder->overflow};
+}
+
+struct position sites_locate(const struct resolver *resolver, const struct contention *contention) {
+    return contention->lock_class != NULL ? locate_park(resolver, contention)
+                                          : locate_monitor(resolver, contention->thread, contention->lock);
 }
 
 struct live_site *sites_by_name(const struct resolver *resolver, jvmtiFrameInfo frame, const char *monitor_class) {

@@ -24,7 +24,7 @@ struct watcher {
     struct earlier_waits earlier;
     struct chain chain;
     uint64_t random;
-    uint64_t serial;
+    uint64_t serial, rounds;
     uint64_t active_ns; /* when a wait was last seen */
 };
 
@@ -84,14 +84,20 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
     }
 }
 
-/* Whether there is a way to find owners. */
+/* Without a way to find the owners of monitors, those of other locks can still be found. */
+static bool can_find_owners(const struct watcher *watcher) {
+    const struct session *session = watcher->session;
+    return session->options.holders == SWITCH_ON &&
+           (session->recorder->holders == HOLDERS_ON || session->seat->follows_parks);
+}
+
 static bool prepare(struct watcher *watcher) {
     struct vm vm = watcher->probe.resolver.vm;
-    if (watcher->session->recorder->holders != HOLDERS_ON || !vm_push_frame(vm, VM_MANY_REFERENCES))
+    if (!can_find_owners(watcher) || !vm_push_frame(vm, VM_MANY_REFERENCES))
         return false;
     probe_prepare(&watcher->probe);
     vm_pop_frame(vm);
-    return watcher->probe.source != OWNERS_UNAVAILABLE;
+    return true;
 }
 
 static void run_round(struct watcher *watcher, uint64_t weight_ns) {
@@ -100,9 +106,9 @@ static void run_round(struct watcher *watcher, uint64_t weight_ns) {
     watch_list(recorder, &watcher->waits);
     if (active || watcher->waits.count > 0)
         watcher->active_ns = os_now_ns();
-    bool first = watcher->probe.source == OWNERS_UNAVAILABLE;
     /* The first round loads classes, and its list is stale by then. */
-    if (watcher->waits.count > 0 && pace_allows(&watcher->probe.pauses, os_now_ns()) && prepare(watcher) && !first)
+    if (watcher->waits.count > 0 && pace_allows(&watcher->probe.pauses, os_now_ns()) && prepare(watcher) &&
+        watcher->rounds++ > 0)
         sample_locks(watcher, weight_ns);
 }
 
@@ -159,7 +165,7 @@ static void watch(struct watcher *watcher) {
         if (pace_allows_finishing(&watcher->work, os_now_ns()))
             keep_long_stacks(watcher);
         if (os_now_ns() >= sample_ns) {
-            if (recorder->holders == HOLDERS_ON)
+            if (can_find_owners(watcher))
                 run_round(watcher, interval_ns);
             sample_ns = 0;
         }

@@ -39,6 +39,8 @@ static const struct row {
     {"sort", CHOICE, FIELD(sort), SORT_ORDER_NAMES, "total", "max", 0, 0, "Order of those rows."},
     {"holders", CHOICE, FIELD(holders), "on|off", "on", "off", 0, 0,
      "Sample what lock holders do, and find deadlocks."},
+    {"locks", CHOICE, FIELD(locks), "monitors|all", "monitors", "all", 0, 0,
+     "all adds java.util.concurrent locks; at start-up only."},
     {"memory", SIZE, FIELD(memory_bytes), "SIZE", "32m", "64m", MIB, 64 * GIB, "Cap on the agent's tables."},
     {"quiet", FLAG, FIELD(quiet), NULL, NULL, NULL, 0, 0, "No notices on stderr. Failures are still printed."},
     {"help", FLAG, FIELD(help), NULL, NULL, NULL, 0, 0, "Print this table."},

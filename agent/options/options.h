@@ -12,6 +12,7 @@
 enum { OPTIONS_MAX_FILES = 16, OPTIONS_MAX_DEPTH = 16384 };
 
 enum { SWITCH_ON, SWITCH_OFF };
+enum { WANT_MONITORS, WANT_ALL_LOCKS };
 
 enum agent_command { COMMAND_START, COMMAND_DUMP, COMMAND_RESET, COMMAND_STOP };
 
@@ -31,6 +32,7 @@ struct options {
     uint64_t top;
     uint64_t sort;    /* an enum sort_order */
     uint64_t holders; /* SWITCH_ON or SWITCH_OFF */
+    uint64_t locks;   /* WANT_MONITORS or WANT_ALL_LOCKS */
     uint64_t memory_bytes;
     bool quiet;
     bool help;

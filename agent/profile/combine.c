@@ -39,6 +39,8 @@ static int earlier_first(const void *left, const void *right) {
         order = text_compare(a->jvm, b->jvm);
     if (order == 0)
         order = compare_u64(a->reason, b->reason);
+    if (order == 0)
+        order = compare_u64(a->locks, b->locks);
     return order != 0 ? order : compare_u64(a->holders, b->holders);
 }
 

@@ -72,6 +72,11 @@ locks locks_of(const struct profile *profile, struct arena *arena) {
         if (lock.sites.count == 0)
             continue;
         lock.sum = merge_sites(lock.sites.items, lock.sites.count, MERGE_ONE_LOCK, arena);
+        for (size_t j = 1; j < lock.sites.count; j++) {
+            const struct site_key *key = &lock.sites.items[j]->key;
+            lock.sum.key.label = key->label == lock.sum.key.label ? key->label : LABEL_NONE;
+            lock.sum.key.kind = key->kind == lock.sum.key.kind ? key->kind : KIND_REENTRANT_LOCK;
+        }
         all.items[all.count++] = lock;
     }
     ARRAY_SORT(all, larger_first);

@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 
 struct lock {
-    struct site sum;                  /* its key is that of the largest site */
+    struct site sum;                  /* its key is the largest site's, with no label or side unless all agree */
     ARRAY(const struct site *) sites; /* ranked */
 };
 

@@ -5,10 +5,11 @@
 
 const char OTHER_THREADS[] = "(other threads)";
 const char UNKNOWN_MONITOR[] = "(unknown)";
-const char *const lock_kind_names[KIND_COUNT] = {"monitor"};
+const char *const lock_kind_names[KIND_COUNT] = {"monitor", "reentrant_lock", "read_lock", "write_lock", "semaphore"};
 const char *const site_label_names[LABEL_COUNT] = {NULL, "class_init", "wait_reentry", "overflow"};
 const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration", "stop"};
 const char *const holder_mode_names[HOLDERS_MODE_COUNT] = {"on", "off", "no_management", "denied"};
+const char *const lock_mode_names[LOCKS_MODE_COUNT] = {"monitors", "all", "all_but_virtual", "unavailable"};
 const char *const thread_state_names[STATE_COUNT] = {"running", "native", "sleeping", "parked", "waiting", "blocked"};
 
 #define NUMBER(name, combine) \
@@ -170,6 +171,7 @@ struct recording profile_summary(const struct profile *profile) {
         for (const struct number_field *field = recording_numbers; field->name != NULL; field++)
             number_field_combine(field, &sum, next, false);
         sum.holders = next->holders > sum.holders ? next->holders : sum.holders;
+        sum.locks = next->locks > sum.locks ? next->locks : sum.locks;
     }
     return sum;
 }

@@ -18,16 +18,18 @@ extern const char OTHER_THREADS[];
 /* The class of a lock that the JVM would not name. */
 extern const char UNKNOWN_MONITOR[];
 
-enum lock_kind { KIND_MONITOR, KIND_COUNT };
+enum lock_kind { KIND_MONITOR, KIND_REENTRANT_LOCK, KIND_READ_LOCK, KIND_WRITE_LOCK, KIND_SEMAPHORE, KIND_COUNT };
 enum site_label { LABEL_NONE, LABEL_CLASS_INIT, LABEL_WAIT_REENTRY, LABEL_OVERFLOW, LABEL_COUNT };
 enum reason { REASON_EXIT, REASON_PERIODIC, REASON_DUMP, REASON_DURATION, REASON_STOP, REASON_COUNT };
 enum holder_mode { HOLDERS_ON, HOLDERS_OFF, HOLDERS_NO_MANAGEMENT, HOLDERS_DENIED, HOLDERS_MODE_COUNT };
+enum lock_mode { LOCKS_MONITORS, LOCKS_ALL, LOCKS_ALL_BUT_VIRTUAL, LOCKS_UNAVAILABLE, LOCKS_MODE_COUNT };
 
 /* The names that JSON gives these. LABEL_NONE has NULL. */
 extern const char *const lock_kind_names[KIND_COUNT];
 extern const char *const site_label_names[LABEL_COUNT];
 extern const char *const reason_names[REASON_COUNT];
 extern const char *const holder_mode_names[HOLDERS_MODE_COUNT];
+extern const char *const lock_mode_names[LOCKS_MODE_COUNT];
 extern const char *const thread_state_names[STATE_COUNT];
 
 struct amount {
@@ -117,6 +119,7 @@ struct recording {
     uint64_t folded_details;
     uint64_t log_dropped;
     enum holder_mode holders;
+    enum lock_mode locks;
     uint64_t pause_ns;
     uint64_t earlier_waits;
     uint64_t virtual_owner_samples;
@@ -145,6 +148,10 @@ struct profile {
     ARRAY(struct wait) unfinished;
     ARRAY(struct deadlock) deadlocks;
 };
+
+static inline bool lock_mode_covers_parks(enum lock_mode mode) {
+    return mode == LOCKS_ALL || mode == LOCKS_ALL_BUT_VIRTUAL;
+}
 
 static inline void amount_add(struct amount *sum, struct amount more) {
     sum->waits += more.waits;

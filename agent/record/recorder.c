@@ -273,6 +273,7 @@ bool recorder_knows(const struct recorder *recorder, uint64_t token) {
 
 void recorder_begin_earlier(struct recorder *recorder, struct slot *slot, struct live_site *site, uint64_t since_ns) {
     slot->wait.at_least = true;
+    slot->timed = false;
     slot->wait.stack_skipped = false;
     slot->wait.stack_weight = 0;
     slot->wait.start_ns = slot->end_ns = since_ns;

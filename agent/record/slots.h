@@ -28,6 +28,7 @@ struct slot {
     atomic_bool held;
     void *thread, *lock;           /* the VM's weak references; they outlast the wait, to be used again */
     size_t skip;                   /* frames above the site's own */
+    bool timed;                    /* the wait ends by itself, so it is part of no deadlock */
     struct holder_sample deferred; /* counts only if the wait outlasts the threshold */
 
     /* While site is set, the slot is on that site's list, and changing these takes the site's lock too. */

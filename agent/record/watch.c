@@ -34,7 +34,7 @@ static bool hold_open(struct slot *slot) {
 }
 
 static struct open_wait describe(struct slot *slot) {
-    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance};
+    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance, slot->timed};
 }
 
 void watch_list(struct recorder *recorder, struct vector *waits) {
@@ -169,6 +169,9 @@ static bool is_known(const struct recorder *recorder, const struct open_wait *cy
 
 const struct live_deadlock *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
                                                uint64_t now_ns) {
+    for (size_t i = 0; i < length; i++)
+        if (cycle[i].timed)
+            return NULL;
     if (is_known(recorder, cycle, length))
         return NULL;
     struct live_deadlock *deadlock =

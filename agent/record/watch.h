@@ -11,6 +11,7 @@ struct open_wait {
     struct live_site *site;
     uint64_t start_ns;
     uint32_t instance;
+    bool timed;
 };
 
 /* Fills a vector of struct open_wait, with each lock's waits together and the oldest of them first. */
@@ -32,7 +33,7 @@ void watch_charge(struct recorder *recorder, const struct open_wait *wait, struc
                   uint64_t now_ns);
 
 /* Records a confirmed cycle, in which each wait is for a lock that the next one's thread holds. Returns it, or NULL if
- * it is known already or cannot be kept. */
+ * a wait in it has a time-out, or it is known already or cannot be kept. */
 const struct live_deadlock *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
                                                uint64_t now_ns);
 

@@ -155,6 +155,9 @@ static void add_warnings(struct buffer *out, const struct diff *diff) {
     else if (before.threshold_ns > 0)
         buffer_format(out, "Waits below the threshold of %s are counted too.\n",
                       figure_duration(before.threshold_ns).text);
+    if (lock_mode_covers_parks(before.locks) != lock_mode_covers_parks(after.locks))
+        buffer_text(out,
+                    "Warning: only one of them was recorded with locks=all, so they do not measure the same locks.\n");
     if (before.lost_waits > 0 || after.lost_waits > 0)
         buffer_format(out, "Warning: some waits could not be timed (%s, then %s), and are not counted.\n",
                       figure_count(before.lost_waits).text, figure_count(after.lost_waits).text);

@@ -288,6 +288,7 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
         json_put_string(json, "jvm", recording->jvm);
         json_put_string(json, "reason", reason_names[recording->reason]);
         json_put_string(json, "holders", holder_mode_names[recording->holders]);
+        json_put_string(json, "locks", lock_mode_names[recording->locks]);
         for (const struct number_field *number = recording_numbers; number->name != NULL; number++)
             json_put_number(json, number->name, NUMBER_FIELD(recording, number));
         json_put_close(json, '}');

@@ -47,6 +47,22 @@ static void note_unknown_locks(const struct profile *profile, struct buffer *out
     }
 }
 
+static void note_coverage(const struct profile *profile, const struct recording *run, struct buffer *out) {
+    static const char *const gaps[LOCKS_MODE_COUNT] = {
+        [LOCKS_MONITORS] = "java.util.concurrent locks (add locks=all), ",
+        [LOCKS_ALL] = "conditions, ",
+        [LOCKS_ALL_BUT_VIRTUAL] = "virtual threads' waits for java.util.concurrent locks, conditions, ",
+        [LOCKS_UNAVAILABLE] = "java.util.concurrent locks (locks=all must be given when the JVM starts), ",
+    };
+    bool parked = false;
+    for (size_t i = 0; i < profile->sites.count; i++)
+        parked |= profile->sites.items[i].key.kind != KIND_MONITOR;
+    if (parked)
+        buffer_text(out, "For java.util.concurrent locks a wait is one park: a thread that is woken but loses the lock "
+                         "parks again, and counts again. The time is exact.\n");
+    buffer_format(out, "Not measured: %sObject.wait(), contention won by spinning.\n", gaps[run->locks]);
+}
+
 void notes_write(const struct profile *profile, struct buffer *out) {
     struct recording run = profile_summary(profile);
     note_memory(profile, &run, out);
@@ -65,5 +81,5 @@ void notes_write(const struct profile *profile, struct buffer *out) {
         phrase_count(out, run.log_dropped, "line");
         buffer_text(out, ": it could not be written, or not that fast (raise threshold=).\n");
     }
-    buffer_text(out, "Not measured: java.util.concurrent locks, Object.wait(), contention won by spinning.\n");
+    note_coverage(profile, &run, out);
 }

@@ -25,19 +25,21 @@ void phrase_frame(struct buffer *out, const struct frame *frame, enum frame_styl
     buffer_char(out, ')');
 }
 
-const char *phrase_label(enum site_label label) {
+const char *phrase_label(const struct site_key *key) {
     static const char *const labels[LABEL_COUNT] = {
         [LABEL_NONE] = "",
         [LABEL_CLASS_INIT] = " (class initialisation lock)",
         [LABEL_WAIT_REENTRY] = " (re-entry after wait)",
         [LABEL_OVERFLOW] = " sites that did not fit in memory",
     };
-    return labels[label];
+    return key->kind == KIND_READ_LOCK    ? " (read lock)"
+           : key->kind == KIND_WRITE_LOCK ? " (write lock)"
+                                          : labels[key->label];
 }
 
 void phrase_monitor(struct buffer *out, const struct site_key *key) {
     phrase_name(out, key->monitor_class);
-    buffer_text(out, phrase_label(key->label));
+    buffer_text(out, phrase_label(key));
 }
 
 void phrase_lock(struct buffer *out, const struct site *site) {

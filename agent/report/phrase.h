@@ -17,8 +17,8 @@ enum frame_style {
 
 void phrase_name(struct buffer *out, const char *name);
 void phrase_frame(struct buffer *out, const struct frame *frame, enum frame_style style);
-/* " (re-entry after wait)", or "". */
-const char *phrase_label(enum site_label label);
+/* " (re-entry after wait)", " (read lock)", or "". */
+const char *phrase_label(const struct site_key *key);
 /* The lock's class, and its label if it has one. */
 void phrase_monitor(struct buffer *out, const struct site_key *key);
 /* The same, and its field: "java.lang.Object, field Prices.refreshLock". */

@@ -141,7 +141,7 @@ static void add_row(struct text_page *page, size_t rank, const struct lock *lock
         const struct site *site = lock->sites.items[i];
         add_figures(out, "", site, all_ns);
         add_place(page, site);
-        buffer_text(out, phrase_label(site->key.label));
+        buffer_text(out, phrase_label(&site->key));
         buffer_char(out, '\n');
     }
     if (lock->sites.count > page->settings->top)

@@ -60,6 +60,10 @@ void text_holders(struct text_page *page, const struct site *sum) {
     uint64_t whole_ns = sum->total.blocked_ns, rest_ns = culprits_attributed_ns(sum);
     if (profile_summary(page->profile).holders != HOLDERS_ON && sum->holder_samples == 0)
         return;
+    if (sum->key.kind != KIND_MONITOR && sum->holder_samples == 0 && sum->discarded_samples >= ENOUGH_SAMPLES) {
+        buffer_text(out, "   Held by   unknown: readers, permits and stamps have no owner on record\n");
+        return;
+    }
     if (!culprits_known(sum)) {
         buffer_text(out, "   Held by   unknown: too few samples (");
         buffer_format(out, "%s usable, %s discarded)\n", figure_count(sum->holder_samples).text,

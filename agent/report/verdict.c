@@ -23,7 +23,10 @@ static void say_nothing_ranked(const struct profile *profile, struct buffer *out
     else if (profile_below(profile).waits > 0)
         buffer_format(out, "No wait was longer than the threshold of %s.\n", figure_duration(run.threshold_ns).text);
     else
-        buffer_format(out, "No contention: no thread had to wait for a monitor in %s.\n",
+        buffer_format(out, "No contention: no thread had to wait for a %s in %s.\n",
+                      run.locks == LOCKS_ALL               ? "lock"
+                      : run.locks == LOCKS_ALL_BUT_VIRTUAL ? "measured lock"
+                                                           : "monitor",
                       figure_long_duration(run.duration_ns).text);
 }
 

@@ -5,6 +5,8 @@ const LABELS = {
     class_init: ' (class initialisation lock)',
     wait_reentry: ' (re-entry after wait)',
     overflow: ' sites that did not fit in memory',
+    read_lock: ' (read lock)',
+    write_lock: ' (write lock)',
 };
 const GROUPED = new Intl.NumberFormat('en-US');
 
@@ -105,7 +107,7 @@ export function shortFrameText(frame) {
 
 /** @param {SiteKey} key */
 export function labelText(key) {
-    return LABELS[key.label ?? ''] ?? '';
+    return LABELS[key.label ?? key.kind] ?? '';
 }
 
 /** @param {Subject} subject */

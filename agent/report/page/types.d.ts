@@ -2,7 +2,7 @@
 
 interface Amount { waits: number; blocked_ns: number }
 interface Frame { class: string; method: string; file: string | null; line: number | null; native: boolean }
-interface SiteKey extends Frame { label: string | null; monitor_class: string }
+interface SiteKey extends Frame { kind: string; label: string | null; monitor_class: string }
 interface Span { start_unix_ms: number; end_unix_ms: number; blocked_ns: number }
 interface Link { thread: string; state: string; monitor_class: string; lock_frame: number | null }
 type Stack = number[] | null;

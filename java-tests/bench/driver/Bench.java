@@ -22,6 +22,7 @@ public final class Bench {
         Map<String, Runnable> parts = new LinkedHashMap<>();
         parts.put("callbacks", Bench::callbacks);
         parts.put("storm", Bench::storms);
+        parts.put("parks", Bench::parks);
         parts.put("tomcat", () -> TomcatBench.run(Variant.compare(JLOCKPROF, JFR)));
         parts.put("idle", Bench::idle);
         parts.put("scale", ScaleBench::run);
@@ -77,6 +78,17 @@ public final class Bench {
                 .ratio("Times blocked", "blocked")
                 .value("Blocked per second", "blocked", "%,.0f")
                 .print();
+    }
+
+    private static void parks() {
+        List<Variant> variants =
+                Variant.compare(Variant.jlockprof("jlockprof locks=all", "locks=all"), Variant.jfr("jdk.ThreadPark"));
+        new Trial("A pool that only hands off tasks", variants)
+                .measure(Trial.ROUNDS, variant -> Jvm.DEFAULT.run(variant, "HandOff"))
+                .ratio("Throughput", "throughput")
+                .value("Tasks per second", "throughput", "%,.0f")
+                .print();
+        storm("Storm on a ReentrantLock", Jvm.DEFAULT, variants, STORM + " reentrant");
     }
 
     private static void idle() {

@@ -3,8 +3,12 @@ package bench.load;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.locks.ReentrantLock;
 
-/** Arguments: threads, locks, nanoseconds of work inside the lock and again outside, stack depth. */
+/**
+ * Arguments: threads, locks, nanoseconds of work inside the lock and again outside, stack depth, and optionally
+ * "reentrant".
+ */
 public final class Storm {
     private static final long WARM_UP_MS = 700;
     private static final long MEASURE_MS = 1000;
@@ -15,16 +19,16 @@ public final class Storm {
     private final Object[] locks;
     private final long workNs;
 
-    private Storm(int threads, int lockCount, long workNs) {
+    private Storm(int threads, int lockCount, long workNs, boolean reentrant) {
         this.operations = new AtomicLongArray(threads * STRIDE);
         this.locks = new Object[lockCount];
         this.workNs = workNs;
-        java.util.Arrays.setAll(locks, i -> new Object());
+        java.util.Arrays.setAll(locks, i -> reentrant ? new ReentrantLock() : new Object());
     }
 
     public static void main(String[] args) throws InterruptedException {
         int threads = Integer.parseInt(args[0]);
-        Storm storm = new Storm(threads, Integer.parseInt(args[1]), Long.parseLong(args[2]));
+        Storm storm = new Storm(threads, Integer.parseInt(args[1]), Long.parseLong(args[2]), args.length > 4);
         long[] ids = new long[threads];
         for (int i = 0; i < threads; i++) {
             int index = i;
@@ -47,7 +51,7 @@ public final class Storm {
     private static long blockedCount(long[] ids) {
         long count = 0;
         for (ThreadInfo info : ManagementFactory.getThreadMXBean().getThreadInfo(ids)) {
-            count += info.getBlockedCount();
+            count += info.getBlockedCount() + info.getWaitedCount();
         }
         return count;
     }
@@ -72,8 +76,14 @@ public final class Storm {
     }
 
     private void operate(Object lock) {
-        synchronized (lock) {
+        if (lock instanceof ReentrantLock) {
+            ((ReentrantLock)lock).lock();
             work();
+            ((ReentrantLock)lock).unlock();
+        } else {
+            synchronized (lock) {
+                work();
+            }
         }
         work();
     }
