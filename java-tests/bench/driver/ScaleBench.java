@@ -15,7 +15,7 @@ final class ScaleBench {
     static void run() {
         generateSites();
         compareDepths();
-        compare("sites", SITES, 300_000);
+        compare("sites", SITES, 1_000_000);
         compare("stacks", 100_000, 300_000);
         compare("threads", 2_000, 100_000);
         compare("instances", 1_000_000, 1_000_000);

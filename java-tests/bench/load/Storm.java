@@ -10,7 +10,8 @@ import java.util.concurrent.locks.ReentrantLock;
  * "reentrant".
  */
 public final class Storm {
-    private static final long WARM_UP_MS = 700;
+    /** Long enough for the JIT, and for the agent to spend most of what its budgets allow at the start. */
+    private static final long WARM_UP_MS = 1500;
     private static final long MEASURE_MS = 1000;
     /** Keeps each thread's counter on its own cache line. */
     private static final int STRIDE = 16;
