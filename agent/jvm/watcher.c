@@ -73,7 +73,7 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
     size_t wanted = (size_t)min_u64(locks, LOCKS_PER_ROUND);
     weight_ns = scale_u64(weight_ns, locks, wanted);
     uint64_t now_ns = os_now_ns();
-    for (size_t first = 0, end; wanted > 0; first = end, locks--) {
+    for (size_t first = 0, end; wanted > 0 && locks > 0; first = end, locks--) {
         end = lock_end(&watcher->waits, first);
         if (hash_random(&watcher->random) % locks >= wanted)
             continue;
