@@ -77,4 +77,7 @@ int os_check_replace(const char *path);
 int os_replace(const char *from, const char *to);
 int os_remove(const char *path);
 
+/* Opens a file, or standard input for "-", to read its bytes. NULL with errno on failure. */
+FILE *os_open_input(const char *path);
+
 #endif

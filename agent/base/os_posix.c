@@ -316,3 +316,7 @@ int os_replace(const char *from, const char *to) {
 int os_remove(const char *path) {
     return remove(path) == 0 ? 0 : errno;
 }
+
+FILE *os_open_input(const char *path) {
+    return strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+}

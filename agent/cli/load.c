@@ -1,6 +1,7 @@
 #include "cli/load.h"
 
 #include "base/figure.h"
+#include "base/os.h"
 #include "cli/load_parts.h"
 
 #include <errno.h>
@@ -70,7 +71,7 @@ bool load_file(const char *path, struct symbols *symbols, struct profile *profil
     bool piped = strcmp(path, "-") == 0;
     const char *name = piped ? "standard input" : path;
     struct buffer bytes = {0}, cause = {0};
-    FILE *file = piped ? stdin : fopen(path, "rb");
+    FILE *file = os_open_input(path);
     if (file == NULL) {
         buffer_text(&cause, strerror(errno));
         return refuse(name, &cause, error);

@@ -1,0 +1,51 @@
+# What differs between platforms. `make TARGET=NAME` builds into build/NAME; with no TARGET, the build is for this
+# machine. TARGET_JAVA_HOME gives the target's JDK headers, and TARGET_PREFIX a folder with its Jansson and cmocka.
+
+TARGET_CC_linux-arm64 := aarch64-linux-gnu-gcc
+TARGET_CC_linux-musl := musl-gcc
+TARGET_CC_windows-x64 := x86_64-w64-mingw32-gcc-win32
+TARGET_CC_macos-arm64 := zig cc -target aarch64-macos
+TARGET_CC_macos-x64 := zig cc -target x86_64-macos
+TARGETS := $(sort $(patsubst TARGET_CC_%,%,$(filter TARGET_CC_%,$(.VARIABLES))))
+
+ifeq ($(TARGET),)
+BUILD := build
+SYSTEM := $(if $(filter Darwin,$(shell uname -s)),macos,linux)
+PLATFORM := $(SYSTEM)-$(shell uname -m)
+else ifeq ($(filter $(TARGET),$(TARGETS)),)
+$(error Unknown TARGET "$(TARGET)": use one of $(TARGETS))
+else
+BUILD := build/$(TARGET)
+SYSTEM := $(firstword $(subst -, ,$(TARGET)))
+PLATFORM := $(TARGET)
+ifeq ($(origin CC),default)
+CC := $(TARGET_CC_$(TARGET))
+endif
+# A cross compiler must not see this machine's /usr/include, so uthash, which suits any target, is copied from there.
+UTHASH ?= /usr/include/uthash.h
+TARGET_HEADERS := $(BUILD)/include/uthash.h
+override CPPFLAGS += -isystem $(BUILD)/include $(if $(TARGET_PREFIX),-isystem $(TARGET_PREFIX)/include)
+override LDFLAGS += $(if $(TARGET_PREFIX),-L$(TARGET_PREFIX)/lib)
+endif
+
+LINUX_CLI := $(patsubst %,agent/cli/%.c,attach_socket command_attach process)
+POSIX_CLI := $(patsubst %,agent/cli/%.c,command_run workspace)
+
+# A failed attach makes the JVM unload the library, under the feet of a running recording. Linux is told not to by
+# nodelete, and the other systems by the OS layer.
+ifeq ($(SYSTEM),linux)
+LIBRARY_NAME := libjlockprof.so
+LIBRARY_LDFLAGS := -shared -Wl,-z,nodelete,-z,defs,-soname,$(LIBRARY_NAME)
+FOREIGN_SOURCES := agent/base/os_windows.c agent/cli/no_attach.c agent/cli/no_run.c
+else ifeq ($(SYSTEM),macos)
+LIBRARY_NAME := libjlockprof.dylib
+LIBRARY_LDFLAGS := -dynamiclib -install_name @rpath/$(LIBRARY_NAME)
+FOREIGN_SOURCES := agent/base/os_windows.c $(LINUX_CLI) agent/cli/no_run.c
+else
+LIBRARY_NAME := jlockprof.dll
+LIBRARY_LDFLAGS := -shared -static-libgcc
+FOREIGN_SOURCES := agent/base/os_posix.c $(LINUX_CLI) $(POSIX_CLI)
+EXE := .exe
+# The system's printf knows no %zu. JNIEXPORT is set for builds that use another system's JDK headers.
+SYSTEM_CFLAGS := -D__USE_MINGW_ANSI_STDIO=1 '-DJNIEXPORT=__declspec(dllexport)'
+endif
