@@ -4,13 +4,20 @@ VERSION := 0.1.0
 
 include scripts/targets.mk
 
+# $(call can_link,LINES,FLAGS) is "yes" if those quoted lines of C compile and link. Files are used because zig can
+# neither read a pipe nor write to /dev/null.
+can_link = $(shell folder=$$(mktemp -d) && printf '%s\n' $1 >"$$folder/probe.c" && \
+    $(CC) -o "$$folder/probe" "$$folder/probe.c" $2 >/dev/null 2>&1 && echo yes; rm -rf "$$folder")
+
 # Link-time optimisation makes the Entered callback one function, and a fifth faster.
 ifeq ($(origin CFLAGS),undefined)
-CFLAGS := -O2 -g $(shell echo 'int x;' | $(CC) -flto=auto -shared -x c -o /dev/null - 2>/dev/null && echo -flto=auto)
+CFLAGS := -O2 -g $(if $(call can_link,'int main(void) { return 0; }',-flto=auto),-flto=auto)
 endif
 
 ifeq ($(JAVA_HOME),)
-JAVA_HOME := $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+# A Mac's /usr/bin/javac is a stub that leads to no JDK. Homebrew's JDKs are on PATH, but unknown to java_home.
+JAVA_HOME := $(or $(shell /usr/libexec/java_home 2>/dev/null), \
+    $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac 2>/dev/null))))
 endif
 
 HASH := \#
@@ -31,11 +38,18 @@ LIBRARY_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(JVM_S
 COMMAND := $(BUILD)/jlockprof$(EXE)
 CLI_SOURCES := $(call sources,cli)
 COMMAND_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(CLI_SOURCES))
-HAVE_JANSSON := $(shell echo '$(HASH)include <jansson.h>' | $(CC) $(CPPFLAGS) $(CFLAGS) -E - >/dev/null 2>&1 && echo yes)
+# It must link: Debian's cross compilers find this machine's jansson.h.
+JANSSON_PROBE := '$(HASH)include <jansson.h>' 'int main(void) { return !json_object(); }'
+HAVE_JANSSON := $(call can_link,$(JANSSON_PROBE),$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -ljansson)
+UTHASH_PROBE := '$(HASH)include <uthash.h>' 'int main(void) { return 0; }'
+JANSSON_HINT := $(if $(TARGET),set TARGET_PREFIX to what scripts/target-libs.sh $(TARGET) prints,Debian: libjansson-dev)
 
+# The sanitisers have no runtime for musl and do not run under an emulator, so there the agent's own objects are tested.
+TEST_OBJ := $(BUILD)/$(if $(TARGET),obj,asan)
+TEST_LDFLAGS := $(if $(TARGET),$(CFLAGS) $(LDFLAGS),$(SANITIZE))
 C_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/tests/%,$(wildcard agent/tests/test_*.c))
 C_TEST_SUPPORT := $(filter-out agent/tests/test_%,$(wildcard agent/tests/*.c))
-C_TEST_OBJECTS := $(patsubst agent/%.c,$(BUILD)/asan/%.o,$(CORE_SOURCES) $(C_TEST_SUPPORT) \
+C_TEST_OBJECTS := $(patsubst agent/%.c,$(TEST_OBJ)/%.o,$(CORE_SOURCES) $(C_TEST_SUPPORT) \
     $(filter-out agent/cli/main.c,$(CLI_SOURCES)))
 
 .PHONY: all c-tests clean help prerequisites
@@ -43,7 +57,7 @@ C_TEST_OBJECTS := $(patsubst agent/%.c,$(BUILD)/asan/%.o,$(CORE_SOURCES) $(C_TES
 .DELETE_ON_ERROR:
 
 all: $(LIBRARY) $(if $(HAVE_JANSSON),$(COMMAND)) ## Build the agent and, if Jansson is installed, the command (TARGET=NAME for another platform)
-	@$(if $(HAVE_JANSSON),true,echo "Built the agent alone: the jlockprof command needs Jansson (Debian: libjansson-dev).")
+	@$(if $(HAVE_JANSSON),true,echo "Built the agent alone: the jlockprof command needs Jansson ($(JANSSON_HINT)).")
 
 $(BUILD)/include/uthash.h:
 	@mkdir -p $(@D)
@@ -52,15 +66,16 @@ $(BUILD)/include/uthash.h:
 prerequisites: $(TARGET_HEADERS)
 	@test -f "$(JDK_INCLUDE)/jvmti.h" || \
 	    { echo "No JDK headers found: install a JDK (Debian: default-jdk-headless) or set JAVA_HOME." >&2; exit 1; }
-	@echo '#include <uthash.h>' | $(CC) $(CPPFLAGS) $(CFLAGS) -E - >/dev/null 2>&1 || \
-	    { echo "$(CC) or uthash.h is missing: install them (Debian: gcc, uthash-dev)." >&2; exit 1; }
+	@test -n "$(call can_link,$(UTHASH_PROBE),$(CPPFLAGS) $(CFLAGS) $(LDFLAGS))" || \
+	    { echo "$(CC) or uthash.h is missing: install them (Debian: gcc, uthash-dev; Homebrew: uthash)." >&2; exit 1; }
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(LIBRARY_LDFLAGS) -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) $(LIBRARY_LDFLAGS) $(LIBRARY_WARNINGS) -o $@ $^
 
 $(COMMAND): $(COMMAND_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson
 
+$(LIBRARY_OBJECTS): PROJECT_CFLAGS += $(LIBRARY_WARNINGS)
 $(BUILD)/obj/jvm/%.o: PROJECT_CFLAGS += $(JDK_CFLAGS)
 $(BUILD)/obj/%.o: agent/%.c | prerequisites
 	@mkdir -p $(@D)
@@ -68,9 +83,9 @@ $(BUILD)/obj/%.o: agent/%.c | prerequisites
 
 c-tests: $(C_TESTS)
 
-$(BUILD)/tests/%: $(BUILD)/asan/tests/%.o $(C_TEST_OBJECTS)
+$(BUILD)/tests/%: $(TEST_OBJ)/tests/%.o $(C_TEST_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZE) -o $@ $^ -lcmocka -ljansson -pthread
+	$(CC) $(TEST_LDFLAGS) -o $@ $^ -lcmocka -ljansson -pthread
 
 $(BUILD)/asan/%.o: agent/%.c
 	@mkdir -p $(@D)

@@ -2,17 +2,17 @@
 # JAVA_HOME is worked out when the Makefile is read, perhaps before there was a JDK.
 
 JDKS ?= 8 11 17 21 25
-SUBMAKE_FLAGS = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+SUBMAKE_FLAGS = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
 include agent/tests/hardening.mk
 
-C_FILES := $(wildcard agent/*/*.c agent/tests/*/*.c java-tests/bench/native/*.c)
+C_FILES := $(wildcard agent/*/*.c agent/tests/*/*.c java-tests/bench/native/*.c java-tests/faults/*.c)
 FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h agent/tests/*/*.h) \
     $(shell find java-tests -name node_modules -prune -o -name '*.java' -print)
 TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
 LINT_TARGETS := lint-format lint-warnings lint-java lint-shell lint-page lint-layers lint-library $(TIDY_TARGETS)
 
-.PHONY: test test-page test-jdks lint format run-tests run-test-page run-test-jdks $(LINT_TARGETS)
+.PHONY: test test-page test-jdks test-targets lint format run-tests run-test-page run-test-jdks $(LINT_TARGETS)
 
 test: ## Run the C, page and JVM tests (ONLY=Class,Class runs just those JUnit classes)
 	@scripts/install-packages.sh agent demo test
@@ -26,8 +26,12 @@ test-jdks: ## Run the JVM tests on each of JDKS="8 11 17 21 25", fetched with mi
 	@scripts/install-packages.sh agent demo test
 	@$(MAKE) $(SUBMAKE_FLAGS) run-test-jdks
 
+test-targets: ## Test the builds for ARM (emulated) and musl, and link those for macOS
+	@scripts/install-packages.sh agent targets
+	@MAKE="$(MAKE) $(SUBMAKE_FLAGS)" scripts/test-targets.sh $(BUILD)
+
 lint: ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint, types, layers and the library's symbols
-	@scripts/install-packages.sh agent demo test format lint
+	@scripts/install-packages.sh agent demo test format lint mingw
 	@$(MAKE) $(SUBMAKE_FLAGS) -k -Otarget $(LINT_TARGETS)
 	@echo "Lint is clean."
 
@@ -51,9 +55,13 @@ run-test-jdks: $(LIBRARY) $(COMMAND) java-classes
 lint-format:
 	clang-format --dry-run -Werror $(FORMATTED_FILES)
 
+# The agent runs on the application's threads, whose stacks may be small. One path fits in a frame, with room to spare.
+FRAME_BYTES := 8192
+
 # A full build, because the warnings that come from the optimiser are missed by -fsyntax-only.
 lint-warnings:
-	$(MAKE) BUILD=$(BUILD)/lint CFLAGS="$(CFLAGS) -Werror" all $(addprefix $(BUILD)/lint/bench/,libstopwatch.so report_time)
+	$(MAKE) BUILD=$(BUILD)/lint CFLAGS="$(CFLAGS) -Werror" LIBRARY_WARNINGS=-Wframe-larger-than=$(FRAME_BYTES) \
+	    all $(addprefix $(BUILD)/lint/bench/,libstopwatch.so report_time)
 
 lint-java:
 	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp

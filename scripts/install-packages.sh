@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh agent|demo|test|bench|format|lint|node|browser...
+# Usage: install-packages.sh agent|demo|test|bench|format|lint|targets|mingw|windows|node|browser...
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted.
 set -euo pipefail
@@ -32,6 +32,17 @@ has_header() {
     echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} ${CFLAGS:-} -E -
 }
 
+# shellcheck disable=SC2317 # called through need
+links_fuzzer() {
+    # shellcheck disable=SC2086 # as in make, it may hold several words
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        ${FUZZ_CC:-clang} -fsanitize=fuzzer,address -x c -o /dev/null -
+}
+
+need_mingw() {
+    need gcc-mingw-w64-x86-64-win32 command -v x86_64-w64-mingw32-gcc-win32
+}
+
 for job in "$@"; do
     case $job in
     agent)
@@ -59,6 +70,25 @@ for job in "$@"; do
         need man-db command -v man
         need git command -v git
         need locales test -f /usr/share/i18n/locales/tr_TR
+        need clang command -v "${FUZZ_CC:-clang}"
+        need libclang-rt-14-dev links_fuzzer
+        ;;
+    targets)
+        need gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
+        need libc6-dev-arm64-cross test -f /usr/aarch64-linux-gnu/include/stdio.h
+        need qemu-user command -v qemu-aarch64
+        need musl-tools command -v musl-gcc
+        need dpkg-dev command -v dpkg-source
+        need llvm command -v llvm-nm
+        ;;
+    mingw)
+        need_mingw
+        ;;
+    windows)
+        need_mingw
+        need dpkg-dev command -v dpkg-source
+        need wine command -v wine
+        need wine64 test -x /usr/lib/wine/wine64
         ;;
     bench)
         need wrk command -v wrk

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Usage: run-tests.sh RESULTS [-c TAP_COMMAND]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]... -- JUNIT_RUNNER...
+# Usage: run-tests.sh RESULTS [-e EMULATOR] [-c TAP_COMMAND]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]...
+#            -- JUNIT_RUNNER...
 # Runs the C tests, the page's tests on what is in BUILD, then the JUnit tests against each JDK, and ends with the
 # totals. The folder RESULTS is emptied first; each suite leaves NAME.counts there, and each failed JVM test its files.
 set -uo pipefail
@@ -7,9 +8,10 @@ set -uo pipefail
 scripts=$(dirname "$0")
 results=$1
 shift
-programs=() homes=() versions=() page_build=
-while getopts c:p:j:v: option; do
+emulator=() programs=() homes=() versions=() page_build=
+while getopts e:c:p:j:v: option; do
     case $option in
+    e) read -ra emulator <<<"$OPTARG" ;;
     c) programs+=("$OPTARG") ;;
     p) page_build=$OPTARG ;;
     j) homes+=("$OPTARG") ;;
@@ -39,7 +41,7 @@ run_tap() {
     read -ra words <<<"$1"
     name=$(basename "${words[0]}" .sh)
     local log=$results/$name.log
-    CMOCKA_MESSAGE_OUTPUT=TAP timeout 300 "${words[@]}" >"$log" 2>&1 </dev/null || status=$?
+    CMOCKA_MESSAGE_OUTPUT=TAP timeout 300 "${emulator[@]}" "${words[@]}" >"$log" 2>&1 </dev/null || status=$?
     # Fewer results than were planned means that the program left early, perhaps with status 0.
     awk '/^1\.\.[0-9]+$/ { planned += substr($0, 4) }
          /^(not )?ok [0-9]+.*# SKIP/ { skipped++; next }

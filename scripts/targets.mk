@@ -12,6 +12,12 @@ ifeq ($(TARGET),)
 BUILD := build
 SYSTEM := $(if $(filter Darwin,$(shell uname -s)),macos,linux)
 PLATFORM := $(SYSTEM)-$(shell uname -m)
+ifeq ($(SYSTEM),macos)
+# Apple's compiler does not look in Homebrew's folders.
+HOMEBREW_PREFIX ?= $(firstword $(wildcard /opt/homebrew /usr/local))
+override CPPFLAGS += $(addprefix -isystem ,$(wildcard $(HOMEBREW_PREFIX)/include))
+override LDFLAGS += $(addprefix -L,$(wildcard $(HOMEBREW_PREFIX)/lib))
+endif
 else ifeq ($(filter $(TARGET),$(TARGETS)),)
 $(error Unknown TARGET "$(TARGET)": use one of $(TARGETS))
 else
@@ -19,7 +25,9 @@ BUILD := build/$(TARGET)
 SYSTEM := $(firstword $(subst -, ,$(TARGET)))
 PLATFORM := $(TARGET)
 ifeq ($(origin CC),default)
-CC := $(TARGET_CC_$(TARGET))
+# scripts/zig-path.sh installs zig there if PATH has none.
+CACHED_ZIG := $(wildcard $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jlockprof/zig/bin/zig)
+CC := $(patsubst zig,$(or $(shell command -v zig 2>/dev/null),$(CACHED_ZIG),zig),$(TARGET_CC_$(TARGET)))
 endif
 # A cross compiler must not see this machine's /usr/include, so uthash, which suits any target, is copied from there.
 UTHASH ?= /usr/include/uthash.h

@@ -44,6 +44,7 @@ library "a sound library" "" "$attach {}"
 library "an extra export" "more than its entry points: extra" "$attach {} int extra;"
 library "a missing entry point" "lacks an entry point: Agent_OnAttach" ""
 library "another library" "more than libc: libcmocka" "$attach {}" -Wl,--no-as-needed -lcmocka
+library "a symbol of glibc 2.25" "newer than 2.17: getentropy" "$attach { code = getentropy(&code, 1); }"
 library "exit" "end its host: exit" "$attach { exit(code); }"
 library "_exit" "end its host: _exit" "$attach { _exit(code); }"
 library "abort" "end its host: abort" "$attach { abort(); }"

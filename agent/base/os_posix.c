@@ -21,9 +21,27 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <dlfcn.h>
+#elif defined(__GLIBC__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
+#include <sys/syscall.h>
+/* glibc's stat functions would tie the library to 2.33. Here the kernel's struct stat is the same as glibc's. */
+#define STAT_BY_SYSCALL
+#endif
+
 enum { STREAM_PATIENCE_MS = 1000, READER_POLL_MS = 20, LOCK_ATTEMPTS = 4 };
 
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(struct os_mutex), "os_mutex is too small");
+
+#ifdef __APPLE__
+/* Apple's linker has no nodelete, so the library takes a reference to itself and never gives it back. */
+__attribute__((constructor)) static void stay_loaded(void) {
+    static const char anchor = 0;
+    Dl_info self;
+    if (dladdr(&anchor, &self) != 0)
+        dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+#endif
 
 void os_mutex_init(struct os_mutex *mutex) {
     pthread_mutex_init((pthread_mutex_t *)mutex->storage, NULL);
@@ -44,7 +62,11 @@ static uint64_t clock_ns(clockid_t clock) {
 }
 
 uint64_t os_now_ns(void) {
+#ifdef __APPLE__
+    return clock_ns(CLOCK_UPTIME_RAW); /* Its CLOCK_MONOTONIC counts whole microseconds. */
+#else
     return clock_ns(CLOCK_MONOTONIC);
+#endif
 }
 
 uint64_t os_unix_ms(void) {
@@ -113,31 +135,60 @@ static int named_descriptor(const char *path) {
         size_t length = strlen(folders[i]);
         if (strncmp(path, folders[i], length) != 0)
             continue;
-        char *end;
-        long number = strtol(path + length, &end, 10);
-        if (end != path + length && *end == '\0' && number >= 0 && number <= INT_MAX)
+        /* Not strtol, which the headers of glibc 2.38 turn into a symbol that older ones lack. */
+        const char *end = path + length;
+        int64_t number = 0;
+        while (*end >= '0' && *end <= '9' && number <= INT_MAX)
+            number = number * 10 + (*end++ - '0');
+        if (end != path + length && *end == '\0' && number <= INT_MAX)
             return (int)number;
     }
     return -1;
 }
 
+static int status_at(const char *path, struct stat *status, int flags) {
+#ifdef STAT_BY_SYSCALL
+    return (int)syscall(SYS_newfstatat, (long)AT_FDCWD, path, status, (long)flags);
+#else
+    return fstatat(AT_FDCWD, path, status, flags);
+#endif
+}
+
+static int path_status(const char *path, struct stat *status) {
+    return status_at(path, status, 0);
+}
+
+static int link_status(const char *path, struct stat *status) {
+    return status_at(path, status, AT_SYMLINK_NOFOLLOW);
+}
+
+static int file_status(const struct os_file *file, struct stat *status) {
+#ifdef STAT_BY_SYSCALL
+    return (int)syscall(SYS_fstat, (long)file->handle, status);
+#else
+    return fstat((int)file->handle, status);
+#endif
+}
+
 static bool is_trusted_link(const char *path) {
     struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && (status.st_uid == geteuid() || status.st_uid == 0);
+    return link_status(path, &status) == 0 && S_ISLNK(status.st_mode) &&
+           (status.st_uid == geteuid() || status.st_uid == 0);
 }
 
 enum os_path_kind os_path_kind(const char *path) {
     struct stat status;
     if (named_descriptor(path) >= 0)
         return OS_STREAM;
-    if ((is_trusted_link(path) ? stat(path, &status) : lstat(path, &status)) != 0 || S_ISLNK(status.st_mode))
+    if ((is_trusted_link(path) ? path_status(path, &status) : link_status(path, &status)) != 0 ||
+        S_ISLNK(status.st_mode))
         return OS_MISSING;
     return S_ISREG(status.st_mode) ? OS_FILE : S_ISDIR(status.st_mode) ? OS_FOLDER : OS_STREAM;
 }
 
 int os_check_own_folder(const char *path) {
     struct stat status;
-    if (lstat(path, &status) != 0)
+    if (link_status(path, &status) != 0)
         return errno;
     return S_ISDIR(status.st_mode) && status.st_uid == geteuid() ? 0 : EPERM;
 }
@@ -165,7 +216,7 @@ int os_create(const char *path, bool owner_only, struct os_file *file) {
 
 void os_copy_permissions(const char *path, struct os_file *file) {
     struct stat status;
-    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
+    if (link_status(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
         fchmod((int)file->handle, status.st_mode & 0666);
 }
 
@@ -192,7 +243,7 @@ int os_append(const char *path, struct os_file *file) {
 int os_append_plain(const char *path, struct os_file *file) {
     struct stat status;
     int error = open_file(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW, 0666, file);
-    if (error != 0 || (fstat((int)file->handle, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink <= 1))
+    if (error != 0 || (file_status(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink <= 1))
         return error;
     os_close(file);
     return EEXIST;
@@ -201,7 +252,7 @@ int os_append_plain(const char *path, struct os_file *file) {
 int os_check_stream(const char *path) {
     int descriptor = named_descriptor(path);
     struct stat status;
-    if (descriptor < 0 && stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+    if (descriptor < 0 && path_status(path, &status) == 0 && S_ISFIFO(status.st_mode))
         return access(path, W_OK) == 0 ? 0 : errno;
     if (descriptor < 0) {
         struct os_file file;
@@ -219,8 +270,8 @@ int os_lock(const char *path, struct os_file *file) {
             error = open_file(path, O_RDONLY | O_NOFOLLOW, 0, file);
         struct stat status;
         if (error != 0)
-            return lstat(path, &status) == 0 && (error == EACCES || !S_ISREG(status.st_mode)) ? EAGAIN : error;
-        if (flock((int)file->handle, LOCK_EX | LOCK_NB) != 0 || fstat((int)file->handle, &status) != 0)
+            return link_status(path, &status) == 0 && (error == EACCES || !S_ISREG(status.st_mode)) ? EAGAIN : error;
+        if (flock((int)file->handle, LOCK_EX | LOCK_NB) != 0 || file_status(file, &status) != 0)
             error = errno;
         else if (status.st_nlink > 0) /* Otherwise its last owner removed it between our open and our lock. */
             return 0;
@@ -233,7 +284,7 @@ int os_lock(const char *path, struct os_file *file) {
 
 bool os_is_at(const struct os_file *file, const char *path) {
     struct stat ours, named;
-    return file->open && fstat((int)file->handle, &ours) == 0 && lstat(path, &named) == 0 &&
+    return file->open && file_status(file, &ours) == 0 && link_status(path, &named) == 0 &&
            ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
 }
 
@@ -268,7 +319,7 @@ static size_t stream_chunk(const char *data, size_t size) {
 static bool take_back(const struct os_file *file, size_t size) {
     struct stat status;
     off_t end = lseek((int)file->handle, 0, SEEK_CUR);
-    return fstat((int)file->handle, &status) == 0 && status.st_size == end && end >= (off_t)size &&
+    return file_status(file, &status) == 0 && status.st_size == end && end >= (off_t)size &&
            ftruncate((int)file->handle, end - (off_t)size) == 0;
 }
 
@@ -300,11 +351,11 @@ int os_close(struct os_file *file) {
 int os_check_replace(const char *path) {
     struct stat file, folder;
     uid_t user = geteuid();
-    if (lstat(path, &file) != 0)
+    if (link_status(path, &file) != 0)
         return 0;
     char name[OS_PATH_BYTES];
     snprintf(name, sizeof name, "%.*s.", (int)(os_base_name(path) - path), path);
-    bool known = stat(name, &folder) == 0;
+    bool known = path_status(name, &folder) == 0;
     /* In a sticky folder such as /tmp, only an owner may. */
     return known && (folder.st_mode & S_ISVTX) && user != 0 && user != file.st_uid && user != folder.st_uid ? EPERM : 0;
 }

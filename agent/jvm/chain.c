@@ -44,12 +44,11 @@ void chain_follow(struct probe *probe, const struct vector *waits, const struct 
 
 /* The proof: every wait was listed before the first owner was looked up, and watch_add_deadlock finds it still open
  * after the last. A thread releases nothing while it waits, so all of these locks are held at once. */
-const struct live_deadlock *chain_find_deadlock(struct probe *probe, const struct chain *chain) {
-    struct open_wait cycle[CHAIN_STEPS];
+const struct live_deadlock *chain_find_deadlock(struct probe *probe, struct chain *chain) {
     size_t length = chain->length - chain->cycle_start;
     for (size_t i = 0; i < length; i++)
-        cycle[i] = chain->steps[chain->cycle_start + i].waiter.wait;
-    return length > 1 ? watch_add_deadlock(probe->resolver.recorder, cycle, length, os_now_ns()) : NULL;
+        chain->cycle[i] = chain->steps[chain->cycle_start + i].waiter.wait;
+    return length > 1 ? watch_add_deadlock(probe->resolver.recorder, chain->cycle, length, os_now_ns()) : NULL;
 }
 
 static bool still_holds(struct probe *probe, const struct chain *chain) {

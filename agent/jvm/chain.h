@@ -16,13 +16,15 @@ struct chain {
     struct step steps[CHAIN_STEPS];
     size_t length;
     size_t cycle_start; /* the step whose waiter is the last owner; length if there is no cycle */
+
+    struct open_wait cycle[CHAIN_STEPS]; /* room for chain_find_deadlock, too large for a stack */
 };
 
 /* waits is the list from watch_list. The chain is empty if first's lock has no owner. */
 void chain_follow(struct probe *probe, const struct vector *waits, const struct open_wait *first, struct chain *chain);
 
 /* Confirms and records the chain's cycle. NULL if it has none, or none that is new. */
-const struct live_deadlock *chain_find_deadlock(struct probe *probe, const struct chain *chain);
+const struct live_deadlock *chain_find_deadlock(struct probe *probe, struct chain *chain);
 
 /* What the owners are doing. NULL if a lock changed hands meanwhile. */
 const struct holder *chain_describe(struct probe *probe, const struct chain *chain);

@@ -230,7 +230,11 @@ void recorder_begin(struct recorder *recorder, struct slot *slot, struct live_si
     bool skipped = slot->wait.stack_skipped;
     slot_set_phase(slot, SLOT_OPEN);
     slot_release(slot);
-    if (skipped && !atomic_load_explicit(&recorder->stacks_skipped, memory_order_relaxed))
+    if (!skipped)
+        return;
+    /* With the fence in watch_list_long: either that sees this slot open, or this sees the flag that it cleared. */
+    atomic_thread_fence(memory_order_seq_cst);
+    if (!atomic_load_explicit(&recorder->stacks_skipped, memory_order_relaxed))
         atomic_store(&recorder->stacks_skipped, true);
 }
 

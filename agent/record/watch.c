@@ -85,6 +85,7 @@ size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_
     size_t count = 0;
     if (!atomic_exchange(&recorder->stacks_skipped, false))
         return 0;
+    atomic_thread_fence(memory_order_seq_cst); /* Pairs with the one after a wait with no stack is opened. */
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
         if (!hold_open(slot))
