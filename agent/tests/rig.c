@@ -124,7 +124,7 @@ const struct holder *rig_chain(struct rig *rig, const struct staged_link *links,
 struct open_wait rig_listed(struct rig *rig, uint64_t token) {
     struct slot *slot = slots_find(rig->recorder->slots, token);
     assert_non_null(slot);
-    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance};
+    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance, slot->timed};
 }
 
 static void check_sums(const struct site *site) {
