@@ -35,9 +35,8 @@ build() {
 test_linux() {
     local prefix source programs=() flags=()
     if prefix=$("$scripts/target-libs.sh" "$1"); then
-        for source in agent/tests/test_*.c agent/tests/faults/test_*.c; do
-            source=${source#agent/} source=${source/tests\/faults/faults}
-            programs+=("$build/$1/${source%.c}")
+        for source in agent/tests/test_*.c; do
+            programs+=("$build/$1/tests/$(basename "$source" .c)")
             flags+=(-c "${programs[-1]}")
         done
     else

@@ -58,9 +58,9 @@ $(BUILD)/tsan/%.o: agent/%.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(TSAN) -MMD -MP -c -o $@ $<
 
-$(FAULT_TESTS): $(BUILD)/%: $(TEST_OBJ)/tests/%.o $(TEST_OBJ)/tests/faults/faults.o $(C_TEST_OBJECTS)
+$(FAULT_TESTS): $(BUILD)/%: $(BUILD)/asan/tests/%.o $(BUILD)/asan/tests/faults/faults.o $(C_TEST_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(TEST_LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ -lcmocka -ljansson -pthread
+	$(CC) $(SANITIZE) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ -lcmocka -ljansson -pthread
 
 $(FUZZERS): $(BUILD)/%: $(BUILD)/libfuzzer/tests/%.o $(FUZZ_OBJECTS)
 	@mkdir -p $(@D)
