@@ -62,7 +62,7 @@ test_arm64_jvm() {
     local root
     root=$("$scripts/arm64-jre.sh") || { skip linux-arm64-jvm "Debian's arm64 JRE could not be had" && return; }
     check linux-arm64-workloads "${JAVA_HOME:+$JAVA_HOME/bin/}javac" --release 11 -encoding UTF-8 -g -d "$build/classes" \
-        java-tests/workloads/{Stage,BlockedTime,Tangles}.java || return
+        java-tests/workloads/{Cast,Stage,BlockedTime,Tangles}.java || return
     check linux-arm64-jvm-waits profile_on_arm64 "$root" 'BlockedTime\.enter' BlockedTime
     check linux-arm64-jvm-deadlock profile_on_arm64 "$root" '[Dd]eadlock|DEADLOCK' Tangles brief 3
 }
@@ -84,9 +84,11 @@ test_macos() {
         check "$1-library" is_mac_agent "$build/$1/libjlockprof.dylib" "$2"
 }
 
+# The emulated tests take longer than all the rest together.
+test_linux linux-arm64 "qemu-aarch64 -L /usr/aarch64-linux-gnu" && test_arm64_jvm &
 test_linux linux-musl
-test_linux linux-arm64 "qemu-aarch64 -L /usr/aarch64-linux-gnu" && test_arm64_jvm
 test_macos macos-arm64 ARM64
 test_macos macos-x64 X86_64
+wait
 
 "$scripts/sum-counts.sh" "$results"
