@@ -63,8 +63,8 @@ test_arm64_jvm() {
     root=$("$scripts/arm64-jre.sh") || { skip linux-arm64-jvm "Debian's arm64 JRE could not be had" && return; }
     check linux-arm64-workloads "${JAVA_HOME:+$JAVA_HOME/bin/}javac" --release 11 -encoding UTF-8 -g -d "$build/classes" \
         java-tests/workloads/{Cast,Stage,BlockedTime,Tangles}.java || return
-    check linux-arm64-jvm-waits profile_on_arm64 "$root" 'BlockedTime\.enter' BlockedTime
-    check linux-arm64-jvm-deadlock profile_on_arm64 "$root" '[Dd]eadlock|DEADLOCK' Tangles brief 3
+    check linux-arm64-jvm-waits profile_on_arm64 "$root" 'At +workloads\.BlockedTime\.enter' BlockedTime
+    check linux-arm64-jvm-deadlock profile_on_arm64 "$root" '^DEADLOCK of 3 threads' Tangles brief 3
 }
 
 # is_mac_agent LIBRARY PROCESSOR
