@@ -99,4 +99,4 @@ help: ## List the targets
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/asan/*/*.d)
 include java-tests/java.mk java-tests/faults.mk java-tests/bench.mk scripts/checks.mk
--include agent/report/page.mk scripts/package.mk
+-include agent/report/page.mk scripts/package.mk scripts/windows.mk

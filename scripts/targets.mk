@@ -58,4 +58,8 @@ FOREIGN_SOURCES := agent/base/os_posix.c $(LINUX_CLI) $(POSIX_CLI)
 EXE := .exe
 # The system's printf knows no %zu. JNIEXPORT is set for builds that use another system's JDK headers.
 SYSTEM_CFLAGS := -D__USE_MINGW_ANSI_STDIO=1 '-DJNIEXPORT=__declspec(dllexport)'
+# Windows reports a used-up quota as a full disk.
+SYSTEM_CFLAGS += -DEDQUOT=ENOSPC
+# Nothing but system DLLs may be needed.
+override LDFLAGS += -static
 endif

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/start.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -154,7 +155,7 @@ static int run_subcommand(const struct subcommand *subcommand, size_t count, cha
     return status;
 }
 
-int main(int count, char **words) {
+static int obey(int count, char **words) {
     if (count < 2) {
         fputs(usage, stderr);
         return STATUS_ERROR;
@@ -169,4 +170,8 @@ int main(int count, char **words) {
     notice("unknown command \"%s\"%s; see jlockprof --help", words[1],
            text_is_digit(words[1][0]) ? " (did you mean \"attach PID\"?)" : "");
     return STATUS_ERROR;
+}
+
+int main(int count, char **words) {
+    return start_command(obey, count, words);
 }

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import junit.harness.Child;
 import junit.harness.JvmTest;
+import junit.harness.LinuxOnly;
 import junit.harness.Node;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import junit.harness.Setup;
 import junit.harness.Source;
@@ -16,6 +18,7 @@ import workloads.ParkedLocks;
 import workloads.SlowLogback;
 
 /** locks=all. */
+@Portable
 class ConcurrentLocksTest extends JvmTest {
     private static final String REENTRANT = "java.util.concurrent.locks.ReentrantLock";
     private static final String SHARED = "java.util.concurrent.locks.ReentrantReadWriteLock";
@@ -78,6 +81,7 @@ class ConcurrentLocksTest extends JvmTest {
     }
 
     @Test
+    @LinuxOnly("jlockprof attach")
     void attachingSaysWhatItCannotSee() {
         Child child = jvm(ParkedLocks.class, "holder").withoutAgent().start();
         child.awaitLine("ready");

@@ -9,6 +9,7 @@ import java.util.Map;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Node;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import junit.harness.Source;
 import org.junit.jupiter.api.Test;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import workloads.Tangles;
 
 /** Holders that are blocked themselves: chains, and cycles. */
+@Portable
 class DeadlockTest extends JvmTest {
     /** Sorted, for cycles of two and of three. */
     private static final Map<Integer, List<String>> CYCLES =

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Node;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import org.junit.jupiter.api.Test;
 import workloads.Holding;
@@ -21,6 +22,7 @@ import workloads.SlowExport;
 import workloads.Turns;
 
 /** Who held the lock, and what it was doing. Workloads run until the profile has enough samples. */
+@Portable
 class HoldersTest extends JvmTest {
     private static final String HASHTABLE = "java.util.Hashtable";
 

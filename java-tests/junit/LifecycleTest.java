@@ -7,6 +7,7 @@ import java.util.List;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Node;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import junit.harness.Setup;
 import junit.harness.Source;
@@ -19,6 +20,7 @@ import workloads.Puppet;
 class LifecycleTest extends JvmTest {
     @ParameterizedTest
     @ValueSource(strings = {"exit", "halt"})
+    @Portable
     void endingInMidContentionListsTheOpenWaits(String end) {
         Child child = jvm(Puppet.class, "contend 2", "hang 3", end + " 7").start().awaitExit(7);
         Profile profile = child.profile();
@@ -98,6 +100,7 @@ class LifecycleTest extends JvmTest {
     }
 
     @Test
+    @Portable
     void recordingStopsAndReportsAfterTheDuration() {
         Child child = jvm(Puppet.class).options("duration=200ms").start();
         Node recording = child.awaitProfile(profile -> profile.reason().equals("duration")).recording();

@@ -8,12 +8,14 @@ import java.util.List;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Node;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import org.junit.jupiter.api.Test;
 import workloads.Instances;
 import workloads.Puppet;
 
 /** Which lock it was, and when. */
+@Portable
 class LocksTest extends JvmTest {
     @Test
     void hotInstanceStaysOneAcrossCollections() {

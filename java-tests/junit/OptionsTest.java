@@ -10,6 +10,7 @@ import java.util.List;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Node;
+import junit.harness.Portable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import workloads.Puppet;
 
 /** Options as they arrive through a real command line. The parser's details are in the C tests. */
+@Portable
 class OptionsTest extends JvmTest {
     /** Each with a part of the message that it must bring. */
     static String[][] badOptions() {
@@ -42,7 +44,7 @@ class OptionsTest extends JvmTest {
         Files.createFile(dir.resolve("plain"));
         Child child = jvm(Puppet.class, "ping").onlyOptions(options).start().awaitExit(1);
         assertEquals(1, child.notices().size(), child::stderr);
-        assertTrue(child.notices().get(0).contains(explanation), child::stderr);
+        assertTrue(child.notices().get(0).replace('\\', '/').contains(explanation), child::stderr);
         assertFalse(child.stdout().contains("done"), "the application did not run");
     }
 

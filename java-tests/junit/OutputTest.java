@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import junit.harness.Child;
 import junit.harness.JvmTest;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import junit.harness.Source;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,7 @@ class OutputTest extends JvmTest {
     }
 
     @Test
+    @Portable
     void standardStreamsKeepWhatTheyHold() {
         Child child = jvm(Puppet.class, "contend 1").onlyOptions("file=/dev/stdout,file=/dev/stderr").run();
         assertTrue(child.stdout().startsWith("done\n") && child.stdout().contains(site()), child::stdout);
@@ -86,6 +88,7 @@ class OutputTest extends JvmTest {
     }
 
     @Test
+    @Portable
     void logIsAppendedToWhileTheJvmRuns() throws IOException {
         Path log = Files.writeString(dir.resolve("waits.log"), "earlier line\n");
         Instant launch = Instant.ofEpochMilli(System.currentTimeMillis());
@@ -108,6 +111,7 @@ class OutputTest extends JvmTest {
     }
 
     @Test
+    @Portable
     void oddThreadNameStaysInItsLogColumn() {
         jvm(Names.class).options("log=waits.log").run();
         List<String[]> waits = logged(dir.resolve("waits.log"), "workloads.Names$Größe𝒳");

@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Node;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import junit.harness.Source;
 import org.junit.jupiter.api.Test;
@@ -18,6 +19,7 @@ import workloads.Puppet;
 import workloads.ShortAndLong;
 
 /** What is ranked, and in which order. */
+@Portable
 class RankingTest extends JvmTest {
     /** Far enough above the short waits for a busy machine not to push one over it. */
     private static final String THRESHOLD = "threshold=" + (ShortAndLong.LONG_MS - 50);

@@ -9,6 +9,7 @@ import java.util.List;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Node;
+import junit.harness.Portable;
 import junit.harness.Profile;
 import junit.harness.Source;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,7 @@ import workloads.WaitReentry;
 import workloads.WarmUp;
 
 /** Waits go to the right monitor class, method and line. */
+@Portable
 class SitesTest extends JvmTest {
     @ParameterizedTest
     @ValueSource(strings = {"-Xint", "-Xcomp"})

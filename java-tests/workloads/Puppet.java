@@ -3,6 +3,7 @@ package workloads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -20,6 +21,7 @@ import java.util.Map;
  * library          one finished wait inside the JDK's Hashtable
  * hang N           N waits that stay open; commands up to "release" run meanwhile
  * exit N, halt N   System.exit and Runtime.halt
+ * pid              prints "pid N", as the JVM's own system numbers it
  * ping             nothing
  * </pre>
  */
@@ -69,6 +71,9 @@ public final class Puppet {
             break;
         case "halt":
             Runtime.getRuntime().halt(number);
+            break;
+        case "pid":
+            System.out.println("pid " + ManagementFactory.getRuntimeMXBean().getName().split("@")[0]);
             break;
         case "ping":
             break;

@@ -4,6 +4,8 @@ import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,6 +75,8 @@ final class Stage {
         /** A thread can also sleep for a moment inside the agent's callback, on a lock of the JVM. */
         private static final int SIGHTINGS = 3;
 
+        private static final boolean WINDOWS = File.separatorChar == '\\';
+
         private volatile File kernelState;
 
         Waiter(String name, Runnable entry) {
@@ -83,7 +87,7 @@ final class Stage {
         @Override
         public void run() {
             try {
-                kernelState = Paths.get("/proc/thread-self/stat").toRealPath().toFile();
+                kernelState = WINDOWS ? null : Paths.get("/proc/thread-self/stat").toRealPath().toFile();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -95,8 +99,19 @@ final class Stage {
             while (sightings < SIGHTINGS) {
                 awaitBlocked(this);
                 hold(1);
-                sightings = isAsleep() && getState() == State.BLOCKED ? sightings + 1 : 0;
+                sightings =
+                        (WINDOWS ? isOutsideAgent() : isAsleep()) && getState() == State.BLOCKED ? sightings + 1 : 0;
             }
+        }
+
+        /**
+         * Windows has no /proc. Asking for a frame brings a safepoint, which a thread that has just turned BLOCKED
+         * cannot pass on its way to the agent's callback; and in the callback it counts as being in native code.
+         */
+        private boolean isOutsideAgent() {
+            hold(2);
+            ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(getId(), 1);
+            return info != null && info.getThreadState() == State.BLOCKED && !info.isInNative();
         }
 
         private boolean isAsleep() {

@@ -81,7 +81,7 @@ public abstract class JvmTest {
     }
 
     final Child start(ProcessBuilder builder, String preamble) {
-        Child child = new Child(builder, dir, "child-" + children.size(), preamble);
+        Child child = new Child(Setup.runnable(builder), dir, "child-" + children.size(), preamble);
         children.add(child);
         return child;
     }

@@ -20,13 +20,13 @@ public final class Launch {
     private final List<String> program = new ArrayList<>();
     private final List<String> flags = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
-    private String agent = "-agentpath:" + Setup.LIBRARY;
+    private String agent = "-agentpath:" + Setup.spelled(Setup.LIBRARY);
     private String options = REPORTS;
 
     Launch(JvmTest test, String classPath, String mainClass, String... args) {
         this.test = test;
         launcherWarnings = LAUNCHER_WARNING.repeat(Setup.JDK == 8 ? args.length : 0);
-        program.addAll(List.of("-cp", classPath, mainClass));
+        program.addAll(List.of("-cp", Setup.WINDOWS ? classPath.replace(':', ';') : classPath, mainClass));
         program.addAll(List.of(args));
     }
 
@@ -59,7 +59,7 @@ public final class Launch {
 
     public Launch withAgentlib() {
         agent = "-agentlib:jlockprof";
-        return env("LD_LIBRARY_PATH", Setup.LIBRARY.getParent().toString());
+        return env(Setup.WINDOWS ? "WINEPATH" : "LD_LIBRARY_PATH", Setup.spelled(Setup.LIBRARY.getParent()));
     }
 
     /** A JVM for the command to attach to. */
@@ -78,6 +78,9 @@ public final class Launch {
         List<String> command = new ArrayList<>(List.of(Setup.tool("java"), "-Xcheck:jni", "-Xmx256m"));
         if (agent != null) {
             command.add(options.isEmpty() ? agent : agent + "=" + options);
+        }
+        if (Setup.WINDOWS) {
+            command.add("-Dline.separator=\n");
         }
         command.addAll(flags);
         command.addAll(program);

@@ -40,6 +40,8 @@ public final class Runner implements TestExecutionListener {
         if (Boolean.getBoolean("jlockprof.otherJdks")) {
             request.filters(TagFilter.excludeTags(DefaultJdkOnly.TAG));
         }
+        request.filters(Setup.WINDOWS ? TagFilter.includeTags(WindowsOnly.TAG, Portable.TAG + " & !" + LinuxOnly.TAG)
+                                      : TagFilter.excludeTags(WindowsOnly.TAG));
         String only = System.getProperty("jlockprof.only", "");
         if (only.isEmpty()) {
             request.selectors(selectPackage(TESTS));

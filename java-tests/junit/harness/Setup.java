@@ -6,9 +6,12 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What is being tested, and where it is. The properties come from java.mk and {@link Runner}. */
 public final class Setup {
+    /** Whether the agent, the command and the child JDK are those for Windows, which run under Wine. */
+    public static final boolean WINDOWS = Boolean.getBoolean("jlockprof.windows");
     public static final Path LIBRARY = path("library");
     public static final Path COMMAND = path("command");
     /** The top of the checkout. */
@@ -37,7 +40,19 @@ public final class Setup {
 
     /** The path of one of the child JDK's programs. */
     public static String tool(String name) {
-        return JAVA_HOME.resolve("bin").resolve(name).toString();
+        return JAVA_HOME.resolve("bin").resolve(WINDOWS ? name + ".exe" : name).toString();
+    }
+
+    /** The path as a child spells it. Wine's drive Z is the root folder. */
+    public static String spelled(Path path) {
+        return WINDOWS ? "Z:" + path.toString().replace('/', '\\') : path.toString();
+    }
+
+    static ProcessBuilder runnable(ProcessBuilder builder) {
+        if (builder.command().get(0).endsWith(".exe")) {
+            builder.command(Stream.concat(Stream.of("wine"), builder.command().stream()).toList());
+        }
+        return builder;
     }
 
     /** How often to repeat something slow: "make test-jdks" takes the smaller count, unless FULL=1. */
@@ -55,7 +70,7 @@ public final class Setup {
 
     private static int askVersion() {
         try {
-            Process java = new ProcessBuilder(tool("java"), "-version").redirectErrorStream(true).start();
+            Process java = runnable(new ProcessBuilder(tool("java"), "-version")).redirectErrorStream(true).start();
             String answer = new String(java.getInputStream().readAllBytes());
             Matcher version = Pattern.compile("version \"(?:1\\.)?(\\d+)").matcher(answer);
             if (!version.find()) {
