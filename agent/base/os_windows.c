@@ -57,6 +57,7 @@ uint64_t os_unix_ms(void) {
     return ticks_of(now) / 10000 - from_1601_to_1970_ms;
 }
 
+/* Advances by clock ticks of about 16 ms, so a short stretch is right only on average. */
 uint64_t os_thread_cpu_ns(void) {
     FILETIME created, ended, kernel, user;
     return GetThreadTimes(GetCurrentThread(), &created, &ended, &kernel, &user)

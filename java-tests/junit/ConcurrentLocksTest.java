@@ -130,11 +130,12 @@ class ConcurrentLocksTest extends JvmTest {
 
     @Test
     void logbackIsBlamedOnItsStream() {
-        Child child = jvm(SlowLogback.class)
-                              .flags("-Xbootclasspath/a:" + System.getProperty("jlockprof.logbackClassPath"))
-                              .options("locks=all")
-                              .watched()
-                              .start();
+        Child child =
+                jvm(SlowLogback.class)
+                        .flags("-Xbootclasspath/a:" + Setup.classPath(System.getProperty("jlockprof.logbackClassPath")))
+                        .options("locks=all")
+                        .watched()
+                        .start();
         child.awaitProfile(seen -> seen.samplesOn(REENTRANT) >= 20);
         Profile profile = child.finish().profile();
         Node site = profile.sitesOn(REENTRANT).get(0);

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import junit.harness.Child;
 import junit.harness.JvmTest;
+import junit.harness.LinuxOnly;
 import junit.harness.Node;
 import junit.harness.Portable;
 import junit.harness.Profile;
@@ -27,6 +28,7 @@ class HoldersTest extends JvmTest {
     private static final String HASHTABLE = "java.util.Hashtable";
 
     @Test
+    @LinuxOnly("hundreds of samples: under Wine the agent's CPU budget pays for about two a second")
     void twoHoldersThatNeverWaitAreSplitAsTheyHeld() {
         Child child = jvm(Turns.class, "8", "2", "1").watched().start();
         // The standard error is 4 points at 100 samples and 2 at 400, so an unlucky start gets time to even out.

@@ -1,6 +1,8 @@
 package workloads;
 
 import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
@@ -29,8 +31,9 @@ public final class Puppet {
     static final class Lock {}
 
     private static final Lock LOCK = new Lock();
+    /** System.in asks how much is available, which Wine cannot tell of a pipe. */
     private static final BufferedReader STDIN =
-            new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+            new BufferedReader(new InputStreamReader(new FileInputStream(FileDescriptor.in), StandardCharsets.UTF_8));
     private static final Deque<String> SCRIPT = new ArrayDeque<>();
     private static int work;
 

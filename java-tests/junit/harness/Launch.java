@@ -26,7 +26,7 @@ public final class Launch {
     Launch(JvmTest test, String classPath, String mainClass, String... args) {
         this.test = test;
         launcherWarnings = LAUNCHER_WARNING.repeat(Setup.JDK == 8 ? args.length : 0);
-        program.addAll(List.of("-cp", Setup.WINDOWS ? classPath.replace(':', ';') : classPath, mainClass));
+        program.addAll(List.of("-cp", Setup.classPath(classPath), mainClass));
         program.addAll(List.of(args));
     }
 

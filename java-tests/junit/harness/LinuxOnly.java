@@ -13,6 +13,6 @@ import org.junit.jupiter.api.Tag;
 public @interface LinuxOnly {
     String TAG = "linux-only";
 
-    /** What it needs that Windows lacks. */
+    /** What it needs that Windows or Wine lacks. */
     String value();
 }

@@ -48,6 +48,11 @@ public final class Setup {
         return WINDOWS ? "Z:" + path.toString().replace('/', '\\') : path.toString();
     }
 
+    /** A class path of this machine's, with the separator that a child expects. */
+    public static String classPath(String paths) {
+        return WINDOWS ? paths.replace(':', ';') : paths;
+    }
+
     static ProcessBuilder runnable(ProcessBuilder builder) {
         if (builder.command().get(0).endsWith(".exe")) {
             builder.command(Stream.concat(Stream.of("wine"), builder.command().stream()).toList());
