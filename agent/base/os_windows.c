@@ -142,8 +142,9 @@ static wchar_t *full_path(const char *path, bool lift_limit) {
     if (full != NULL && GetFullPathNameW(wide, size, full, NULL) >= MAX_PATH && lift_limit && full[2] != '?') {
         bool shared = full[0] == '\\';
         const wchar_t *prefix = shared ? share : drive, *rest = shared ? full + 1 : full;
-        wmemmove(full + wcslen(prefix), rest, wcslen(rest) + 1);
-        wmemcpy(full, prefix, wcslen(prefix));
+        size_t length = wcslen(prefix);
+        wmemmove(full + length, rest, wcslen(rest) + 1);
+        wmemcpy(full, prefix, length); /* NOLINT(bugprone-not-null-terminated-result): the rest follows. */
     }
     free(wide);
     return full;

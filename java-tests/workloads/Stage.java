@@ -16,7 +16,8 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <p>HotSpot marks a thread BLOCKED just before it posts MonitorContendedEnter. From then on both events are
  * certain, which is enough for counting, but the agent may not have started its clock. Where that matters,
- * {@link Waiter#awaitQueued} also waits until the kernel has put the thread to sleep.
+ * {@link Waiter#awaitQueued} also waits until the kernel has put the thread to sleep or, on Windows,
+ * until the thread is seen outside the agent.
  */
 final class Stage {
     private static final long POLL_NS = 20_000;
