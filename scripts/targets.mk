@@ -48,8 +48,6 @@ FOREIGN_SOURCES := agent/base/os_windows.c agent/cli/no_attach.c agent/cli/no_ru
 else ifeq ($(SYSTEM),macos)
 LIBRARY_NAME := libjlockprof.dylib
 LIBRARY_LDFLAGS := -dynamiclib -install_name @rpath/$(LIBRARY_NAME)
-# Outside strict POSIX, <stdlib.h> declares a union wait, which clashes with the profile's struct.
-SYSTEM_CFLAGS := -D_POSIX_C_SOURCE=200809L
 FOREIGN_SOURCES := agent/base/os_windows.c $(LINUX_CLI) agent/cli/no_run.c
 else
 LIBRARY_NAME := jlockprof.dll

@@ -26,6 +26,6 @@ struct site_key load_site_key(const struct node *object);
 /* NULL if it was not kept. */
 const struct stack *load_stack(const struct node *array);
 const struct holder *load_chain(const struct node *array);
-struct wait load_wait(const struct node *object);
+struct thread_wait load_wait(const struct node *object);
 
 #endif

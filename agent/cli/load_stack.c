@@ -93,9 +93,9 @@ const struct holder *load_chain(const struct node *array) {
     return holder;
 }
 
-struct wait load_wait(const struct node *object) {
+struct thread_wait load_wait(const struct node *object) {
     struct node stack = node_field(object, "stack");
-    return (struct wait){
+    return (struct thread_wait){
         .site = load_site_key(object),
         .instance = node_number(node_field(object, "instance")),
         .thread = node_text(node_required(node_field(object, "thread")), ""),

@@ -1,13 +1,5 @@
 #define _GNU_SOURCE
 
-#ifdef __APPLE__
-/* For mkdtemp and O_NOFOLLOW. It also makes <stdlib.h> declare a union with the name of the profile's struct wait. */
-#define _DARWIN_C_SOURCE
-#define wait darwin_wait
-#include <stdlib.h>
-#undef wait
-#endif
-
 #include "cli/workspace.h"
 
 #include "base/units.h"

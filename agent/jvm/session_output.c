@@ -24,7 +24,7 @@ void session_write_log(struct session *session, bool last) {
     for (size_t count = LOG_BATCH_LINES; count == LOG_BATCH_LINES && (last || os_now_ns() < deadline_ns);) {
         struct arena arena = {0};
         struct buffer lines = {0};
-        struct wait wait;
+        struct thread_wait wait;
         for (count = 0; count < LOG_BATCH_LINES && snapshot_next_logged(recorder, &wait, &arena); count++)
             report_log_line(&wait, &lines);
         writable = writable && (!last || os_now_ns() < deadline_ns) &&

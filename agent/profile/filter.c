@@ -56,7 +56,7 @@ static int by_key(const void *a, const void *b) {
     return site_key_compare(a, b);
 }
 
-static bool wait_stays(struct filter *filter, const struct wait *wait) {
+static bool wait_stays(struct filter *filter, const struct thread_wait *wait) {
     return key_matches(filter, &wait->site) ||
            bsearch(&wait->site, filter->kept.items, filter->kept.count, sizeof wait->site, by_key) != NULL;
 }

@@ -84,7 +84,7 @@ static int rank_threads(const void *left, const void *right) {
 }
 
 static int rank_waits(const void *left, const void *right) {
-    const struct wait *a = left, *b = right;
+    const struct thread_wait *a = left, *b = right;
     int order = compare_u64(b->blocked_ns, a->blocked_ns);
     if (order == 0)
         order = compare_u64(a->start_unix_ms, b->start_unix_ms);

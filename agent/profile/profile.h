@@ -45,7 +45,7 @@ struct site_key {
     enum site_label label;
 };
 
-struct wait {
+struct thread_wait {
     struct site_key site;
     uint64_t instance; /* the lock's identity hash */
     const char *thread;
@@ -91,7 +91,7 @@ struct site {
     ARRAY(struct bucket) histogram;
     ARRAY(struct stack_share) stacks;
     ARRAY(struct thread_share) threads;
-    ARRAY(struct wait) longest;
+    ARRAY(struct thread_wait) longest;
     ARRAY(struct instance) instances;
     ARRAY(struct holder_share) holders;
     timeline timeline;
@@ -100,7 +100,7 @@ struct site {
 /* Each thread waits for a lock that the next one holds, and the last for the first's. */
 struct deadlock {
     uint64_t seen_unix_ms;
-    ARRAY(struct wait) threads;
+    ARRAY(struct thread_wait) threads;
 };
 
 struct recording {
@@ -145,7 +145,7 @@ struct profile {
     struct arena arena;
     ARRAY(struct recording) recordings; /* at least one */
     ARRAY(struct site) sites;           /* ranked; those with short waits only come last */
-    ARRAY(struct wait) unfinished;
+    ARRAY(struct thread_wait) unfinished;
     ARRAY(struct deadlock) deadlocks;
 };
 

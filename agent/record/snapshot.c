@@ -13,7 +13,7 @@ struct snapshot {
     struct calendar calendar;
     uint64_t now_ns;
     struct vector sites;      /* of struct site */
-    struct vector unfinished; /* of struct wait */
+    struct vector unfinished; /* of struct thread_wait */
     struct vector pending;    /* of the site in hand */
 };
 
@@ -75,7 +75,7 @@ static void take_site(struct snapshot *snapshot, struct live_site *live) {
     const struct pending *pending = snapshot->pending.items;
     for (size_t i = 0; i < snapshot->pending.count; i++) {
         tally_add(&tally, &pending[i].wait, snapshot->recorder->threshold_ns, &unlimited);
-        struct wait *open = pending[i].open ? append(snapshot, &snapshot->unfinished, sizeof *open) : NULL;
+        struct thread_wait *open = pending[i].open ? append(snapshot, &snapshot->unfinished, sizeof *open) : NULL;
         if (open != NULL)
             *open = tally_export_wait(&pending[i].wait, live->key, snapshot->calendar, snapshot->arena);
     }
@@ -141,7 +141,7 @@ bool snapshot_take(struct recorder *recorder, const struct recording *identity, 
         profile->sites.items[i] = ((struct site *)snapshot.sites.items)[i];
     ARRAY_TAKE(snapshot.arena, profile->unfinished, snapshot.unfinished.count);
     for (size_t i = 0; i < profile->unfinished.count; i++)
-        profile->unfinished.items[i] = ((struct wait *)snapshot.unfinished.items)[i];
+        profile->unfinished.items[i] = ((struct thread_wait *)snapshot.unfinished.items)[i];
     take_deadlocks(&snapshot, profile);
     if (ARRAY_TAKE(snapshot.arena, profile->recordings, 1) > 0) {
         profile->recordings.items[0] = *identity;
@@ -174,7 +174,7 @@ struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t 
     return total;
 }
 
-bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena) {
+bool snapshot_next_logged(struct recorder *recorder, struct thread_wait *wait, struct arena *arena) {
     struct sited_wait logged;
     while (log_queue_pop(recorder->log, &logged)) {
         *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);

@@ -15,6 +15,6 @@ struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t 
 
 /* Takes the next wait off the log's queue. Its thread's name goes into arena; a wait for which that fails is counted
  * as dropped, and passed over. False if there is none. */
-bool snapshot_next_logged(struct recorder *recorder, struct wait *wait, struct arena *arena);
+bool snapshot_next_logged(struct recorder *recorder, struct thread_wait *wait, struct arena *arena);
 
 #endif

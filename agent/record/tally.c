@@ -255,11 +255,11 @@ static void export_timeline(const struct tally *tally, struct site *site, struct
     }
 }
 
-struct wait tally_export_wait(const struct wait_record *wait, const struct site_key *key, struct calendar calendar,
-                              struct arena *arena) {
+struct thread_wait tally_export_wait(const struct wait_record *wait, const struct site_key *key,
+                                     struct calendar calendar, struct arena *arena) {
     size_t size = strlen(wait->thread) + 1;
     char *thread = arena_take(arena, size, 1);
-    return (struct wait){
+    return (struct thread_wait){
         .site = *key,
         .instance = wait->instance,
         .thread = thread != NULL ? memcpy(thread, wait->thread, size) : "",

@@ -54,7 +54,7 @@ void tally_free(struct tally *tally);
 
 /* Fills in site, whose key is set. */
 void tally_export(const struct tally *tally, struct site *site, struct calendar calendar, struct arena *arena);
-struct wait tally_export_wait(const struct wait_record *wait, const struct site_key *key, struct calendar calendar,
-                              struct arena *arena);
+struct thread_wait tally_export_wait(const struct wait_record *wait, const struct site_key *key,
+                                     struct calendar calendar, struct arena *arena);
 
 #endif

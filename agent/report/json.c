@@ -68,7 +68,7 @@ static void put_stack(struct document *document, const struct stack *stack) {
     json_put_close(json, ']');
 }
 
-static void put_wait(struct document *document, const struct wait *wait) {
+static void put_wait(struct document *document, const struct thread_wait *wait) {
     struct json_writer *json = &document->json;
     json_put_string(json, "thread", wait->thread);
     put_site_key(json, &wait->site);
@@ -79,7 +79,7 @@ static void put_wait(struct document *document, const struct wait *wait) {
     put_stack(document, wait->stack);
 }
 
-static void put_waits(struct document *document, const char *key, const struct wait *waits, size_t count) {
+static void put_waits(struct document *document, const char *key, const struct thread_wait *waits, size_t count) {
     json_put_open(&document->json, key, '[');
     for (size_t i = 0; i < count; i++) {
         json_put_open(&document->json, NULL, '{');

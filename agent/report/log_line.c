@@ -3,7 +3,7 @@
 #include "report/phrase.h"
 #include "report/report.h"
 
-void report_log_line(const struct wait *wait, struct buffer *out) {
+void report_log_line(const struct thread_wait *wait, struct buffer *out) {
     buffer_format(out, "%s\t%s ms\t", figure_time(wait->start_unix_ms, TIME_ISO).text,
                   figure_ratio(wait->blocked_ns, MILLISECOND, 3).text);
     phrase_name(out, wait->thread);

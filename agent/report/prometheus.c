@@ -100,7 +100,7 @@ static void gather_sites(struct exposition *exposition, const struct profile *pr
         }
     }
     for (size_t i = 0; i < profile->unfinished.count; i++) {
-        const struct wait *wait = &profile->unfinished.items[i];
+        const struct thread_wait *wait = &profile->unfinished.items[i];
         struct series *series = series_for(exposition, &wait->site);
         if (series != NULL)
             amount_add(&series->load.open, (struct amount){1, wait->blocked_ns});

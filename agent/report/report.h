@@ -30,6 +30,6 @@ int report_save(const char *path, bool owner_only, const struct profile *profile
                 const struct report_settings *settings);
 
 /* One line of the wait log. */
-void report_log_line(const struct wait *wait, struct buffer *out);
+void report_log_line(const struct thread_wait *wait, struct buffer *out);
 
 #endif

@@ -67,7 +67,7 @@ static void add_waiters(struct text_page *page, const struct site *site) {
 
 static void add_longest(struct text_page *page, const struct site *site) {
     for (size_t i = 0; i < site->longest.count && i < LONGEST_SHOWN; i++) {
-        const struct wait *wait = &site->longest.items[i];
+        const struct thread_wait *wait = &site->longest.items[i];
         const struct frame *caller = stack_caller(wait->stack);
         buffer_format(page->out, "   %-10s%s%s at %s, ", i == 0 ? "Longest" : "", wait->at_least ? "at least " : "",
                       figure_duration(wait->blocked_ns).text, phrase_moment(page->profile, wait->start_unix_ms).text);

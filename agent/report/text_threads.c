@@ -8,7 +8,7 @@
 enum { FRAMES_SHOWN = 8 };
 
 /* The top frames, and the first of the application's however deep it is. */
-static void add_stack(struct buffer *out, const struct wait *wait) {
+static void add_stack(struct buffer *out, const struct thread_wait *wait) {
     const struct stack *stack = wait->stack;
     if (stack == NULL) {
         buffer_repeat(out, ' ', TEXT_FRAME_INDENT);
@@ -28,7 +28,7 @@ static void add_stack(struct buffer *out, const struct wait *wait) {
     }
 }
 
-static void add_awaited(struct buffer *out, const struct wait *wait) {
+static void add_awaited(struct buffer *out, const struct thread_wait *wait) {
     phrase_monitor(out, &wait->site);
     buffer_format(out, " @%" PRIx64, wait->instance);
 }
@@ -37,7 +37,7 @@ void text_deadlocks(struct text_page *page) {
     struct buffer *out = page->out;
     for (size_t i = 0; i < page->profile->deadlocks.count; i++) {
         const struct deadlock *deadlock = &page->profile->deadlocks.items[i];
-        const struct wait *waits = deadlock->threads.items;
+        const struct thread_wait *waits = deadlock->threads.items;
         buffer_format(out, "\nDEADLOCK of %zu threads, seen at %s\n", deadlock->threads.count,
                       phrase_moment(page->profile, deadlock->seen_unix_ms).text);
         for (size_t j = 0; j < deadlock->threads.count; j++) {
@@ -53,7 +53,7 @@ void text_deadlocks(struct text_page *page) {
     }
 }
 
-static bool waits_alike(const struct wait *a, const struct wait *b) {
+static bool waits_alike(const struct thread_wait *a, const struct thread_wait *b) {
     return a->stack == b->stack && a->instance == b->instance && site_key_compare(&a->site, &b->site) == 0;
 }
 
@@ -61,7 +61,7 @@ static bool waits_alike(const struct wait *a, const struct wait *b) {
 static size_t add_unfinished_group(struct text_page *page, size_t first, bool *listed) {
     enum { THREADS_SHOWN = 10 };
     struct buffer *out = page->out;
-    const struct wait *waits = page->profile->unfinished.items;
+    const struct thread_wait *waits = page->profile->unfinished.items;
     size_t count = 0;
     buffer_text(out, "   On ");
     add_awaited(out, &waits[first]);

@@ -178,7 +178,7 @@ static void say_hidden_by_threshold(const struct profile *profile, struct buffer
 static void say_unfinished(const struct profile *profile, struct buffer *out) {
     if (profile->unfinished.count == 0 || profile->unfinished.items[0].blocked_ns < SECOND)
         return;
-    const struct wait *longest = &profile->unfinished.items[0];
+    const struct thread_wait *longest = &profile->unfinished.items[0];
     phrase_count(out, profile->unfinished.count, "thread");
     buffer_format(out, " still blocked, the longest for %s%s on ", longest->at_least ? "at least " : "",
                   figure_long_duration(longest->blocked_ns).text);

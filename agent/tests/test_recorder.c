@@ -74,7 +74,7 @@ static void an_open_wait_counts_with_its_time_so_far(void **state) {
     const struct profile *profile = rig_snapshot(rig);
     assert_amount(profile_total(profile), 2, 20);
     assert_int_equal(profile->unfinished.count, 2);
-    const struct wait *longest = &profile->unfinished.items[0];
+    const struct thread_wait *longest = &profile->unfinished.items[0];
     assert_string_equal(longest->thread, "exec-1");
     assert_string_equal(longest->site.monitor_class, "java.lang.Object");
     assert_string_equal(longest->stack->frames[0]->method, "buy");
@@ -234,7 +234,7 @@ static void the_log_gets_ranked_waits_in_order(void **state) {
     rig_wait(rig, .monitor = "Second", .blocked_ns = 12);
     rig_open(rig, .monitor = "Open");
     recorder_sweep(rig->recorder);
-    struct wait wait;
+    struct thread_wait wait;
     assert_true(snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena));
     assert_string_equal(wait.thread, "exec-1");
     assert_int_equal(wait.blocked_ns, 11);
@@ -250,7 +250,7 @@ static void a_full_log_counts_what_it_drops(void **state) {
         uint64_t before = logged;
         rig_wait(rig, .blocked_ns = 1, .times = 2000);
         recorder_sweep(rig->recorder);
-        for (struct wait wait; snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena);)
+        for (struct thread_wait wait; snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena);)
             logged++;
         assert_in_range(logged - before, 100, 1999);
         assert_int_equal(profile_summary(rig_snapshot(rig)).log_dropped, waits - logged);

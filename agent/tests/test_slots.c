@@ -105,7 +105,7 @@ static void watch(struct storm *storm) {
     struct amount total = profile_total(&profile);
     storm->wrong_snapshots +=
         !whole || total.waits < least || total.waits > storm->begun || total.blocked_ns != total.waits * WAIT_NS;
-    for (struct wait wait; snapshot_next_logged(recorder, &wait, &profile.arena); storm->logged++)
+    for (struct thread_wait wait; snapshot_next_logged(recorder, &wait, &profile.arena); storm->logged++)
         storm->torn_lines += wait.blocked_ns != WAIT_NS || strcmp(wait.thread, wait.site.monitor_class) != 0;
     profile_free(&profile);
 }

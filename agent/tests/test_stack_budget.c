@@ -72,7 +72,7 @@ static void a_long_wait_gets_a_stack_that_stands_for_it_alone(void **state) {
     watch_keep_stack(&waits[0], stack);
     assert_int_equal(watch_list_long(rig->recorder, waits, 4, rig_now_ns), 0);
     recorder_end(rig->recorder, token, rig_now_ns);
-    const struct wait *longest = rig_snapshot(rig)->sites.items[0].longest.items;
+    const struct thread_wait *longest = rig_snapshot(rig)->sites.items[0].longest.items;
     assert_int_equal(longest->blocked_ns, SECOND + MILLISECOND);
     assert_ptr_equal(longest->stack, stack);
 }

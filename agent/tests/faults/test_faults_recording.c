@@ -121,7 +121,7 @@ static uint64_t stage(struct rig *rig) {
 /* Returns how many waits came out whole. */
 static uint64_t drain_log(struct recorder *recorder) {
     struct arena arena = {0};
-    struct wait wait;
+    struct thread_wait wait;
     uint64_t count = 0;
     while (snapshot_next_logged(recorder, &wait, &arena))
         count += wait.blocked_ns == WAIT_NS && wait.thread[0] != '\0';

@@ -156,7 +156,7 @@ static void watch(struct fake_vm *vm, uint64_t random) {
 
 void fake_vm_drain_log(struct fake_vm *vm) {
     struct arena arena = {0};
-    struct wait wait;
+    struct thread_wait wait;
     recorder_sweep(vm->rig.recorder);
     while (vm->rig.recorder->log != NULL && snapshot_next_logged(vm->rig.recorder, &wait, &arena))
         vm->logged++;

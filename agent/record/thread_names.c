@@ -1,0 +1,50 @@
+/* The recorder's thread names: a wait's own, and the group that a pool's threads share. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "record/recorder.h"
+
+#include <string.h>
+
+enum { BYTES_PER_THREAD_GROUP = 4096 };
+
+/* http-nio-8080-exec-7 becomes http-nio-8080-exec-*. */
+static void fold_name(char folded[THREAD_NAME_BYTES], const char *name) {
+    size_t length = strlen(name), end = length;
+    while (end > 0 && !text_is_digit(name[end - 1]))
+        end--;
+    size_t start = end;
+    while (start > 0 && text_is_digit(name[start - 1]))
+        start--;
+    memcpy(folded, name, start);
+    if (start < end)
+        folded[start++] = '*';
+    memcpy(folded + start, name + end, length - end + 1);
+}
+
+const char *recorder_thread_group(struct recorder *recorder, const char *name) {
+    char valid[THREAD_NAME_BYTES], folded[THREAD_NAME_BYTES];
+    text_copy(valid, sizeof valid, name);
+    fold_name(folded, valid);
+    uint64_t hash = hash_text(CACHE_THREAD_GROUP, folded);
+    const char *group = cache_get(recorder->cache, hash);
+    if (group != NULL)
+        return group;
+    /* Some servers put each request's id in the thread's name. Those must not crowd out stacks. */
+    uint64_t most = recorder->memory.limit_bytes / BYTES_PER_THREAD_GROUP;
+    group = symbols_text(recorder->symbols, folded, MEMORY_NONE);
+    if (group == NULL && atomic_fetch_add(&recorder->thread_groups, 1) < most)
+        group = symbols_text(recorder->symbols, folded, MEMORY_DETAIL);
+    else if (group == NULL)
+        atomic_fetch_add(&recorder->memory.refusals, 1);
+    if (group != NULL)
+        cache_put(recorder->cache, hash, group);
+    return group;
+}
+
+void recorder_name_thread(struct recorder *recorder, struct slot *slot, const char *name) {
+    struct wait_record *wait = &slot->wait;
+    if (wait->thread_group != NULL && strcmp(wait->thread, name) == 0)
+        return;
+    text_copy(wait->thread, sizeof wait->thread, name);
+    wait->thread_group = recorder_thread_group(recorder, name);
+}
