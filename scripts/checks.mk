@@ -63,7 +63,8 @@ lint-warnings:
 	$(MAKE) BUILD=$(BUILD)/lint CFLAGS="$(CFLAGS) -Werror" LIBRARY_WARNINGS=-Wframe-larger-than=$(FRAME_BYTES) \
 	    all $(addprefix $(BUILD)/lint/bench/,libstopwatch.so report_time)
 
-lint-java:
+# After lint-warnings, whose objects it links to: two makes must not write them at once.
+lint-java: lint-warnings
 	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp
 
 lint-shell:

@@ -62,6 +62,8 @@ static const struct frame *name_frame(const struct resolver *resolver, jmethodID
     struct frame frame = {buffer_string(&class_name), buffer_string(&method_name), file.data, line, native, false};
     if (class_name.error == 0 && method_name.error == 0 && file.error == 0)
         result = symbols_frame(resolver->recorder->symbols, &frame, tier);
+    else
+        atomic_fetch_add(&resolver->recorder->memory.refusals, 1);
 done:
     buffer_finish(&class_name);
     buffer_finish(&method_name);

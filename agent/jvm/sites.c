@@ -39,6 +39,8 @@ static const char *name_type(struct recorder *recorder, struct monitor_type type
     class_name_from_signature(&name, type.signature);
     buffer_text(&name, type.is_class ? ">" : "");
     const char *result = name.error == 0 ? symbols_text(recorder->symbols, buffer_string(&name), MEMORY_SITE) : NULL;
+    if (name.error != 0)
+        atomic_fetch_add(&recorder->memory.refusals, 1);
     buffer_finish(&name);
     return result;
 }

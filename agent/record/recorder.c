@@ -24,8 +24,6 @@ static struct live_site *find_site(struct recorder *recorder, const struct site_
 
 struct live_site *recorder_site(struct recorder *recorder, const struct site_key *key) {
     struct live_site *site = find_site(recorder, key);
-    if (site == NULL) /* Whatever the cause, the report has to own up to it. */
-        atomic_fetch_add(&recorder->memory.refusals, 1);
     return site != NULL ? site : recorder->overflow;
 }
 
