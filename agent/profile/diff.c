@@ -10,8 +10,11 @@ static bool site_regressed(const struct diff *diff, const struct site_pair *pair
     /* Which sites end up in the overflow row is chance. */
     if (growth < DIFF_SITE_NOISE || pairing_site(pair)->key.label == LABEL_OVERFLOW)
         return false;
-    /* Against the smaller total, so that fixing a large lock does not hide a new one. */
-    if (above_limit(diff, growth, diff->before_rate < diff->after_rate ? diff->before_rate : diff->after_rate))
+    /* Fixing a large lock must not hide a new one, so that is held against the smaller total. But the fix lets more
+     * work through, and it is no regression that the locks behind it then get somewhat busier. */
+    bool is_new = growth >= 10 * pair->before.rate;
+    if (above_limit(diff, growth,
+                    is_new && diff->after_rate < diff->before_rate ? diff->after_rate : diff->before_rate))
         return true;
     return growth >= DIFF_BOTTLENECK && growth >= pair->before.rate && above_limit(diff, growth, pair->before.rate);
 }

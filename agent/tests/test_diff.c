@@ -83,6 +83,12 @@ static void a_new_bottleneck_fails_whatever_the_total_does(void **state) {
     assert_line(compared(*state, SECOND_OF({0}), SECOND_OF(AT("pay", 5, 50))), "Regression", "from 0 to 50 ms/s,");
 }
 
+static void a_fix_passes_although_the_next_lock_gets_busier(void **state) {
+    assert_line(compared(*state, SECOND_OF(AT("log", 10, 5700), AT("price", 5, 295)),
+                         SECOND_OF(AT("log", 10, 96), AT("price", 5, 406))),
+                "No regression");
+}
+
 static void moved_lines_and_renumbered_lambdas_match(void **state) {
     const char *text = compared(*state, SECOND_OF(AT("buy", 10, 500), AT("buy", 20, 100), AT("lambda$pay$0", 30, 300)),
                                 SECOND_OF(AT("buy", 20, 510), AT("buy", 30, 95), AT("lambda$pay$12", 44, 300)));
@@ -210,6 +216,7 @@ int main(void) {
         shelf_test(exactly_the_limit_passes),
         shelf_test(microscopic_changes_pass),
         shelf_test(a_new_bottleneck_fails_whatever_the_total_does),
+        shelf_test(a_fix_passes_although_the_next_lock_gets_busier),
         shelf_test(moved_lines_and_renumbered_lambdas_match),
         shelf_test(sites_that_stayed_are_not_taken_for_moved),
         shelf_test(a_method_with_hundreds_of_sites_is_matched_by_line),
