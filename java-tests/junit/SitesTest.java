@@ -105,7 +105,10 @@ class SitesTest extends JvmTest {
     @Test
     void classInitialisationLockIsLabelled() {
         Node site = jvm(ClassInit.class).run().profile().site(ClassInit.User.class, "run");
-        assertEquals("1 int[] " + Source.place(ClassInit.User.class, "run", "use"), Profile.describe(site));
+        assertEquals("int[]", site.string("monitor_class"));
+        assertEquals(Source.place(ClassInit.User.class, "run", "use"), site.place());
+        // No count: after the staged wait, both threads take this lock again to initialise the class, and may meet.
+        assertTrue(site.list("threads").stream().anyMatch(thread -> thread.string("name").equals("waiter-*")));
         assertEquals("class_init", site.string("label"));
     }
 

@@ -4,7 +4,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 
 /**
- * One wait for a class-initialisation lock. HotSpot holds that lock while it verifies the class, and verifying can
+ * A wait for a class-initialisation lock. HotSpot holds that lock while it verifies the class, and verifying can
  * call a class loader: this one lets a second thread run into the lock before it answers.
  */
 public final class ClassInit extends URLClassLoader {
