@@ -11,8 +11,10 @@
 #define BUSY_REST_NS (10 * MILLISECOND)
 #define STACK_REST_NS (20 * MILLISECOND)
 #define IDLE_REST_NS (100 * MILLISECOND)
+#define ASLEEP_REST_NS (250 * MILLISECOND)
 #define LONGEST_REST_NS (5 * SECOND)
 #define IDLE_AFTER_NS SECOND
+#define ASLEEP_AFTER_NS (2 * SECOND)
 
 enum { LOCKS_PER_ROUND = 4, LOCKS_AT_END = 64, STACKS_PER_ROUND = 32 };
 
@@ -143,8 +145,11 @@ static bool rest(const struct session *session, uint64_t until_ns) {
 /* The mean time to the next sample, which is also its weight. */
 static uint64_t next_interval_ns(struct watcher *watcher, uint64_t now_ns) {
     uint64_t mean_ns = max_u64(pace_rest_ns(&watcher->probe.pauses, now_ns), pace_rest_ns(&watcher->work, now_ns));
-    bool idle = now_ns - watcher->active_ns > IDLE_AFTER_NS;
-    return min_u64(max_u64(mean_ns, idle ? IDLE_REST_NS : BUSY_REST_NS), LONGEST_REST_NS);
+    uint64_t quiet_ns = now_ns - watcher->active_ns;
+    uint64_t least_ns = quiet_ns > ASLEEP_AFTER_NS ? ASLEEP_REST_NS
+                        : quiet_ns > IDLE_AFTER_NS ? IDLE_REST_NS
+                                                   : BUSY_REST_NS;
+    return min_u64(max_u64(mean_ns, least_ns), LONGEST_REST_NS);
 }
 
 /* Returns when the session ends. */
@@ -158,7 +163,7 @@ static void watch(struct watcher *watcher) {
             sample_ns = now_ns + interval_ns / 2 + hash_random(&watcher->random) % interval_ns;
         }
         if (!rest(watcher->session,
-                  min_u64(sample_ns, now_ns + (recorder->stacks_skipped ? STACK_REST_NS : 2 * IDLE_REST_NS))))
+                  min_u64(sample_ns, now_ns + (recorder->stacks_skipped ? STACK_REST_NS : 3 * ASLEEP_REST_NS / 2))))
             return;
         uint64_t cpu_ns = os_thread_cpu_ns();
         earlier_waits_poll(&watcher->earlier, &watcher->probe);

@@ -16,7 +16,7 @@ public final class Idle {
             return;
         }
         cpuNs();
-        Thread.sleep(1500);
+        Thread.sleep(2500);
         long before = cpuNs();
         long seconds = Long.parseLong(args[0]);
         Thread.sleep(seconds * 1000);
