@@ -86,7 +86,7 @@ static void a_new_bottleneck_fails_whatever_the_total_does(void **state) {
 static void a_fix_passes_although_the_next_lock_gets_busier(void **state) {
     assert_line(compared(*state, SECOND_OF(AT("log", 10, 5700), AT("price", 5, 295)),
                          SECOND_OF(AT("log", 10, 96), AT("price", 5, 406))),
-                "No regression");
+                "Improvement");
 }
 
 static void moved_lines_and_renumbered_lambdas_match(void **state) {
