@@ -123,7 +123,9 @@ static bool send_command(struct visit *visit) {
     buffer_finish(&inner_folder);
     buffer_finish(&options);
     buffer_finish(&answer);
-    return answered && visit->error.size == 0;
+    /* A profile is worth having even if the JVM could not write its own reports. */
+    return answered &&
+           (visit->error.size == 0 || exchange_has(buffer_string(&visit->workspace.folder), EXCHANGE_PROFILE));
 }
 
 /* On a terminal, one line that is rewritten. Elsewhere, a line now and then. */
@@ -181,11 +183,12 @@ static int visit_jvm(const struct arguments *arguments, const char *agent_comman
                 workspace_open(&visit.workspace, buffer_string(&visit.process.temp_path), &visit.error) &&
                 send_command(&visit) && (follow == NULL || follow(&visit));
     workspace_remove(&visit.workspace);
-    if (!process_act_as_self() || !done)
+    if (!process_act_as_self() || !done || visit.error.size > 0)
         notice("%s", visit.error.size > 0 ? buffer_string(&visit.error) : "out of memory or privileges");
     else if (follow == NULL)
         notice("JVM %d is recording afresh", (int)visit.process.pid);
-    done = done && geteuid() == getuid() && (follow == NULL || deliver(arguments, &visit.workspace.profile));
+    done = done && geteuid() == getuid() && (follow == NULL || deliver(arguments, &visit.workspace.profile)) &&
+           visit.error.size == 0;
     workspace_free(&visit.workspace);
     process_close(&visit.process);
     buffer_finish(&visit.library);

@@ -54,13 +54,13 @@ static bool is_repeated(const struct load *load) {
 
 /* A new recording with the old one's options, and no report of the old. */
 static bool restart(const struct load *load, struct seat *seat, struct buffer *error) {
-    struct buffer text = seat->option_text;
-    seat->option_text = (struct buffer){0};
+    struct buffer text = {.error = seat->option_text.error};
+    buffer_text(&text, buffer_string(&seat->option_text));
     struct load again = {load->java, load->jni, load->callbacks, buffer_string(&text)};
     struct options options;
     options_init(&options);
     bool done = text.error == 0 && options_parse(&options, again.text, error) &&
-                seat_ask_end(seat, (struct ending){REASON_STOP, true}, NULL);
+                seat_ask(seat, (struct request){.reason = REASON_STOP, .discard = true}, error);
     options.delay_ns = 0;
     done = done && start(&again, &options, error);
     options_free(&options);
@@ -87,18 +87,17 @@ static bool steer(const struct load *load, const struct options *options, struct
                                : "no recording is running in this JVM; start one first");
         return false;
     }
-    if (!session_check_extras(options, error))
+    struct request request = {.reason = options->command == COMMAND_DUMP ? REASON_DUMP : REASON_STOP};
+    bool wants_reports = options->command != COMMAND_RESET && (options->file_count > 0 || options->exchange != NULL);
+    if (wants_reports && (request.outputs = outputs_open(options, error)) == NULL)
         return false;
     bool done = true;
-    for (size_t i = 0; i < count && done; i++) {
-        const char *extras = i == 0 ? load->text : NULL;
-        done = options->command == COMMAND_RESET ? restart(load, targets[i], error)
-               : options->command == COMMAND_DUMP
-                   ? seat_ask_dump(targets[i], extras)
-                   : seat_ask_end(targets[i], (struct ending){REASON_STOP, false}, extras);
+    for (size_t i = 0; i < count; i++, request.outputs = NULL) {
+        if (options->command == COMMAND_RESET)
+            done = done && restart(load, targets[i], error);
+        else /* One recording's full disk does not keep the others from stopping. */
+            done &= seat_ask(targets[i], request, error);
     }
-    if (!done && error->size == 0)
-        buffer_text(error, "the recording did not answer: it is ending, or one of its outputs is blocked");
     return done;
 }
 

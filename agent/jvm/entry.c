@@ -20,7 +20,7 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
         return;
     uint64_t deadline_ns = os_now_ns() + SEAT_PATIENCE_NS;
     for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++)
-        seat_tell_end(seat, (struct ending){REASON_EXIT, false}, NULL);
+        seat_tell_end(seat, (struct ending){REASON_EXIT, false});
     for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++) {
         if (seat->waiting != NULL) /* The JVM gave up before VMInit. */
             session_close_outputs(seat->waiting);
@@ -30,7 +30,9 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
 }
 
 static void JNICALL on_data_dump(jvmtiEnv *jvmti) {
-    seat_ask_dump(seat_of(jvmti), NULL);
+    struct buffer error = {0}; /* There is nobody to tell, and the reporter warns of what it cannot write. */
+    seat_ask(seat_of(jvmti), (struct request){.reason = REASON_DUMP}, &error);
+    buffer_finish(&error);
 }
 
 static const jvmtiEventCallbacks callbacks = {

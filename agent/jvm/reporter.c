@@ -66,28 +66,23 @@ static struct schedule plan(const struct session *session) {
                              after(start_ns, options->log != NULL ? LOG_PERIOD_NS : 0), command_ns};
 }
 
-/* The caller frees the extras. */
-static struct requests await_work(struct seat *seat, const struct schedule *schedule) {
+struct work {
+    struct request *request; /* or NULL */
+    bool ending;
+    struct ending end;
+};
+
+static struct work await_work(struct seat *seat, const struct schedule *schedule) {
     uint64_t due_ns =
         min_u64(min_u64(schedule->begin_ns, schedule->end_ns), min_u64(schedule->report_ns, schedule->log_ns));
     due_ns = min_u64(due_ns, schedule->command_ns);
     struct requests *requests = &seat->requests;
     seat_lock(seat);
-    while (!requests->ending && requests->dumps_done == requests->dumps_asked && os_now_ns() < due_ns)
+    while (!requests->ending && requests->state != REQUEST_ASKED && os_now_ns() < due_ns)
         seat_wait(seat, due_ns);
-    struct requests seen = *requests;
-    requests->extras = (struct buffer){0};
+    struct work work = {requests->state == REQUEST_ASKED ? &requests->request : NULL, requests->ending, requests->end};
     seat_unlock(seat);
-    return seen;
-}
-
-static void dump(struct session *session, const struct requests *requests) {
-    session_write_log(session, false);
-    session_write_reports(session, REASON_DUMP, os_now_ns(), requests->extras.data);
-    seat_lock(session->seat);
-    session->seat->requests.dumps_done = requests->dumps_asked;
-    seat_wake(session->seat);
-    seat_unlock(session->seat);
+    return work;
 }
 
 /* Returns whether the jlockprof command has died, leaving its folder to us. */
@@ -102,7 +97,7 @@ static void serve_command(struct session *session) {
     const char *folder = session->options.exchange;
     bool abandoned = clear_up_after_command(folder);
     if (abandoned || exchange_has(folder, EXCHANGE_STOP))
-        seat_tell_end(session->seat, (struct ending){REASON_STOP, abandoned}, NULL);
+        seat_tell_end(session->seat, (struct ending){REASON_STOP, abandoned});
     else
         session_write_progress(session);
 }
@@ -113,7 +108,7 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
         *schedule = plan(session);
     }
     if (os_now_ns() >= schedule->end_ns) {
-        seat_tell_end(session->seat, (struct ending){REASON_DURATION, false}, NULL);
+        seat_tell_end(session->seat, (struct ending){REASON_DURATION, false});
         return;
     }
     if (os_now_ns() >= schedule->command_ns) {
@@ -130,25 +125,35 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
     }
 }
 
-static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
-    struct vm vm = {jvmti, jni};
-    struct session *session = argument;
+/* Returns when the session is to end. */
+static struct work serve(struct session *session) {
     struct schedule schedule = plan(session);
-    struct requests requests;
-    while (!(requests = await_work(session->seat, &schedule)).ending) {
-        if (requests.dumps_done < requests.dumps_asked)
-            dump(session, &requests);
-        buffer_finish(&requests.extras);
+    for (;;) {
+        struct work work = await_work(session->seat, &schedule);
+        if (work.request != NULL && work.request->reason == REASON_DUMP) {
+            session_write_log(session, false);
+            session_write_reports(session, REASON_DUMP, os_now_ns(), work.request);
+            seat_answer(session->seat);
+            work.request = NULL;
+        }
+        if (work.ending)
+            return work;
         keep_schedule(session, &schedule);
     }
+}
+
+static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
+    struct session *session = argument;
+    struct work work = serve(session);
     bool alone = end_recording(session);
     uint64_t end_ns = os_now_ns();
     session_write_log(session, true);
-    if (!requests.end.discard)
-        session_write_reports(session, requests.end.reason, end_ns, requests.extras.data);
-    buffer_finish(&requests.extras);
+    if (!work.end.discard)
+        session_write_reports(session, work.end.reason, end_ns, work.request);
+    else if (work.request != NULL)
+        work.request->done = true;
     clear_up_after_command(session->options.exchange);
-    retire(session, vm, requests.end.reason == REASON_EXIT, alone);
+    retire(session, (struct vm){jvmti, jni}, work.end.reason == REASON_EXIT, alone);
 }
 
 bool reporter_start(struct session *session, struct vm vm) {

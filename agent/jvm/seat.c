@@ -56,15 +56,27 @@ struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struc
     return NULL;
 }
 
+static void drop_request(struct requests *requests) {
+    outputs_close(requests->request.outputs);
+    buffer_finish(&requests->request.error);
+    requests->state = REQUEST_NONE;
+}
+
+static void answer(struct requests *requests) {
+    requests->state = REQUEST_ANSWERED;
+    if (!requests->awaited)
+        drop_request(requests);
+}
+
 void seat_vacate(struct seat *seat) {
     seat_lock(seat);
     struct requests *requests = &seat->requests;
     /* Only if someone may be waiting: on 8 and 11, notifying crashes the JVM during Agent_OnLoad. */
-    if (requests->ending || requests->dumps_done < requests->dumps_asked)
+    if (requests->ending || requests->state != REQUEST_NONE)
         seat_wake(seat);
     requests->occupied = false;
-    buffer_finish(&requests->extras);
-    requests->dumps_done = requests->dumps_asked;
+    if (requests->state == REQUEST_ASKED)
+        answer(requests);
     seat_unlock(seat);
 }
 
@@ -95,45 +107,22 @@ void seat_wake(struct seat *seat) {
     (*seat->jvmti)->RawMonitorNotifyAll(seat->jvmti, seat->monitor);
 }
 
-static void leave_extras(struct requests *requests, const char *extras) {
-    if (extras != NULL) {
-        buffer_finish(&requests->extras);
-        buffer_text(&requests->extras, extras);
-    }
-}
-
 static bool takes_requests(const struct requests *requests) {
     return requests->occupied && !requests->ending;
 }
 
-bool seat_ask_dump(struct seat *seat, const char *extras) {
-    struct requests *requests = &seat->requests;
-    uint64_t deadline_ns = os_now_ns() + SEAT_PATIENCE_NS, ticket = UINT64_MAX;
-    seat_lock(seat);
-    if (takes_requests(requests)) {
-        ticket = ++requests->dumps_asked;
-        leave_extras(requests, extras);
+static void tell_end(struct seat *seat, struct ending end) {
+    if (takes_requests(&seat->requests)) {
+        seat->requests.ending = true;
+        seat->requests.end = end;
         seat_wake(seat);
-        while (requests->dumps_done < ticket && os_now_ns() < deadline_ns)
-            seat_wait(seat, deadline_ns);
     }
-    bool done = requests->dumps_done >= ticket;
-    seat_unlock(seat);
-    return done;
 }
 
-bool seat_tell_end(struct seat *seat, struct ending end, const char *extras) {
-    struct requests *requests = &seat->requests;
+void seat_tell_end(struct seat *seat, struct ending end) {
     seat_lock(seat);
-    bool told = takes_requests(requests);
-    if (told) {
-        requests->ending = true;
-        requests->end = end;
-        leave_extras(requests, extras);
-        seat_wake(seat);
-    }
+    tell_end(seat, end);
     seat_unlock(seat);
-    return told;
 }
 
 bool seat_await_vacancy(struct seat *seat, uint64_t deadline_ns) {
@@ -145,9 +134,52 @@ bool seat_await_vacancy(struct seat *seat, uint64_t deadline_ns) {
     return vacant;
 }
 
-bool seat_ask_end(struct seat *seat, struct ending end, const char *extras) {
-    bool told = seat_tell_end(seat, end, extras);
-    return seat_await_vacancy(seat, os_now_ns() + SEAT_PATIENCE_NS) && (told || extras == NULL);
+/* With the lock. */
+static bool submit(struct seat *seat, struct request request, uint64_t deadline_ns, struct buffer *error) {
+    struct requests *requests = &seat->requests;
+    requests->request = request;
+    requests->state = REQUEST_ASKED;
+    requests->awaited = true;
+    if (request.reason != REASON_DUMP)
+        tell_end(seat, (struct ending){request.reason, request.discard});
+    seat_wake(seat);
+    while (requests->state == REQUEST_ASKED && os_now_ns() < deadline_ns)
+        seat_wait(seat, deadline_ns);
+    requests->awaited = false;
+    if (requests->state == REQUEST_ASKED)
+        return false;
+    bool done = requests->request.done;
+    if (!done && error->size == 0)
+        buffer_text(error, buffer_string(&requests->request.error));
+    drop_request(requests);
+    seat_wake(seat);
+    return done;
+}
+
+bool seat_ask(struct seat *seat, struct request request, struct buffer *error) {
+    struct requests *requests = &seat->requests;
+    uint64_t deadline_ns = os_now_ns() + SEAT_PATIENCE_NS;
+    seat_lock(seat);
+    while (takes_requests(requests) && requests->state != REQUEST_NONE && os_now_ns() < deadline_ns)
+        seat_wait(seat, deadline_ns);
+    bool taken = takes_requests(requests) && requests->state == REQUEST_NONE;
+    bool done = taken && submit(seat, request, deadline_ns, error);
+    seat_unlock(seat);
+    if (!taken) {
+        /* A session that is ending anyway does all that a bare stop asks. */
+        done = request.reason != REASON_DUMP && request.outputs == NULL && seat_await_vacancy(seat, deadline_ns);
+        outputs_close(request.outputs);
+    }
+    if (!done && error->size == 0)
+        buffer_text(error, "the recording did not answer: it is ending, or one of its outputs is blocked");
+    return done;
+}
+
+void seat_answer(struct seat *seat) {
+    seat_lock(seat);
+    answer(&seat->requests);
+    seat_wake(seat);
+    seat_unlock(seat);
 }
 
 bool seat_close_gate(struct seat *seat) {

@@ -9,8 +9,8 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "jvm/outputs.h"
 #include "jvm/vm.h"
-#include "profile/profile.h"
 
 enum { SEAT_COUNT = 4, GATE_LANES = 64 };
 
@@ -27,13 +27,25 @@ struct ending {
     bool discard; /* write no report */
 };
 
-/* Guarded by the seat's monitor. */
+/* A dump, stop or reset that another thread asks for, and its result. */
+struct request {
+    enum reason reason;      /* REASON_DUMP, or why the session is to end */
+    bool discard;            /* end with no report */
+    struct outputs *outputs; /* to write besides the session's own, or NULL */
+    bool done;
+    struct buffer error; /* why not */
+};
+
+enum request_state { REQUEST_NONE, REQUEST_ASKED, REQUEST_ANSWERED };
+
+/* Guarded by the seat's monitor, except that a request is the reporter's alone while it is REQUEST_ASKED. */
 struct requests {
     bool occupied;
     bool ending; /* the session has been told to end, as in end */
     struct ending end;
-    uint64_t dumps_asked, dumps_done;
-    struct buffer extras; /* the options of the command that asked; whoever takes the request frees them */
+    enum request_state state;
+    bool awaited; /* whoever asked has not given up */
+    struct request request;
 };
 
 struct seat {
@@ -56,6 +68,7 @@ extern struct seat seats[SEAT_COUNT];
 /* Occupies a free seat, giving it an environment if it has none. Calls must not overlap; the JVM loads agents one at a
  * time. NULL, explained in error, if that fails. */
 struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struct buffer *error);
+/* Answers the request, if there is one. */
 void seat_vacate(struct seat *seat);
 bool seat_is_occupied(struct seat *seat);
 
@@ -65,13 +78,14 @@ void seat_unlock(struct seat *seat);
 void seat_wait(struct seat *seat, uint64_t deadline_ns);
 void seat_wake(struct seat *seat);
 
-/* Tells the session to end. False if there is none, or it has been told already. */
-bool seat_tell_end(struct seat *seat, struct ending end, const char *extras);
+/* Tells the session to end, unless it has been told already. */
+void seat_tell_end(struct seat *seat, struct ending end);
 bool seat_await_vacancy(struct seat *seat, uint64_t deadline_ns);
-/* Each asks the session, if there is one, and waits a few seconds at most for it to be done. False if it was not.
- * extras may be NULL. */
-bool seat_ask_dump(struct seat *seat, const char *extras);
-bool seat_ask_end(struct seat *seat, struct ending end, const char *extras);
+/* Takes over the request, and waits a few seconds at most for its result. False if it was not done; error gets the
+ * cause if it has none yet. */
+bool seat_ask(struct seat *seat, struct request request, struct buffer *error);
+/* For the reporter, once it has put the result in a request for a dump. */
+void seat_answer(struct seat *seat);
 
 /* False if some callback did not leave in time: nothing that it can reach may then be freed. */
 bool seat_close_gate(struct seat *seat);

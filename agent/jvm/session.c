@@ -1,49 +1,12 @@
 #include "jvm/session.h"
 
-#include "options/pattern.h"
-
-#include <string.h>
-
-static bool open_destination(struct destination *destination, const char *pattern, const struct pattern_values *values,
-                             enum destination_use use, struct buffer *error) {
-    struct buffer path = {0};
-    bool expanded = pattern_expand(&path, pattern, values) && path.error == 0;
-    buffer_text(error, expanded ? "" : "out of memory");
-    bool opened = expanded && destination_open(destination, buffer_string(&path), use, error);
-    buffer_finish(&path);
-    return opened;
-}
-
-static bool is_repeated(const struct options *options, size_t count, const char *pattern) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(options->files[i], pattern) == 0)
-            return true;
-    return false;
-}
-
-static bool check_log_is_apart(const struct session *session, struct buffer *error) {
-    const char *path = buffer_string(&session->log.asked);
-    for (size_t i = 0; i < session->report_count && !session->log.stream; i++) {
-        if (strcmp(buffer_string(&session->reports[i].asked), path) == 0) {
-            buffer_format(error, "\"%s\" is both a report and the log; give them different paths", path);
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool open_outputs(struct session *session, struct buffer *error) {
     struct options *options = &session->options;
-    struct pattern_values values = {os_pid(), os_unix_ms(), session->host};
     if (options->file_count == 0 && options->exchange == NULL)
         options->files[options->file_count++] = OPTIONS_DEFAULT_FILE;
-    for (size_t i = 0; i < options->file_count; i++)
-        if (!is_repeated(options, i, options->files[i]) &&
-            !open_destination(&session->reports[session->report_count++], options->files[i], &values,
-                              DESTINATION_REPORT, error))
-            return false;
-    return options->log == NULL || (open_destination(&session->log, options->log, &values, DESTINATION_LOG, error) &&
-                                    check_log_is_apart(session, error));
+    session->reports = outputs_open(options, error);
+    return session->reports != NULL &&
+           (options->log == NULL || outputs_open_log(session->reports, options->log, &session->log, error));
 }
 
 struct session *session_create(struct seat *seat, struct options *options, struct buffer *error) {
@@ -69,8 +32,8 @@ struct session *session_create(struct seat *seat, struct options *options, struc
 }
 
 void session_close_outputs(struct session *session) {
-    while (session->report_count > 0)
-        destination_close(&session->reports[--session->report_count]);
+    outputs_close(session->reports);
+    session->reports = NULL;
     destination_close(&session->log);
 }
 

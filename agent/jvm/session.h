@@ -5,9 +5,6 @@
 
 #include "jvm/frames.h"
 #include "jvm/seat.h"
-#include "report/destination.h"
-
-enum { HOST_NAME_BYTES = 256 };
 
 struct session {
     struct recorder *recorder;
@@ -17,8 +14,7 @@ struct session {
     bool joins_late; /* the application was running before the recording */
     struct options options;
 
-    struct destination reports[OPTIONS_MAX_FILES];
-    size_t report_count;
+    struct outputs *reports;
     struct destination log;
     struct buffer application, jvm;
     char host[HOST_NAME_BYTES];
@@ -37,10 +33,8 @@ void session_release_references(struct session *session, struct vm vm);
 
 /* Writes the waits that have ended to the log, if there is one. The last call counts what it has no time for. */
 void session_write_log(struct session *session, bool last);
-/* extras is NULL, or the options of the dump or stop command that asked; its outputs are written too. */
-void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, const char *extras);
-/* Whether those outputs can be written. For any thread. */
-bool session_check_extras(const struct options *options, struct buffer *error);
+/* request is NULL, or the one that asked: its outputs are written too, and it gets the result. */
+void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request);
 /* For a recording that the jlockprof command made. */
 void session_write_progress(struct session *session);
 

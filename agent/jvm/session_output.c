@@ -2,14 +2,10 @@
 #include "base/exchange.h"
 #include "base/figure.h"
 #include "base/notice.h"
-#include "base/output.h"
 #include "base/units.h"
 #include "jvm/session.h"
-#include "options/pattern.h"
 #include "record/snapshot.h"
 #include "report/phrase.h"
-
-#include <string.h>
 
 enum { LOG_BATCH_LINES = 512 };
 
@@ -48,83 +44,25 @@ static bool take_profile(struct session *session, enum reason reason, uint64_t n
     return snapshot_take(session->recorder, &identity, now_ns, profile);
 }
 
-static struct report_settings settings_of(const struct options *options) {
-    return (struct report_settings){(size_t)options->top, (enum sort_order)options->sort};
-}
-
-static void hand_over(const struct session *session, const char *folder, const struct profile *profile) {
-    struct buffer text = {0};
-    for (size_t i = 0; i < session->report_count; i++)
-        if (!session->reports[i].failing)
-            buffer_format(&text, "%s\n", buffer_string(&session->reports[i].path));
-    exchange_write(folder, EXCHANGE_REPORTS, &text);
-    struct report_settings settings = settings_of(&session->options);
-    int error = report_save(exchange_path(&text, folder, EXCHANGE_PROFILE), true, profile, &settings);
-    if (error != 0)
-        notice("cannot write %s: %s", buffer_string(&text), strerror(error));
-    buffer_finish(&text);
-}
-
-static const char *expand(struct buffer *path, const char *pattern) {
-    char host[HOST_NAME_BYTES];
-    os_host_name(host, sizeof host);
-    buffer_clear(path);
-    pattern_expand(path, pattern, &(struct pattern_values){os_pid(), os_unix_ms(), host});
-    return buffer_string(path);
-}
-
-bool session_check_extras(const struct options *options, struct buffer *error) {
-    struct buffer path = {0};
-    int problem = 0;
-    for (size_t i = 0; i < options->file_count && problem == 0; i++)
-        if ((problem = output_check(expand(&path, options->files[i]))) != 0)
-            destination_explain(error, buffer_string(&path), DESTINATION_REPORT, problem);
-    buffer_finish(&path);
-    return problem == 0;
-}
-
-static void write_extras(const struct session *session, const char *text, const struct profile *profile) {
-    struct options options;
-    struct buffer scratch = {0};
-    options_init(&options);
-    options_parse(&options, text, &scratch);
-    if (options.exchange != NULL)
-        hand_over(session, options.exchange, profile);
-    struct report_settings settings = settings_of(&options);
-    for (size_t i = 0; i < options.file_count; i++) {
-        int error = report_save(expand(&scratch, options.files[i]), false, profile, &settings);
-        if (error != 0)
-            notice("cannot write %s: %s", buffer_string(&scratch), strerror(error));
-        else if (!options.quiet)
-            notice("report written to %s", buffer_string(&scratch));
-    }
-    buffer_finish(&scratch);
-    options_free(&options);
-}
-
-void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, const char *extras) {
-    const struct options *options = &session->options;
-    struct report_settings settings = settings_of(options);
-    bool periodic = reason == REASON_PERIODIC, last = !periodic && reason != REASON_DUMP;
-    if (session->report_count == 0 && !last && extras == NULL)
+void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request) {
+    static const char no_memory[] = "out of memory while making a report; the earlier one is kept";
+    if (session->options.file_count == 0 && reason == REASON_PERIODIC)
         return;
+    struct request unasked = {0};
+    request = request != NULL ? request : &unasked;
+    struct buffer written = {0};
     struct profile profile;
-    if (!take_profile(session, reason, now_ns, &profile)) {
-        notice("out of memory while making a report; the earlier one is kept");
-        profile_free(&profile);
-        return;
+    if (take_profile(session, reason, now_ns, &profile)) {
+        request->done = outputs_save(session->reports, &profile, reason, &written, &request->error);
+        if (request->outputs != NULL)
+            request->done &= outputs_save(request->outputs, &profile, reason, &written, &request->error);
+    } else {
+        notice("%s", no_memory);
+        buffer_text(&request->error, no_memory);
     }
-    /* Files first, since streams can block. A stream cannot be rewritten, so it gets a report each period only if that
-     * was asked for. */
-    for (int streams = 0; streams <= (!periodic || options_given(options, "every")); streams++)
-        for (size_t i = 0; i < session->report_count; i++)
-            if (session->reports[i].stream == streams)
-                destination_save(&session->reports[i], &profile, &settings, last, !periodic && !options->quiet);
-    if (options->exchange != NULL && last)
-        hand_over(session, options->exchange, &profile);
-    if (extras != NULL)
-        write_extras(session, extras, &profile);
     profile_free(&profile);
+    buffer_finish(&written);
+    buffer_finish(&unasked.error);
 }
 
 void session_write_progress(struct session *session) {

@@ -41,8 +41,13 @@ static int divert(struct destination *destination, int attempt) {
     return error;
 }
 
+static bool is_lasting(const struct destination *destination) {
+    return destination->use == DESTINATION_REPORT || destination->use == DESTINATION_LOG;
+}
+
 static int keep_claim(struct destination *destination) {
-    if (destination->stream || os_is_at(&destination->lock, buffer_string(&destination->lock_path)))
+    if (destination->stream || !is_lasting(destination) ||
+        os_is_at(&destination->lock, buffer_string(&destination->lock_path)))
         return 0;
     os_close(&destination->lock);
     int error = claim(destination, &destination->path);
@@ -51,10 +56,18 @@ static int keep_claim(struct destination *destination) {
     return error;
 }
 
-static int check(const struct destination *destination, enum destination_use use) {
+static int check_own_folder(const char *path) {
+    struct buffer folder = {0};
+    buffer_add(&folder, path, (size_t)(os_base_name(path) - path) - 1);
+    int error = folder.error != 0 ? folder.error : os_check_own_folder(buffer_string(&folder));
+    buffer_finish(&folder);
+    return error;
+}
+
+static int check(const struct destination *destination) {
     const char *path = buffer_string(&destination->path);
     /* A diverted log is created with its first line: most belong to short-lived tools that never wait. */
-    if (use == DESTINATION_REPORT || destination->stream || destination->diverted)
+    if (destination->use != DESTINATION_LOG || destination->stream || destination->diverted)
         return output_check(path);
     struct os_file file;
     int error = os_append(path, &file);
@@ -64,6 +77,7 @@ static int check(const struct destination *destination, enum destination_use use
 void destination_explain(struct buffer *error, const char *path, enum destination_use use, int problem) {
     const char *advice = problem == ENOENT   ? "create its folder, or choose another path"
                          : problem == EISDIR ? "add a file name"
+                         : problem == ENOSPC ? "free some space"
                          : problem == ENOMEM ? "free some memory"
                          : problem == ELOOP  ? "a link must belong to this user or root, and lead to a file"
                                              : "choose a path that this user can write";
@@ -73,7 +87,7 @@ void destination_explain(struct buffer *error, const char *path, enum destinatio
 
 bool destination_open(struct destination *destination, const char *path, enum destination_use use,
                       struct buffer *error) {
-    *destination = (struct destination){0};
+    *destination = (struct destination){.use = use};
     char *absolute = memory_take(NULL, OS_PATH_BYTES, MEMORY_ESSENTIAL);
     int problem = absolute != NULL ? os_absolute_path(path, absolute, OS_PATH_BYTES) : ENOMEM;
     if (problem == 0) {
@@ -83,9 +97,9 @@ bool destination_open(struct destination *destination, const char *path, enum de
         destination->stream = os_path_kind(path) == OS_STREAM;
         problem = destination->path.error != 0 || destination->asked.error != 0 ? ENOMEM : keep_claim(destination);
     }
-    if (problem == 0)
-        problem = check(destination, use);
-    if (problem == ENOSPC || problem == EDQUOT)
+    if (problem == 0 && use != DESTINATION_PRIVATE)
+        problem = check(destination);
+    if ((problem == ENOSPC || problem == EDQUOT) && is_lasting(destination))
         problem = 0;
     if (problem != 0)
         destination_explain(error, path, use, problem);
@@ -105,7 +119,8 @@ void destination_close(struct destination *destination) {
 
 static bool note_outcome(struct destination *destination, int error) {
     if (error != 0 && !destination->failing)
-        notice("cannot write %s: %s; will keep trying", buffer_string(&destination->path), strerror(error));
+        notice("cannot write %s: %s%s", buffer_string(&destination->path), strerror(error),
+               is_lasting(destination) ? "; will keep trying" : "");
     destination->failing = error != 0;
     return error == 0;
 }
@@ -128,16 +143,18 @@ static void save_elsewhere(const char *path, int error, const struct profile *pr
     buffer_finish(&spare);
 }
 
-void destination_save(struct destination *destination, const struct profile *profile,
-                      const struct report_settings *settings, bool last, bool announce) {
-    int error = keep_claim(destination);
+int destination_save(struct destination *destination, const struct profile *profile,
+                     const struct report_settings *settings, bool last, bool announce) {
+    bool owner_only = destination->use == DESTINATION_PRIVATE;
+    int error = owner_only ? check_own_folder(buffer_string(&destination->path)) : keep_claim(destination);
     const char *path = buffer_string(&destination->path);
     if (error == 0)
-        error = report_save(path, false, profile, settings);
+        error = report_save(path, owner_only, profile, settings);
     if (error != 0 && last)
         save_elsewhere(path, error, profile, settings);
     else if (note_outcome(destination, error) && announce && !destination->stream)
         notice("report written to %s%s", path, destination->diverted ? " (another recording uses the name given)" : "");
+    return error;
 }
 
 bool destination_append(struct destination *destination, const struct buffer *lines) {

@@ -1,4 +1,4 @@
-/* A path that a recording writes to again and again. One thread uses it at a time.
+/* A path that a recording writes to. One thread uses it at a time.
  *
  * JAVA_TOOL_OPTIONS gives every JVM that a server starts the same file=. So a destination is claimed, by locking a
  * hidden file beside it, and a JVM that comes second writes to NAME.PID.EXT instead. A claim goes with its
@@ -9,7 +9,15 @@
 #include "base/os.h"
 #include "report/report.h"
 
+enum destination_use {
+    DESTINATION_REPORT,
+    DESTINATION_LOG,
+    DESTINATION_ONCE,    /* a report that is written once, and so is not claimed */
+    DESTINATION_PRIVATE, /* the same for this user alone, and only while its folder is this user's */
+};
+
 struct destination {
+    enum destination_use use;
     struct buffer asked; /* absolute */
     struct buffer path;  /* the same, unless diverted */
     struct buffer lock_path;
@@ -21,8 +29,6 @@ struct destination {
     bool failing; /* a warning has been printed, and nothing written since */
 };
 
-enum destination_use { DESTINATION_REPORT, DESTINATION_LOG };
-
 /* Checks that path can be written, and claims it. If not, explains in error. A full disk may not stay so, and passes.
  * Close the destination either way. */
 bool destination_open(struct destination *destination, const char *path, enum destination_use use,
@@ -32,9 +38,10 @@ void destination_close(struct destination *destination);
 void destination_explain(struct buffer *error, const char *path, enum destination_use use, int problem);
 
 /* Replaces the report. A failure leaves the earlier one and warns, once until a write works again. The last report
- * has no later chance, so it falls back to the temporary folder and then to stderr. announce prints the path. */
-void destination_save(struct destination *destination, const struct profile *profile,
-                      const struct report_settings *settings, bool last, bool announce);
+ * has no later chance, so it falls back to the temporary folder and then to stderr. announce prints the path.
+ * Returns 0, or the errno value that kept the report from its own path. */
+int destination_save(struct destination *destination, const struct profile *profile,
+                     const struct report_settings *settings, bool last, bool announce);
 /* Appends to the log, warning likewise. A file is opened anew each time, so it may be rotated. */
 bool destination_append(struct destination *destination, const struct buffer *lines);
 

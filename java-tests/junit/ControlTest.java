@@ -4,6 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import junit.harness.Child;
 import junit.harness.DefaultJdkOnly;
@@ -87,6 +90,24 @@ class ControlTest extends CommandSupport {
         assertFalse(jcmd(jvm, "\"reset,threshold=5\""));
         assertContains(jvm.stderr(), "\"threshold\" goes with start");
         assertEquals(3, waits(jvm.ask("contend 2").finish().profile()));
+    }
+
+    @Test
+    void aFailedDumpIsAnErrorThatNamesItsCause() throws IOException {
+        assumeJdk(11, "jcmd's JVMTI.agent_load");
+        Path out = Files.createDirectory(dir.resolve("out"));
+        Child jvm = jvm(Puppet.class).options("file=out/own.json").env("TMPDIR", "" + dir).start().ask("contend 2");
+        Files.move(out, dir.resolve("gone"));
+        assertFalse(jcmd(jvm, "dump"));
+        assertContains(jvm.stderr(), "create its folder");
+        for (String order : List.of("dump", "stop")) {
+            String said = command(order, jvm.pid(), "-o", order + ".json").awaitExit(2).stderr();
+            assertContains(said, "cannot write the report \"" + out.resolve("own.json") + "\"");
+            assertContains(said, "the JVM wrote " + dir.resolve("locks.json"));
+            assertFalse(said.contains("the JVM wrote " + out), said);
+            assertEquals(2, waits(read(order + ".json")));
+        }
+        awaitNoAgentThreads(jvm);
     }
 
     /** Whether the agent agreed. jcmd's own exit status does not say. */

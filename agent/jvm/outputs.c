@@ -1,0 +1,116 @@
+#include "jvm/outputs.h"
+
+#include "base/exchange.h"
+#include "options/pattern.h"
+
+#include <string.h>
+
+struct outputs {
+    struct destination files[OPTIONS_MAX_FILES], for_command;
+    size_t count;
+    struct buffer exchange; /* empty unless the jlockprof command asked */
+    struct report_settings settings;
+    enum destination_use use;
+    bool quiet, periodic_streams;
+    uint64_t opened_unix_ms;
+};
+
+static bool open_pattern(const struct outputs *outputs, struct destination *destination, const char *pattern,
+                         enum destination_use use, struct buffer *error) {
+    char host[HOST_NAME_BYTES];
+    os_host_name(host, sizeof host);
+    struct buffer path = {0};
+    pattern_expand(&path, pattern, &(struct pattern_values){os_pid(), outputs->opened_unix_ms, host});
+    bool opened = path.error == 0 && destination_open(destination, buffer_string(&path), use, error);
+    buffer_finish(&path);
+    return opened;
+}
+
+static bool is_repeated(const struct options *options, size_t index) {
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(options->files[i], options->files[index]) == 0)
+            return true;
+    return false;
+}
+
+static bool open_exchange(struct outputs *outputs, const char *folder, struct buffer *error) {
+    struct buffer path = {0};
+    buffer_text(&outputs->exchange, folder);
+    exchange_path(&path, folder, EXCHANGE_PROFILE);
+    bool opened = path.error == 0 && outputs->exchange.error == 0 &&
+                  destination_open(&outputs->for_command, buffer_string(&path), DESTINATION_PRIVATE, error);
+    buffer_finish(&path);
+    return opened;
+}
+
+struct outputs *outputs_open(const struct options *options, struct buffer *error) {
+    struct outputs *outputs = memory_take(NULL, sizeof *outputs, MEMORY_ESSENTIAL);
+    if (outputs == NULL)
+        return NULL;
+    outputs->settings = (struct report_settings){(size_t)options->top, (enum sort_order)options->sort};
+    outputs->use = options->command == COMMAND_START ? DESTINATION_REPORT : DESTINATION_ONCE;
+    outputs->quiet = options->quiet;
+    /* A stream cannot be rewritten, so it gets a report each period only if that was asked for. */
+    outputs->periodic_streams = options_given(options, "every");
+    outputs->opened_unix_ms = os_unix_ms();
+    bool opened = options->exchange == NULL || open_exchange(outputs, options->exchange, error);
+    for (size_t i = 0; i < options->file_count && opened; i++)
+        opened = is_repeated(options, i) ||
+                 open_pattern(outputs, &outputs->files[outputs->count++], options->files[i], outputs->use, error);
+    if (opened)
+        return outputs;
+    outputs_close(outputs);
+    return NULL;
+}
+
+void outputs_close(struct outputs *outputs) {
+    if (outputs == NULL)
+        return;
+    while (outputs->count > 0)
+        destination_close(&outputs->files[--outputs->count]);
+    destination_close(&outputs->for_command);
+    buffer_finish(&outputs->exchange);
+    memory_give(outputs);
+}
+
+bool outputs_open_log(const struct outputs *outputs, const char *pattern, struct destination *log,
+                      struct buffer *error) {
+    if (!open_pattern(outputs, log, pattern, DESTINATION_LOG, error))
+        return false;
+    const char *path = buffer_string(&log->asked);
+    for (size_t i = 0; i < outputs->count && !log->stream; i++) {
+        if (strcmp(buffer_string(&outputs->files[i].asked), path) == 0) {
+            buffer_format(error, "\"%s\" is both a report and the log; give them different paths", path);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool note_result(const struct destination *destination, int problem, struct buffer *error) {
+    if (problem != 0 && error->size == 0)
+        destination_explain(error, buffer_string(&destination->path), destination->use, problem);
+    return problem == 0;
+}
+
+bool outputs_save(struct outputs *outputs, const struct profile *profile, enum reason reason, struct buffer *written,
+                  struct buffer *error) {
+    bool periodic = reason == REASON_PERIODIC, last = !periodic && reason != REASON_DUMP, saved = true;
+    /* Files first, since streams can block. */
+    for (int streams = 0; streams <= (!periodic || outputs->periodic_streams); streams++) {
+        for (struct destination *file = outputs->files; file < outputs->files + outputs->count; file++) {
+            if (file->stream != streams)
+                continue;
+            int problem = destination_save(file, profile, &outputs->settings, last, !periodic && !outputs->quiet);
+            saved &= note_result(file, problem, error);
+            if (problem == 0)
+                buffer_format(written, "%s\n", buffer_string(&file->path));
+        }
+    }
+    /* A command that records takes its profile for the sign that the recording is over. */
+    if (outputs->exchange.size == 0 || (outputs->use == DESTINATION_REPORT && !last))
+        return saved;
+    exchange_write(buffer_string(&outputs->exchange), EXCHANGE_REPORTS, written);
+    int problem = destination_save(&outputs->for_command, profile, &outputs->settings, false, false);
+    return note_result(&outputs->for_command, problem, error) && saved;
+}
