@@ -45,11 +45,11 @@ public final class Starved {
         if (started) {
             Stage.contend(LOCK, WAITS, 0, Starved::enter);
         }
-        if (always && started) {
-            started = !tellAgent("stop");
-        }
+        boolean mayRun = started && !(always && tellAgent("stop"));
         long failures = failEvery(0);
-        if (started && !tellAgent("stop")) {
+        // A stop that fails may have stopped the recording all the same, and failed to write its reports.
+        boolean runs = mayRun && (!always || tellAgent("dump"));
+        if (runs && !tellAgent("stop")) {
             throw new IllegalStateException("cannot stop after failing every " + period);
         }
         return failures;
