@@ -9,6 +9,24 @@
 
 #include <string.h>
 
+/* Not a mutex: a load runs Java code, which can block on a monitor that the next loader holds. */
+static atomic_bool loading;
+
+/* False if another load takes too long. The caller is in native code, so it holds up no safepoint. */
+static bool begin_load(void) {
+    uint64_t deadline_ns = os_now_ns() + 2 * SEAT_PATIENCE_NS;
+    while (atomic_exchange(&loading, true)) {
+        if (os_now_ns() > deadline_ns)
+            return false;
+        os_sleep_ms(5);
+    }
+    return true;
+}
+
+static void end_load(void) {
+    atomic_store(&loading, false);
+}
+
 static bool follow_vm(jvmtiEnv *jvmti, struct buffer *error) {
     static const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_DATA_DUMP_REQUEST};
     for (size_t i = 0; i < COUNT_OF(events); i++) {
@@ -19,6 +37,14 @@ static bool follow_vm(jvmtiEnv *jvmti, struct buffer *error) {
         }
     }
     return true;
+}
+
+static void warn_of_other_jvm(const struct session *session) {
+    static bool warned;
+    if (session->hotspot || session->options.quiet || warned)
+        return;
+    warned = true;
+    notice("this JVM is not HotSpot, so only monitors are timed: no holders, deadlocks or locks=all");
 }
 
 static bool start(const struct load *load, struct options *options, struct buffer *error) {
@@ -33,6 +59,7 @@ static bool start(const struct load *load, struct options *options, struct buffe
         seat_vacate(seat);
         return false;
     }
+    warn_of_other_jvm(session);
     if (load->jni == NULL && session->options.locks == WANT_ALL_LOCKS)
         parks_request(seat->jvmti);
     session->joins_late = load->jni != NULL || options->delay_ns > 0;
@@ -121,6 +148,16 @@ static bool carry_out(const struct load *load, struct options *options, struct b
     return true;
 }
 
+static bool take_turn(const struct load *load, struct options *options, struct buffer *error) {
+    if (!begin_load()) {
+        buffer_text(error, "another start, dump, reset or stop is still under way; try again");
+        return false;
+    }
+    bool done = carry_out(load, options, error);
+    end_load();
+    return done;
+}
+
 /* jcmd passes on only what precedes the first "=", unless the options are quoted twice. */
 static void explain_cut(const struct load *load, struct buffer *error) {
     const char *comma = strrchr(load->text, ',');
@@ -137,7 +174,7 @@ bool control_obey(const struct load *load) {
     if (!parsed)
         explain_cut(load, &error);
     buffer_text(&exchange, options.exchange != NULL ? options.exchange : ""); /* A session takes the options along. */
-    bool done = parsed && carry_out(load, &options, &error);
+    bool done = parsed && take_turn(load, &options, &error);
     bool told = exchange.size > 0 && (done || error.size > 0) &&
                 exchange_write(buffer_string(&exchange), EXCHANGE_REPLY, &error) == 0;
     if (!done && !told)
@@ -146,4 +183,14 @@ bool control_obey(const struct load *load) {
     buffer_finish(&error);
     options_free(&options);
     return done;
+}
+
+/* HotSpot accepts attaches a little before VMInit. */
+void control_start_waiting(struct vm vm) {
+    bool has_turn = begin_load();
+    struct session *session = atomic_exchange(&seat_of(vm.jvmti)->waiting, NULL);
+    if (session != NULL && !reporter_start(session, vm))
+        notice("cannot start a thread, so nothing is recorded; check the limit on threads");
+    if (has_turn)
+        end_load();
 }

@@ -1,5 +1,5 @@
-/* Carries out the options of one load of the library: at start-up, or into a running JVM. The JVM makes these calls one
- * at a time. */
+/* Carries out the options of one load of the library: at start-up, or into a running JVM. Any thread may call:
+ * the JVM lets loads overlap, so they take turns here. */
 #ifndef JLOCKPROF_JVM_CONTROL_H
 #define JLOCKPROF_JVM_CONTROL_H
 
@@ -14,5 +14,7 @@ struct load {
 
 /* False after an error, which it has explained on stderr or to the jlockprof command. */
 bool control_obey(const struct load *load);
+/* At VMInit: starts the recording that was loaded into this environment at start-up, if there is one. */
+void control_start_waiting(struct vm vm);
 
 #endif

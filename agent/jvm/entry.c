@@ -3,27 +3,26 @@
 #include "jvm/control.h"
 #include "jvm/events.h"
 #include "jvm/parks.h"
-#include "jvm/reporter.h"
+#include "jvm/session.h"
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
     (void)thread;
-    struct session *session = seat_of(jvmti)->waiting;
-    seat_of(jvmti)->waiting = NULL;
-    if (session != NULL && !reporter_start(session, (struct vm){jvmti, jni}))
-        notice("cannot start a thread, so nothing is recorded; check the limit on threads");
+    control_start_waiting((struct vm){jvmti, jni});
 }
 
-/* Each seat gets this event in turn. The first ends them all, so that their delays do not add up. */
+/* Each seat gets this event in turn. The first ends them all, so that their delays do not add up. It does not wait for
+ * its turn among the loads: one that is under way either has its seat by now, or will be refused one. */
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
-    (void)jni;
-    if (seat_of(jvmti) != seats)
+    (void)jvmti, (void)jni;
+    if (atomic_exchange(&seats_closed, true))
         return;
     uint64_t deadline_ns = os_now_ns() + SEAT_PATIENCE_NS;
     for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++)
         seat_tell_end(seat, (struct ending){REASON_EXIT, false});
     for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++) {
-        if (seat->waiting != NULL) /* The JVM gave up before VMInit. */
-            session_close_outputs(seat->waiting);
+        struct session *waiting = atomic_exchange(&seat->waiting, NULL);
+        if (waiting != NULL) /* The JVM gave up before VMInit. */
+            session_close_outputs(waiting);
         else if (!seat_await_vacancy(seat, deadline_ns))
             notice("the last report is taking too long to write; exiting without it");
     }

@@ -7,6 +7,7 @@
 #include "jvm/watcher.h"
 
 #define NEVER UINT64_MAX
+#define GATE_PATIENCE_NS SECOND
 #define LOG_PERIOD_NS (200 * MILLISECOND)
 #define COMMAND_PERIOD_NS (200 * MILLISECOND)
 
@@ -32,24 +33,26 @@ static void begin_recording(struct session *session) {
     watcher_release(session);
 }
 
-/* Returns whether the session is this thread's alone now. The watcher goes first: with the gate closed, waits that
- * have ended would look open to it. */
-static bool end_recording(struct session *session) {
-    bool watcher_gone = watcher_join(session);
-    return seat_close_gate(session->seat) && watcher_gone;
+/* Returns when it ended. The watcher goes first: with the gate closed, waits that have ended would look open to it. */
+static uint64_t end_recording(struct session *session) {
+    watcher_join(session);
+    seat_close_gate(session->seat);
+    uint64_t end_ns = os_now_ns();
+    session->drained = seat_drain_gate(session->seat, end_ns + GATE_PATIENCE_NS);
+    return end_ns;
 }
 
-/* At exit nothing is freed: it would only delay the exit. */
-static void retire(struct session *session, struct vm vm, bool exiting, bool alone) {
+/* Frees the seat at once, and the session when the last callback has left it, if that is before deadline_ns. */
+static void retire(struct session *session, struct vm vm, uint64_t deadline_ns) {
     struct seat *seat = session->seat;
+    bool drained = session->drained;
     session_close_outputs(session);
-    if (!exiting)
-        switch_events(seat->jvmti, JVMTI_DISABLE);
-    if (!exiting && alone) {
-        session_release_references(session, vm);
-        session_destroy(session);
-    }
+    switch_events(seat->jvmti, JVMTI_DISABLE);
+    if (drained)
+        session_leave(session, vm);
     seat_vacate(seat);
+    if (!drained && seat_drain_gate(seat, deadline_ns))
+        session_leave(session, vm);
 }
 
 static uint64_t after(uint64_t now_ns, uint64_t period_ns) {
@@ -145,15 +148,19 @@ static struct work serve(struct session *session) {
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     struct session *session = argument;
     struct work work = serve(session);
-    bool alone = end_recording(session);
-    uint64_t end_ns = os_now_ns();
+    uint64_t end_ns = end_recording(session);
     session_write_log(session, true);
     if (!work.end.discard)
         session_write_reports(session, work.end.reason, end_ns, work.request);
     else if (work.request != NULL)
         work.request->done = true;
     clear_up_after_command(session->options.exchange);
-    retire(session, (struct vm){jvmti, jni}, work.end.reason == REASON_EXIT, alone);
+    if (work.end.reason != REASON_EXIT) {
+        retire(session, (struct vm){jvmti, jni}, NEVER);
+    } else { /* Freeing would only delay the exit. */
+        session_close_outputs(session);
+        seat_vacate(session->seat);
+    }
 }
 
 bool reporter_start(struct session *session, struct vm vm) {
@@ -169,6 +176,6 @@ bool reporter_start(struct session *session, struct vm vm) {
     }
     if (vm_start_thread(vm, "jlockprof reporter", run, session))
         return true;
-    retire(session, vm, false, end_recording(session));
+    retire(session, vm, end_recording(session) + GATE_PATIENCE_NS);
     return false;
 }

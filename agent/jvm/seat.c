@@ -3,9 +3,8 @@
 #include "base/os.h"
 #include "base/units.h"
 
-#define GATE_PATIENCE_NS SECOND
-
 struct seat seats[SEAT_COUNT];
+atomic_bool seats_closed;
 
 static bool furnish(struct seat *seat, JavaVM *java, const jvmtiEventCallbacks *callbacks, struct buffer *error) {
     /* All of these can be had on attach, and none changes what the JIT compiles. */
@@ -43,7 +42,7 @@ struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struc
         if (seat->jvmti == NULL && !furnish(seat, java, callbacks, error))
             return NULL;
         seat_lock(seat);
-        bool vacant = !seat->requests.occupied;
+        bool vacant = !seat->requests.occupied && !seats_closed;
         if (vacant) {
             seat->requests.occupied = true;
             seat->requests.ending = false;
@@ -51,6 +50,10 @@ struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struc
         seat_unlock(seat);
         if (vacant)
             return seat;
+        if (seats_closed) {
+            buffer_text(error, "the JVM is exiting");
+            return NULL;
+        }
     }
     buffer_format(error, "%d recordings are running already; stop one first", SEAT_COUNT);
     return NULL;
@@ -182,15 +185,20 @@ void seat_answer(struct seat *seat) {
     seat_unlock(seat);
 }
 
-bool seat_close_gate(struct seat *seat) {
+void seat_close_gate(struct seat *seat) {
     atomic_store(&seat->recording, NULL);
     atomic_store(&seat->follows_parks, false);
-    uint64_t deadline_ns = os_now_ns() + GATE_PATIENCE_NS;
+}
+
+bool seat_drain_gate(struct seat *seat, uint64_t deadline_ns) {
+    enum { LONGEST_SLEEP_MS = 100 };
+    unsigned sleep_ms = 1;
     for (size_t i = 0; i < GATE_LANES; i++) {
         while (atomic_load(&seat->lanes[i].inside) != 0) {
             if (os_now_ns() > deadline_ns)
                 return false;
-            os_sleep_ms(1);
+            os_sleep_ms(sleep_ms);
+            sleep_ms += sleep_ms < LONGEST_SLEEP_MS;
         }
     }
     return true;

@@ -56,7 +56,7 @@ struct seat {
     struct requests requests;
 
     /* For whoever loads the library. */
-    struct session *waiting; /* loaded at start-up, until VMInit */
+    struct session *_Atomic waiting; /* loaded at start-up, until VMInit */
     struct buffer option_text;
     bool for_command; /* the jlockprof command made this recording */
 
@@ -64,9 +64,11 @@ struct seat {
 };
 
 extern struct seat seats[SEAT_COUNT];
+/* Set at VMDeath. No seat is taken afterwards, since nobody would end its session. */
+extern atomic_bool seats_closed;
 
-/* Occupies a free seat, giving it an environment if it has none. Calls must not overlap; the JVM loads agents one at a
- * time. NULL, explained in error, if that fails. */
+/* Occupies a free seat, giving it an environment if it has none. Calls must not overlap. NULL, explained in error, if
+ * that fails. */
 struct seat *seat_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struct buffer *error);
 /* Answers the request, if there is one. */
 void seat_vacate(struct seat *seat);
@@ -87,13 +89,16 @@ bool seat_ask(struct seat *seat, struct request request, struct buffer *error);
 /* For the reporter, once it has put the result in a request for a dump. */
 void seat_answer(struct seat *seat);
 
-/* False if some callback did not leave in time: nothing that it can reach may then be freed. */
-bool seat_close_gate(struct seat *seat);
+/* From now on no callback reaches the session, but some may still be inside. */
+void seat_close_gate(struct seat *seat);
+/* Waits for those to leave. Until it is true, nothing that they can reach may be freed. The seat may have a new
+ * session by then. */
+bool seat_drain_gate(struct seat *seat, uint64_t deadline_ns);
 
-/* jvmti must be a seat's. */
+/* jvmti must be a seat's: events are enabled only once it is. */
 static inline struct seat *seat_of(const jvmtiEnv *jvmti) {
     struct seat *seat = seats;
-    while (atomic_load_explicit(&seat->jvmti, memory_order_acquire) != jvmti)
+    while (atomic_load_explicit(&seat->jvmti, memory_order_acquire) != jvmti && seat < seats + SEAT_COUNT - 1)
         seat++;
     return seat;
 }

@@ -9,6 +9,15 @@ static bool open_outputs(struct session *session, struct buffer *error) {
            (options->log == NULL || outputs_open_log(session->reports, options->log, &session->log, error));
 }
 
+static void destroy(struct session *session) {
+    session_close_outputs(session);
+    recorder_destroy(session->recorder);
+    buffer_finish(&session->application);
+    buffer_finish(&session->jvm);
+    options_free(&session->options);
+    memory_give(session);
+}
+
 struct session *session_create(struct seat *seat, struct options *options, struct buffer *error) {
     struct session *session = memory_take(NULL, sizeof *session, MEMORY_ESSENTIAL);
     if (session == NULL) {
@@ -16,9 +25,15 @@ struct session *session_create(struct seat *seat, struct options *options, struc
         return NULL;
     }
     session->seat = seat;
+    session->users = 1;
+    session->hotspot = vm_is_hotspot(seat->jvmti);
     session->feature_version = vm_feature_version(seat->jvmti);
     session->options = *options;
     options->arena = (struct arena){0};
+    if (!session->hotspot) {
+        session->options.holders = SWITCH_OFF;
+        session->options.locks = WANT_MONITORS;
+    }
     os_host_name(session->host, sizeof session->host);
     vm_add_application(seat->jvmti, &session->application);
     vm_add_description(seat->jvmti, &session->jvm);
@@ -27,7 +42,7 @@ struct session *session_create(struct seat *seat, struct options *options, struc
         buffer_text(error, "out of memory; lower memory=");
     else if (open_outputs(session, error))
         return session;
-    session_destroy(session);
+    destroy(session);
     return NULL;
 }
 
@@ -37,19 +52,18 @@ void session_close_outputs(struct session *session) {
     destination_close(&session->log);
 }
 
-void session_destroy(struct session *session) {
-    session_close_outputs(session);
-    recorder_destroy(session->recorder);
-    buffer_finish(&session->application);
-    buffer_finish(&session->jvm);
-    options_free(&session->options);
-    memory_give(session);
-}
-
-void session_release_references(struct session *session, struct vm vm) {
+void session_leave(struct session *session, struct vm vm) {
+    struct seat *seat = session->seat;
+    seat_lock(seat);
+    bool last = --session->users == 0;
+    seat_wake(seat);
+    seat_unlock(seat);
+    if (!last)
+        return;
     for (size_t i = 0; i < slots_count(session->recorder->slots); i++) {
         struct slot *slot = slots_at(session->recorder->slots, i);
         vm_point_weakly(vm, (jweak *)&slot->thread, NULL);
         vm_point_weakly(vm, (jweak *)&slot->lock, NULL);
     }
+    destroy(session);
 }

@@ -10,6 +10,7 @@ struct session {
     struct recorder *recorder;
     struct seat *seat;
     int feature_version;
+    bool hotspot; /* if not, nothing but standard JVMTI is safe, and no other thread is looked at */
     enum lock_mode locks;
     bool joins_late; /* the application was running before the recording */
     struct options options;
@@ -18,18 +19,19 @@ struct session {
     struct destination log;
     struct buffer application, jvm;
     char host[HOST_NAME_BYTES];
+    bool drained; /* the gate is closed, and no callback is inside */
 
-    /* The watcher thread runs, has been told to begin, and to end. Guarded by the seat's monitor. */
-    bool watching, begun, ending;
+    /* Guarded by the seat's monitor. */
+    int users;          /* the reporter, which stands for the callbacks too, and the watcher */
+    bool begun, ending; /* the watcher has been told to */
 };
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */
 struct session *session_create(struct seat *seat, struct options *options, struct buffer *error);
 /* Gives up the claims on its files. */
 void session_close_outputs(struct session *session);
-void session_destroy(struct session *session);
-/* Deletes the weak references in its slots, once no other thread can use them. */
-void session_release_references(struct session *session, struct vm vm);
+/* For each of its users. The last one frees it. */
+void session_leave(struct session *session, struct vm vm);
 
 /* Writes the waits that have ended to the log, if there is one. The last call counts what it has no time for. */
 void session_write_log(struct session *session, bool last);
@@ -37,6 +39,11 @@ void session_write_log(struct session *session, bool last);
 void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request);
 /* For a recording that the jlockprof command made. */
 void session_write_progress(struct session *session);
+
+/* Once false, waits that have ended look open. While it is true, what was seen of open waits so far holds. */
+static inline bool session_is_recording(const struct session *session) {
+    return atomic_load(&session->seat->recording) == session;
+}
 
 static inline struct resolver session_resolver(const struct session *session, struct vm vm) {
     return (struct resolver){vm, session->recorder, (size_t)session->options.depth};

@@ -91,6 +91,16 @@ static void add_property(jvmtiEnv *jvmti, const char *name, const char *stops, s
     vm_free(jvmti, value);
 }
 
+/* Vendors rename the start of "OpenJDK 64-Bit Server VM". OpenJ9 and Zing have none of these words. */
+bool vm_is_hotspot(jvmtiEnv *jvmti) {
+    char *name = NULL;
+    bool hotspot = (*jvmti)->GetSystemProperty(jvmti, "java.vm.name", &name) == JVMTI_ERROR_NONE && name != NULL &&
+                   (strstr(name, "HotSpot") != NULL || strstr(name, "OpenJDK") != NULL ||
+                    strstr(name, "GraalVM") != NULL || strstr(name, "Server VM") != NULL);
+    vm_free(jvmti, name);
+    return hotspot;
+}
+
 void vm_add_description(jvmtiEnv *jvmti, struct buffer *out) {
     struct buffer version = {0};
     add_property(jvmti, "java.vm.name", " ", out);

@@ -42,6 +42,8 @@ struct bytecode vm_read_bytecode(jvmtiEnv *jvmti, jvmtiFrameInfo frame);
 
 /* 8, 11, 17 and so on. */
 int vm_feature_version(jvmtiEnv *jvmti);
+/* Whether it is HotSpot under any vendor's name. */
+bool vm_is_hotspot(jvmtiEnv *jvmti);
 /* "OpenJDK 17.0.15". */
 void vm_add_description(jvmtiEnv *jvmti, struct buffer *out);
 /* The main class, or the jar's name. Never the arguments, which may hold secrets. */

@@ -46,15 +46,17 @@ static void announce(const struct live_deadlock *deadlock) {
 /* Returns the holder of the wait's lock if describe is set and it could be found. */
 static const struct holder *examine(struct watcher *watcher, const struct open_wait *wait, bool describe) {
     struct vm vm = watcher->probe.resolver.vm;
-    if (!vm_push_frame(vm, VM_MANY_REFERENCES))
+    if (!session_is_recording(watcher->session) || !vm_push_frame(vm, VM_MANY_REFERENCES))
         return NULL;
     chain_follow(&watcher->probe, &watcher->waits, wait, &watcher->chain);
     const struct holder *holder = describe ? chain_describe(&watcher->probe, &watcher->chain) : NULL;
-    const struct live_deadlock *deadlock = chain_find_deadlock(&watcher->probe, &watcher->chain);
+    /* Asked after the owners were looked up, since the recording can end while this thread is held up there. */
+    bool current = session_is_recording(watcher->session);
+    const struct live_deadlock *deadlock = current ? chain_find_deadlock(&watcher->probe, &watcher->chain) : NULL;
     vm_pop_frame(vm);
     if (deadlock != NULL && !watcher->session->options.quiet)
         announce(deadlock);
-    return holder;
+    return current ? holder : NULL;
 }
 
 /* The index after the last wait for the same lock as the one at first. */
@@ -89,7 +91,7 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
 /* Without a way to find the owners of monitors, those of other locks can still be found. */
 static bool can_find_owners(const struct watcher *watcher) {
     const struct session *session = watcher->session;
-    return session->options.holders == SWITCH_ON &&
+    return session->options.holders == SWITCH_ON && session_is_recording(session) &&
            (session->recorder->holders == HOLDERS_ON || session->seat->follows_parks);
 }
 
@@ -117,7 +119,7 @@ static void run_round(struct watcher *watcher, uint64_t weight_ns) {
 static void keep_long_stacks(struct watcher *watcher) {
     struct open_wait waits[STACKS_PER_ROUND];
     size_t count = watch_list_long(watcher->session->recorder, waits, STACKS_PER_ROUND, os_now_ns());
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && session_is_recording(watcher->session); i++)
         probe_keep_stack(&watcher->probe, &waits[i]);
 }
 
@@ -189,14 +191,6 @@ static bool await_release(const struct session *session) {
     return begun;
 }
 
-static void set_watching(struct session *session, bool watching) {
-    struct seat *seat = session->seat;
-    seat_lock(seat);
-    session->watching = watching;
-    seat_wake(seat);
-    seat_unlock(seat);
-}
-
 static void serve(struct session *session, struct vm vm) {
     struct watcher *watcher = memory_take(NULL, sizeof *watcher, MEMORY_ESSENTIAL);
     if (watcher != NULL && probe_init(&watcher->probe, session_resolver(session, vm), session->feature_version)) {
@@ -224,17 +218,20 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     events_ignore_this_thread((struct vm){jvmti, jni});
     if (await_release(session))
         serve(session, (struct vm){jvmti, jni});
-    set_watching(session, false);
+    session_leave(session, (struct vm){jvmti, jni});
 }
 
 bool watcher_start(struct session *session, struct vm vm) {
-    if (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES)
-        return true; /* All that it could do would take a safepoint. */
+    if (!session->hotspot ||
+        (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES))
+        return true; /* All that it could do might take a safepoint. */
     heap_preload(vm);
-    set_watching(session, true);
+    seat_lock(session->seat);
+    session->users++;
+    seat_unlock(session->seat);
     bool started = vm_start_thread(vm, "jlockprof watcher", run, session);
     if (!started)
-        set_watching(session, false);
+        session_leave(session, vm);
     return started;
 }
 
@@ -245,14 +242,12 @@ void watcher_release(struct session *session) {
     seat_unlock(session->seat);
 }
 
-bool watcher_join(struct session *session) {
+void watcher_join(struct session *session) {
     uint64_t deadline_ns = os_now_ns() + SECOND;
     seat_lock(session->seat);
     session->ending = true;
     seat_wake(session->seat);
-    while (session->watching && os_now_ns() < deadline_ns)
+    while (session->users > 1 && os_now_ns() < deadline_ns)
         seat_wait(session->seat, deadline_ns);
-    bool gone = !session->watching;
     seat_unlock(session->seat);
-    return gone;
 }

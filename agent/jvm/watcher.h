@@ -8,7 +8,7 @@
 bool watcher_start(struct session *session, struct vm vm);
 /* The thread does nothing until this tells it that recording has begun. */
 void watcher_release(struct session *session);
-/* Tells it to end, and waits a second at most. False if it is still running: the session must then not be freed. */
-bool watcher_join(struct session *session);
+/* Tells it to end, and waits a second at most. If it is later than that, it keeps the session alive until it leaves. */
+void watcher_join(struct session *session);
 
 #endif
