@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: check-layers.sh CHECKOUT
-# Includes must follow the table of folders in docs/architecture.md. The JDK's headers belong to agent/jvm, and
-# uthash.h to one file, which keeps it from calling exit.
+# Includes must follow the table of folders in docs/architecture.md. The JDK's headers belong to agent/jvm and the
+# fake JVM, and uthash.h to one file, which keeps it from calling exit.
 set -euo pipefail
 cd "$1"
 
@@ -39,7 +39,7 @@ awk '
             complain(header " must be named from agent/")
         else if (other in known && folder != "tests" && !((folder, other) in allowed))
             complain("agent/" folder " may not include " header)
-        if (header ~ /(^|\/)(jvmti|jni)\.h$/ && folder != "jvm")
+        if (header ~ /(^|\/)(jvmti|jni)\.h$/ && folder != "jvm" && FILENAME !~ /^agent\/tests\/jvm\//)
             complain("only agent/jvm may include " header)
         if (header ~ /(^|\/)uthash\.h$/ && (++uthash > 1 || FILENAME !~ /^agent\/base\/.*\.c$/))
             complain("uthash.h may be included only once, by a source file in agent/base")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: races.sh [PROGRAM]
+# Usage: races.sh [PROGRAM]...
 # Runs the tests that were built with ThreadSanitizer, or says in TAP why not.
 set -uo pipefail
 
@@ -9,7 +9,11 @@ skip() {
 }
 
 (($#)) || skip "the compiler has no ThreadSanitizer runtime"
-TSAN_OPTIONS="halt_on_error=1 ${TSAN_OPTIONS:-}" "$(dirname "$0")/fixed-addresses.sh" "$1"
-status=$?
-((status != 77)) || skip "ThreadSanitizer cannot start; it needs setarch -R, or vm.mmap_rnd_bits=28"
-exit "$status"
+worst=0
+for program; do
+    TSAN_OPTIONS="halt_on_error=1 ${TSAN_OPTIONS:-}" "$(dirname "$0")/fixed-addresses.sh" "$program"
+    status=$?
+    ((status != 77)) || skip "ThreadSanitizer cannot start; it needs setarch -R, or vm.mmap_rnd_bits=28"
+    ((status == 0)) || worst=$status
+done
+exit "$worst"

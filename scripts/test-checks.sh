@@ -52,6 +52,7 @@ library "assert" "end its host: __assert_fail" "$attach { assert(code); }"
 
 layers "" record/a.c '"options/options.h"'
 layers "" jvm/a.c '<jvmti.h>'
+layers "" tests/jvm/a.c '<jvmti.h>'
 layers "may not include" base/a.h '"profile/profile.h"'
 layers "may not include" report/a.c '"record/recorder.h"'
 layers "may not include" cli/a.c '<record/recorder.h>'

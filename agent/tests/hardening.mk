@@ -10,6 +10,12 @@ RACE_TEST := $(BUILD)/races/test_races
 RACE_OBJECTS := $(patsubst agent/%.c,$(BUILD)/tsan/%.o,$(filter-out agent/report/% agent/jvm/%,$(CORE_SOURCES)) \
     agent/tests/rig.c agent/tests/support.c $(wildcard agent/tests/races/*.c))
 
+# The whole agent in a fake JVM, with a simulated clock and counted allocations.
+LIFECYCLE_TEST := $(BUILD)/races/test_lifecycle
+LIFECYCLE_OBJECTS := $(patsubst agent/%.c,$(BUILD)/tsan/%.o,$(CORE_SOURCES) $(JVM_SOURCES) agent/tests/support.c \
+    $(wildcard agent/tests/jvm/*.c))
+LIFECYCLE_WRAPPED := clock_gettime nanosleep malloc calloc realloc strndup free
+
 FAULT_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/%,$(wildcard agent/tests/faults/test_*.c))
 
 FUZZERS := $(patsubst agent/tests/%.c,$(BUILD)/%,$(wildcard agent/tests/fuzz/fuzz_*.c))
@@ -20,12 +26,12 @@ FUZZ_OBJECTS := $(patsubst agent/%.c,$(BUILD)/libfuzzer/%.o,$(CORE_SOURCES) $(wi
 # so only the goals that need the answer ask.
 links = $(shell echo 'int $(2)(void) { return 0; }' | $(1) -x c -o /dev/null - 2>/dev/null && echo yes)
 ifneq ($(if $(ONLY),,$(filter run-tests run-test-hardening run-fuzz,$(MAKECMDGOALS))),)
-USABLE_RACE_TEST := $(if $(call links,$(CC) $(TSAN),main),$(RACE_TEST))
+USABLE_RACE_TESTS := $(if $(call links,$(CC) $(TSAN),main),$(RACE_TEST) $(LIFECYCLE_TEST))
 USABLE_FUZZERS := $(if $(call links,$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer,LLVMFuzzerTestOneInput),$(FUZZERS))
 endif
 
-HARDENING_PROGRAMS := $(FAULT_TESTS) $(USABLE_RACE_TEST) $(USABLE_FUZZERS)
-HARDENING_SUITES := $(addprefix -c ,$(FAULT_TESTS)) -c "scripts/races.sh $(USABLE_RACE_TEST)" \
+HARDENING_PROGRAMS := $(FAULT_TESTS) $(USABLE_RACE_TESTS) $(USABLE_FUZZERS)
+HARDENING_SUITES := $(addprefix -c ,$(FAULT_TESTS)) -c "scripts/races.sh $(USABLE_RACE_TESTS)" \
     -c "scripts/fuzz.sh 3 1 $(USABLE_FUZZERS)" -c "scripts/test-checks.sh"
 
 .PHONY: fuzz run-fuzz test-hardening run-test-hardening lint-layers lint-library
@@ -54,6 +60,11 @@ $(RACE_TEST): $(RACE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(TSAN) -o $@ $^ -lcmocka -pthread
 
+$(LIFECYCLE_TEST): $(LIFECYCLE_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(TSAN) $(LIFECYCLE_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ -lcmocka -ljansson -pthread
+
+$(BUILD)/tsan/jvm/%.o $(BUILD)/tsan/tests/jvm/%.o: PROJECT_CFLAGS += $(JDK_CFLAGS)
 $(BUILD)/tsan/%.o: agent/%.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(TSAN) -MMD -MP -c -o $@ $<

@@ -1,0 +1,428 @@
+/* Loading, dumps, the gate, the watcher's exit and shutdown, in a fake JVM under ThreadSanitizer. Each test has a
+ * process of its own, and all times are simulated. */
+#define _GNU_SOURCE
+
+#include "tests/jvm/fake_jvm.h"
+#include "tests/support.h"
+
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static struct fake_monitor left, right;
+static atomic_int step;
+static long blocks_at_rest;
+
+static struct short_text notices(void) {
+    return read_path("stderr");
+}
+
+static json_t *report(const char *path, const char *field) {
+    json_t *value = json_object_get(json_load_file(path, 0, NULL), field);
+    assert_non_null(value);
+    return value;
+}
+
+static json_t *recording(const char *path, const char *field) {
+    return json_object_get(json_array_get(report(path, "recordings"), 0), field);
+}
+
+static json_int_t total(const char *path, const char *field) {
+    return json_integer_value(json_object_get(report(path, "totals"), field));
+}
+
+static void pass_through(void *monitor) {
+    fake_monitor_enter(monitor);
+    fake_monitor_exit(monitor);
+}
+
+static void contend(void) {
+    fake_monitor_enter(&left);
+    struct fake_thread *waiter = fake_thread_start(pass_through, &left);
+    AWAIT(PEEK(left.waiters) == 1);
+    fake_monitor_exit(&left);
+    fake_thread_join(waiter);
+}
+
+static void attach(void *options) {
+    assert_true(fake_jvm_attach(options));
+}
+
+static void attach_in_vain(void *options) {
+    assert_false(fake_jvm_attach(options));
+}
+
+static struct fake_thread *stall_in(const char *function, void (*run)(void *), void *argument) {
+    fake_jvm_stall(function);
+    struct fake_thread *thread = fake_thread_start(run, argument);
+    AWAIT(fake_jvm_is_stalled());
+    return thread;
+}
+
+/* What the agent keeps after an uneventful recording is what it may keep after any. */
+static void measure_rest(void) {
+    attach("quiet,file=first.json");
+    attach("stop");
+    AWAIT(scheduler_thread_count() == 1);
+    blocks_at_rest = scheduler_live_blocks();
+}
+
+static void assert_nothing_leaked(void) {
+    AWAIT(scheduler_thread_count() == 1);
+    assert_int_equal(scheduler_live_blocks(), blocks_at_rest);
+    assert_int_equal(fake_jvm_references(), 0);
+}
+
+static void a_recording_lasts_from_start_up_to_exit(void) {
+    assert_true(fake_jvm_load("quiet,file=a.json"));
+    fake_jvm_post_init();
+    contend();
+    fake_jvm_post_dump();
+    assert_int_equal(total("a.json", "waits"), 1);
+    contend();
+    fake_jvm_post_death();
+    contend();
+    assert_int_equal(total("a.json", "waits"), 2);
+    assert_string_equal(json_string_value(recording("a.json", "reason")), "exit");
+    assert_string_equal(notices().text, "");
+}
+
+static void two_loads_at_once_each_get_a_recording(void) {
+    struct fake_thread *first = stall_in("CreateRawMonitor", attach, "quiet,file=a.json");
+    struct fake_thread *second = fake_thread_start(attach, "quiet,file=b.json");
+    scheduler_sleep(SECOND);
+    fake_jvm_resume();
+    fake_thread_join(first);
+    fake_thread_join(second);
+    contend();
+    attach("stop");
+    assert_int_equal(total("a.json", "waits"), 1);
+    assert_int_equal(total("b.json", "waits"), 1);
+}
+
+/* The Java code that the first runs may need a monitor that the second holds. */
+static void a_load_gives_up_on_one_that_is_blocked(void) {
+    struct fake_thread *first = stall_in("NewObject", attach, "quiet,file=a.json");
+    attach_in_vain("quiet,file=b.json");
+    assert_contains(notices().text, "still under way; try again");
+    fake_jvm_resume();
+    fake_thread_join(first);
+    attach("quiet,file=b.json");
+}
+
+static void post_dump(void *unused) {
+    (void)unused;
+    fake_jvm_post_dump();
+}
+
+static void post_death(void *unused) {
+    (void)unused;
+    fake_jvm_post_death();
+}
+
+static void exit_waits_for_a_load_that_has_begun_recording(void) {
+    struct fake_thread *loader = stall_in("NewObject", attach, "quiet,file=a.json");
+    contend();
+    struct fake_thread *dumper = fake_thread_start(post_dump, NULL);
+    scheduler_sleep(SECOND);
+    struct fake_thread *exiter = fake_thread_start(post_death, NULL);
+    scheduler_sleep(SECOND);
+    fake_jvm_resume();
+    fake_thread_join(exiter);
+    assert_string_equal(json_string_value(recording("a.json", "reason")), "exit");
+    assert_int_equal(total("a.json", "waits"), 1);
+    fake_thread_join(dumper);
+    fake_thread_join(loader);
+}
+
+static void exit_gives_up_on_a_load_that_is_blocked(void) {
+    stall_in("NewObject", attach, "quiet,file=a.json");
+    fake_jvm_post_dump();
+    fake_jvm_post_death();
+    assert_contains(notices().text, "exiting without it");
+}
+
+static void a_load_that_exit_overtakes_is_refused(void) {
+    attach("quiet,file=a.json");
+    struct fake_thread *loader = stall_in("AddCapabilities", attach_in_vain, "quiet,file=b.json");
+    fake_jvm_post_death();
+    fake_jvm_resume();
+    fake_thread_join(loader);
+    assert_contains(notices().text, "the JVM is exiting");
+    assert_int_equal(scratch_entry_count(), 2);
+}
+
+static void a_load_that_cannot_start_its_threads_leaves_nothing(void) {
+    measure_rest();
+    for (int count = 0; count < 2; count++) {
+        fake_jvm_limit_threads(count);
+        attach_in_vain("quiet,file=a.json");
+        assert_nothing_leaked();
+    }
+}
+
+static void a_late_callback_does_not_lengthen_the_recording(void) {
+    uint64_t start_ns = scheduler_now_ns();
+    attach("quiet,file=a.json");
+    fake_monitor_enter(&left);
+    fake_thread_start(pass_through, &left);
+    AWAIT(PEEK(left.waiters) == 1);
+    stall_in("GetClassSignature", pass_through, &left);
+    uint64_t length_ns = scheduler_now_ns() - start_ns;
+    attach("stop");
+    assert_in_range(json_integer_value(recording("a.json", "duration_ns")), 1, length_ns + MILLISECOND);
+    assert_in_range(total("a.json", "blocked_ns"), 1, length_ns + MILLISECOND);
+}
+
+static void a_late_callback_keeps_its_recording_until_it_leaves(void) {
+    measure_rest();
+    attach("quiet,file=a.json");
+    fake_monitor_enter(&right);
+    struct fake_thread *late = stall_in("GetThreadInfo", pass_through, &right);
+    attach("stop");
+    attach("quiet,file=b.json");
+    contend();
+    fake_jvm_resume();
+    AWAIT(PEEK(right.waiters) == 1);
+    fake_monitor_exit(&right);
+    fake_thread_join(late);
+    attach("stop");
+    assert_int_equal(total("b.json", "waits"), 1);
+    assert_nothing_leaked();
+}
+
+static struct fake_monitor *other(const void *monitor) {
+    return monitor == &left ? &right : &left;
+}
+
+/* Waits for one monitor and lets go of it, and then holds the other. */
+static void change_sides(void *monitor) {
+    pass_through(monitor);
+    BUMP(step, 1);
+    AWAIT(PEEK(step) >= 2);
+    fake_monitor_enter(other(monitor));
+    BUMP(step, 1);
+    AWAIT(PEEK(step) == 5);
+    fake_monitor_exit(other(monitor));
+}
+
+/* It listed two waits before the recording ended, and finds their monitors' owners long afterwards. */
+static void outlive_the_recording(void) {
+    attach("file=a.json");
+    fake_monitor_enter(&left);
+    fake_monitor_enter(&right);
+    fake_jvm_stall("NewLocalRef"); /* Not a call that is timed: the pause budget would end the round. */
+    struct fake_thread *one = fake_thread_start(change_sides, &left), *two = fake_thread_start(change_sides, &right);
+    AWAIT(fake_jvm_is_stalled());
+    attach("stop");
+    fake_monitor_exit(&left);
+    fake_monitor_exit(&right);
+    AWAIT(PEEK(step) == 4);
+    fake_jvm_resume();
+    AWAIT(scheduler_thread_count() == 3);
+    BUMP(step, 1);
+    fake_thread_join(one);
+    fake_thread_join(two);
+}
+
+static void a_late_watcher_frees_the_recording(void) {
+    measure_rest();
+    outlive_the_recording();
+    assert_nothing_leaked();
+}
+
+static void a_late_watcher_announces_no_deadlock(void) {
+    outlive_the_recording();
+    assert_lacks(notices().text, "deadlock");
+}
+
+static void take_both(void *monitor) {
+    fake_monitor_enter(monitor);
+    BUMP(step, 1);
+    AWAIT(PEEK(step) == 2);
+    fake_monitor_enter(other(monitor));
+}
+
+static void a_real_deadlock_is_announced(void) {
+    attach("file=a.json");
+    fake_thread_start(take_both, &left);
+    fake_thread_start(take_both, &right);
+    AWAIT(strstr(notices().text, "deadlock") != NULL);
+    fake_jvm_post_death();
+    assert_int_equal(json_array_size(report("a.json", "deadlocks")), 1);
+}
+
+static void a_failed_dump_gives_its_cause(void) {
+    measure_rest();
+    assert_int_equal(mkdir("out", 0700) | mkdir("exchange", 0700), 0);
+    attach("quiet,file=out/a.json");
+    assert_int_equal(rename("out", "gone"), 0);
+    attach_in_vain("dump,exchange=exchange");
+    assert_line(read_path("exchange/reply").text, "cannot write", "out/a.json", "No such file");
+    assert_int_equal(rename("gone", "out"), 0);
+    attach("dump,exchange=exchange");
+    assert_string_equal(read_path("exchange/reply").text, "");
+    attach("stop");
+    assert_nothing_leaked();
+}
+
+static void a_dump_that_was_given_up_is_not_taken_for_the_next(void) {
+    measure_rest();
+    attach("quiet,delay=1s,file=a.json");
+    fake_jvm_stall("SetEventNotificationMode");
+    AWAIT(fake_jvm_is_stalled());
+    attach_in_vain("dump,quiet,file=early.json");
+    assert_contains(notices().text, "did not answer");
+    struct fake_thread *next = fake_thread_start(attach, "dump,quiet,file=next.json");
+    scheduler_sleep(SECOND);
+    fake_jvm_resume();
+    fake_thread_join(next);
+    assert_int_equal(access("early.json", F_OK) | access("next.json", F_OK), 0);
+    attach("stop");
+    assert_nothing_leaked();
+}
+
+static void no_profile_goes_to_a_folder_that_is_not_the_users_own(void) {
+    assert_int_equal(mkdir("elsewhere", 0700) | symlink("elsewhere", "exchange"), 0);
+    attach("quiet,file=a.json");
+    bool agreed = fake_jvm_attach("dump,exchange=exchange");
+    assert_int_equal(rmdir("elsewhere"), 0);
+    assert_false(agreed);
+}
+
+static void another_jvm_gets_one_notice_and_exact_totals(void) {
+    fake_jvm_rename("Eclipse OpenJ9 VM");
+    attach("locks=all,file=a.json");
+    attach("reset");
+    contend();
+    attach("stop");
+    assert_int_equal(count_occurrences(notices().text, "not HotSpot"), 1);
+    assert_int_equal(total("a.json", "waits"), 1);
+    assert_string_equal(json_string_value(recording("a.json", "holders")), "off");
+    assert_string_equal(json_string_value(recording("a.json", "locks")), "monitors");
+    assert_int_equal(fake_jvm_agent_threads_started(), 2); /* a reporter for each recording */
+}
+
+static void hotspot_is_known_under_any_vendors_name(void) {
+    static const char *const names[] = {"OpenJDK 64-Bit Server VM", "Java HotSpot(TM) 64-Bit Server VM",
+                                        "OpenJDK 64-Bit Zero VM", "GraalVM 1.0.0",
+                                        "Dynamic Code Evolution 64-Bit Server VM"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        fake_jvm_rename(names[i]);
+        attach("file=a.json");
+        attach("stop");
+        assert_string_equal(json_string_value(recording("a.json", "holders")), "on");
+    }
+    assert_lacks(notices().text, "not HotSpot");
+}
+
+static void keep_contending(void *monitor) {
+    while (PEEK(step) == 0) {
+        fake_monitor_enter(monitor);
+        scheduler_sleep(2 * MILLISECOND);
+        fake_monitor_exit(monitor);
+        scheduler_sleep(0);
+    }
+}
+
+static void keep_dumping(void *unused) {
+    for (; PEEK(step) == 0; scheduler_sleep(30 * MILLISECOND))
+        post_dump(unused);
+}
+
+/* Any of these may find that the other loader has stopped its recording. */
+static void keep_loading(void *start) {
+    const char *const orders[] = {start, "dump,quiet,file=extra.json", "reset", "stop"};
+    for (size_t i = 0; PEEK(step) == 0; i++, scheduler_sleep(20 * MILLISECOND))
+        fake_jvm_attach(orders[i % COUNT_OF(orders)]);
+}
+
+static void everything_at_once_ends_in_whole_reports(void) {
+    struct fake_thread *threads[] = {
+        fake_thread_start(keep_loading, "quiet,memory=1m,file=a.json,log=a.log,every=15ms"),
+        fake_thread_start(keep_loading, "quiet,memory=1m,file=b.json,duration=30ms"),
+        fake_thread_start(keep_dumping, NULL),
+        fake_thread_start(keep_contending, &left),
+        fake_thread_start(keep_contending, &left),
+        fake_thread_start(keep_contending, &right),
+        fake_thread_start(keep_contending, &right),
+    };
+    scheduler_sleep(SECOND / 2);
+    fake_jvm_post_death();
+    scheduler_sleep(SECOND / 10);
+    POKE(step, 1);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        fake_thread_join(threads[i]);
+    AWAIT(scheduler_thread_count() == 1);
+    assert_true(total("a.json", "waits") > 0 && total("b.json", "waits") > 0);
+    assert_true(access(".a.json.lock", F_OK) != 0 && access(".b.json.lock", F_OK) != 0);
+    assert_lacks(notices().text, "deadlock");
+    assert_lacks(notices().text, "too long");
+}
+
+struct scenario {
+    void (*run)(void);
+};
+
+static void run_in_a_process(void **state) {
+    enum { HANG_SECONDS = 60 };
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(open("stderr", O_WRONLY | O_CREAT | O_APPEND, 0600), STDERR_FILENO);
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        alarm(HANG_SECONDS);
+        fake_jvm_init();
+        ((const struct scenario *)*state)->run();
+        _exit(0);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    FILE *said = status != 0 ? fopen("stderr", "r") : NULL;
+    for (int next; said != NULL && (next = getc(said)) != EOF;)
+        putc(next, stderr);
+    if (said != NULL)
+        fclose(said);
+    assert_int_equal(status, 0);
+}
+
+/* Some tests end with threads still blocked. */
+const char *__tsan_default_options(void) {
+    return "halt_on_error=1 atexit_sleep_ms=0 report_thread_leaks=0";
+}
+
+#define SCENARIO(run)                                                              \
+    {                                                                              \
+#run, run_in_a_process, scratch_enter, scratch_leave, &(struct scenario) { \
+            run                                                                    \
+        }                                                                          \
+    }
+
+int main(int count, char **arguments) {
+    const struct CMUnitTest tests[] = {
+        SCENARIO(a_recording_lasts_from_start_up_to_exit),
+        SCENARIO(two_loads_at_once_each_get_a_recording),
+        SCENARIO(a_load_gives_up_on_one_that_is_blocked),
+        SCENARIO(exit_waits_for_a_load_that_has_begun_recording),
+        SCENARIO(exit_gives_up_on_a_load_that_is_blocked),
+        SCENARIO(a_load_that_exit_overtakes_is_refused),
+        SCENARIO(a_load_that_cannot_start_its_threads_leaves_nothing),
+        SCENARIO(a_late_callback_does_not_lengthen_the_recording),
+        SCENARIO(a_late_callback_keeps_its_recording_until_it_leaves),
+        SCENARIO(a_late_watcher_frees_the_recording),
+        SCENARIO(a_late_watcher_announces_no_deadlock),
+        SCENARIO(a_real_deadlock_is_announced),
+        SCENARIO(a_failed_dump_gives_its_cause),
+        SCENARIO(a_dump_that_was_given_up_is_not_taken_for_the_next),
+        SCENARIO(no_profile_goes_to_a_folder_that_is_not_the_users_own),
+        SCENARIO(another_jvm_gets_one_notice_and_exact_totals),
+        SCENARIO(hotspot_is_known_under_any_vendors_name),
+        SCENARIO(everything_at_once_ends_in_whole_reports),
+    };
+    if (count > 1 && strcmp(arguments[1], "-help=1") == 0) /* To see whether the sanitiser can start. */
+        return 0;
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
