@@ -65,7 +65,11 @@ run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
 	@echo "For timelines and flame graphs, open $(abspath $(DEMO_REPORT)).html"
 
 java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat redefined junit) $(JAVA_BUILD)/libabandoned.so \
-    $(JAVA_BUILD)/libgauge.so
+    $(addprefix $(JAVA_BUILD)/,libgauge.so libpaused.so libunnamed.so embedder)
+
+$(JAVA_BUILD)/embedder: java-tests/workloads/embedder.c
+	@mkdir -p $(@D)
+	@$(CC) $(WARNINGS) $(JDK_CFLAGS) -o $@ $< -ldl
 
 $(JAVA_BUILD)/lib%.so: java-tests/workloads/%.c
 	@mkdir -p $(@D)

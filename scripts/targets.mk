@@ -36,7 +36,7 @@ override CPPFLAGS += -isystem $(BUILD)/include $(if $(TARGET_PREFIX),-isystem $(
 override LDFLAGS += $(if $(TARGET_PREFIX),-L$(TARGET_PREFIX)/lib)
 endif
 
-LINUX_CLI := $(patsubst %,agent/cli/%.c,attach_socket command_attach process)
+LINUX_CLI := $(patsubst %,agent/cli/%.c,agent_library attach_socket command_attach process procfs threads)
 POSIX_CLI := $(patsubst %,agent/cli/%.c,command_run workspace)
 
 # A failed attach makes the JVM unload the library, under the feet of a running recording. Linux is told not to by

@@ -4,18 +4,35 @@
 
 #include <string.h>
 
-void attach_reply_explain(const char *reply, struct buffer *error) {
-    /* A line with the command's status, then the agent's return code or a message. On 21 and later the status is 0
-     * even if the library was not loaded, and JDK 8 gives no message. */
+/* A reply is a line with the command's status, then the agent's return code or a message. On 21 and later the status
+ * is 0 even if the library was not loaded, and JDK 8 gives no message. */
+static const char *message_of(const char *reply) {
     const char *message = reply + strcspn(reply, "\n");
-    message += strspn(message, "\n");
+    return message + strspn(message, "\n");
+}
+
+static bool is_refusal(const char *reply) {
+    return strstr(message_of(reply), "EnableDynamicAgentLoading") != NULL;
+}
+
+static bool agent_ran(const char *reply) {
+    const char *message = message_of(reply);
+    return text_starts_with(message, "return code") ||
+           (text_starts_with(reply, "0\n") && (*message == '-' || text_is_digit(*message)));
+}
+
+bool attach_reply_load_failed(const char *reply) {
+    return *reply != '\0' && !is_refusal(reply) && !agent_ran(reply);
+}
+
+void attach_reply_explain(const char *reply, struct buffer *error) {
+    const char *message = message_of(reply);
     if (*reply == '\0') {
         buffer_text(error, "the JVM hung up without an answer; it may be exiting");
-    } else if (strstr(message, "EnableDynamicAgentLoading") != NULL) {
+    } else if (is_refusal(reply)) {
         buffer_text(error, "the JVM refuses to load agents while it runs; start it with "
                            "-XX:+EnableDynamicAgentLoading, or with -agentpath");
-    } else if (text_starts_with(message, "return code") ||
-               (text_starts_with(reply, "0\n") && (*message == '-' || text_is_digit(*message)))) {
+    } else if (agent_ran(reply)) {
         buffer_text(error, "the agent could not answer through the JVM's /tmp; see the JVM's stderr");
     } else {
         buffer_text(error, "the JVM could not load the agent");

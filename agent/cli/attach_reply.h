@@ -4,6 +4,10 @@
 
 #include "base/buffer.h"
 
+#include <stdbool.h>
+
+/* Whether the JVM tried to load the library, and could not. */
+bool attach_reply_load_failed(const char *reply);
 /* Appends why the JVM did not run the agent, given its answer to a load command. */
 void attach_reply_explain(const char *reply, struct buffer *error);
 

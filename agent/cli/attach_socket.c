@@ -51,13 +51,24 @@ static int try_connect(const struct process *process) {
     return -1;
 }
 
+/* Linux shows that a signal has a handler, but not whose. HotSpot installs its own as it starts the dispatcher, and the
+ * JDK's launcher never replaces that; any other host may have. */
 static bool check_signal(const struct process *process, struct buffer *error) {
-    if (!process->catches_quit)
+    int pid = (int)process->pid;
+    if (!process->catches_quit || !process->threads.dispatcher)
         buffer_format(error,
                       "JVM %d does not handle SIGQUIT (-Xrs, or it is still starting) and has no attach socket; try "
                       "again, or start it with -agentpath",
-                      (int)process->pid);
-    return process->catches_quit;
+                      pid);
+    else if (!process->launcher)
+        buffer_format(error,
+                      "JVM %d is embedded in a program that SIGQUIT may end, and has no attach socket; start it with "
+                      "-XX:+StartAttachListener or, if the program leaves that signal to the JVM, run \"jcmd %d "
+                      "VM.version\" first",
+                      pid, pid);
+    else
+        return true;
+    return false;
 }
 
 bool attach_socket_check(const struct process *process, struct buffer *error) {

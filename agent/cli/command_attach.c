@@ -5,17 +5,16 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/agent_library.h"
 #include "cli/attach_reply.h"
 #include "cli/attach_socket.h"
 #include "cli/command.h"
 #include "cli/workspace.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_DURATION_NS (30 * SECOND)
@@ -28,8 +27,8 @@ struct visit {
     const char *command;
     struct process process;
     struct workspace workspace;
-    struct buffer library;       /* as the JVM knows it */
-    struct buffer library_bytes; /* read while we still may */
+    struct agent_library library;
+    struct buffer answer; /* the JVM's, to the last load */
     struct buffer error;
 };
 
@@ -64,65 +63,67 @@ static bool is_start(const struct visit *visit) {
     return strcmp(visit->command, "start") == 0;
 }
 
-/* The JVM's own copy if it has one: only that knows of its recordings. */
-static bool choose_library(struct visit *visit) {
-    if (visit->process.agent.size > 0) {
-        buffer_text(&visit->library, buffer_string(&visit->process.agent));
-        return true;
-    }
-    if (!is_start(visit)) {
-        buffer_format(&visit->error, "JVM %d is not being profiled; use \"jlockprof attach %d\"",
-                      (int)visit->process.pid, (int)visit->process.pid);
-        return false;
-    }
-    if (!workspace_find_library(&visit->library, &visit->error))
-        return false;
-    int problem = workspace_read_path(buffer_string(&visit->library), 256 * MIB, &visit->library_bytes);
-    if (problem != 0)
-        buffer_format(&visit->error, "cannot read %s: %s", buffer_string(&visit->library), strerror(problem));
-    return problem == 0;
+static bool say_no_agent(struct visit *visit) {
+    int pid = (int)visit->process.pid;
+    if (visit->process.has_agent)
+        buffer_format(&visit->error,
+                      "JVM %d cannot find its agent again without the library's file, which has gone or is hidden from "
+                      "us; SIGQUIT makes that agent write its reports",
+                      pid);
+    else
+        buffer_format(&visit->error, "JVM %d is not being profiled; use \"jlockprof attach %d\"", pid, pid);
+    return false;
 }
 
-static bool sees_our_library(const struct visit *visit) {
-    const char *path = buffer_string(&visit->library);
-    struct stat ours, theirs;
-    int file = openat(visit->process.root, path + 1, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool same = file >= 0 && fstat(file, &theirs) == 0 && stat(path, &ours) == 0 && ours.st_dev == theirs.st_dev &&
-                ours.st_ino == theirs.st_ino;
-    if (file >= 0)
-        close(file);
-    return same;
+static bool may_have_agent(const struct visit *visit) {
+    return visit->process.has_agent || visit->process.opaque;
 }
 
-static bool lend_library(struct visit *visit, const char *inner_folder) {
-    if (visit->library_bytes.size == 0 || sees_our_library(visit))
-        return true;
-    int problem = exchange_write(buffer_string(&visit->workspace.folder), EXCHANGE_LIBRARY, &visit->library_bytes);
-    if (problem != 0)
-        buffer_format(&visit->error, "cannot copy the agent to the JVM's /tmp: %s", strerror(problem));
-    exchange_path(&visit->library, inner_folder, EXCHANGE_LIBRARY);
-    return problem == 0;
+static bool prepare_library(struct visit *visit) {
+    if (!is_start(visit))
+        return may_have_agent(visit) || say_no_agent(visit);
+    return visit->process.agent_path.size > 0 || agent_library_read(&visit->library, &visit->error);
 }
 
 static uint64_t duration_of(const struct arguments *arguments) {
     return options_given(&arguments->options, "duration") ? arguments->options.duration_ns : DEFAULT_DURATION_NS;
 }
 
-static bool send_command(struct visit *visit) {
-    struct buffer inner_folder = {0}, options = {0}, answer = {0};
-    buffer_format(&inner_folder, "/tmp/%s", os_base_name(buffer_string(&visit->workspace.folder)));
-    buffer_format(&options, "exchange=%s,%s,", buffer_string(&inner_folder), visit->command);
+static bool load(struct visit *visit, const char *library) {
+    struct buffer options = {0};
+    buffer_format(&options, "exchange=/tmp/%s,%s,", os_base_name(buffer_string(&visit->workspace.folder)),
+                  visit->command);
     if (is_start(visit))
         buffer_format(&options, "quiet,duration=%llu ns,%s", (unsigned long long)duration_of(visit->arguments),
                       buffer_string(&visit->arguments->agent_options));
-    bool answered = lend_library(visit, buffer_string(&inner_folder)) &&
-                    attach_socket_load(&visit->process, buffer_string(&visit->library), buffer_string(&options),
-                                       &answer, &visit->error);
-    if (answered && !workspace_read(&visit->workspace, EXCHANGE_REPLY, &visit->error))
-        attach_reply_explain(buffer_string(&answer), &visit->error);
-    buffer_finish(&inner_folder);
+    buffer_clear(&visit->answer);
+    bool answered =
+        attach_socket_load(&visit->process, library, buffer_string(&options), &visit->answer, &visit->error);
     buffer_finish(&options);
-    buffer_finish(&answer);
+    return answered;
+}
+
+/* The JVM's own copy of the agent comes first: only that knows of its recordings. */
+static bool load_agent(struct visit *visit) {
+    if (visit->process.agent_path.size > 0)
+        return load(visit, buffer_string(&visit->process.agent_path));
+    if (may_have_agent(visit)) {
+        bool answered = load(visit, PROCESS_AGENT_SONAME);
+        if (!answered || !attach_reply_load_failed(buffer_string(&visit->answer)))
+            return answered;
+    }
+    if (!is_start(visit))
+        return say_no_agent(visit);
+    return agent_library_place(&visit->library, &visit->process, &visit->error) &&
+           load(visit, buffer_string(&visit->library.path));
+}
+
+static bool send_command(struct visit *visit) {
+    bool answered = load_agent(visit);
+    bool replied = answered && workspace_read(&visit->workspace, EXCHANGE_REPLY, &visit->error);
+    if (answered && !replied)
+        attach_reply_explain(buffer_string(&visit->answer), &visit->error);
+    agent_library_free(&visit->library, replied);
     /* A profile is worth having even if the JVM could not write its own reports. */
     return answered &&
            (visit->error.size == 0 || exchange_has(buffer_string(&visit->workspace.folder), EXCHANGE_PROFILE));
@@ -179,7 +180,7 @@ static bool collect_profile(struct visit *visit) {
 static int visit_jvm(const struct arguments *arguments, const char *agent_command, bool (*follow)(struct visit *)) {
     struct visit visit = {.arguments = arguments, .command = agent_command, .process = {.root = -1, .temp = -1}};
     catch_interrupts();
-    bool done = find_process(&visit) && choose_library(&visit) && process_act_as_owner(&visit.process, &visit.error) &&
+    bool done = find_process(&visit) && prepare_library(&visit) && process_act_as_owner(&visit.process, &visit.error) &&
                 workspace_open(&visit.workspace, buffer_string(&visit.process.temp_path), &visit.error) &&
                 send_command(&visit) && (follow == NULL || follow(&visit));
     workspace_remove(&visit.workspace);
@@ -191,8 +192,8 @@ static int visit_jvm(const struct arguments *arguments, const char *agent_comman
            visit.error.size == 0;
     workspace_free(&visit.workspace);
     process_close(&visit.process);
-    buffer_finish(&visit.library);
-    buffer_finish(&visit.library_bytes);
+    agent_library_free(&visit.library, false);
+    buffer_finish(&visit.answer);
     buffer_finish(&visit.error);
     return done ? STATUS_OK : STATUS_ERROR;
 }

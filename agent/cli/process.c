@@ -5,12 +5,14 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/attach_reply.h"
+#include "cli/procfs.h"
 #include "cli/workspace.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <limits.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,111 +21,123 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define AGENT_NAME "libjlockprof.so"
-
-static int read_entry(pid_t pid, const char *name, struct buffer *out) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
-    buffer_clear(out);
-    return workspace_read_path(path, 256 * MIB, out);
-}
-
-/* The number in a column, counted from 1, of a line of the status file; the last if there are fewer. */
-static unsigned long long status_number(const struct buffer *status, const char *key, int column, int base) {
-    const char *line = strstr(buffer_string(status), key);
-    char *next = line != NULL ? (char *)line + strlen(key) : NULL;
-    unsigned long long number = 0;
-    while (next != NULL && *next == '\t' && next[1] != '\n' && column-- > 0)
-        number = strtoull(next, &next, base);
-    return number;
-}
-
 static bool has_ended(const struct buffer *status) {
     return strstr(buffer_string(status), "\nState:\tZ") != NULL || strstr(buffer_string(status), "\nState:\tX") != NULL;
 }
 
 static bool read_status(struct process *process, struct buffer *text, struct buffer *error) {
-    if (read_entry(process->pid, "status", text) != 0 || has_ended(text)) {
+    if (procfs_read(process->pid, "status", text) != 0 || has_ended(text)) {
         buffer_format(error, "there is no process %d; \"jlockprof attach\" lists the JVMs", (int)process->pid);
         return false;
     }
-    pid_t leader = (pid_t)status_number(text, "\nTgid:", 1, 10);
+    pid_t leader = (pid_t)procfs_number(text, "\nTgid:", 1, 10);
     if (leader != process->pid) {
         buffer_format(error, "%d is a thread of process %d; give that pid", (int)process->pid, (int)leader);
         return false;
     }
-    pid_t inner_pid = (pid_t)status_number(text, "\nNSpid:", 64, 10);
+    pid_t inner_pid = (pid_t)procfs_number(text, "\nNSpid:", 64, 10);
     process->inner_pid = inner_pid != 0 ? inner_pid : process->pid;
-    process->user = (uid_t)status_number(text, "\nUid:", 2, 10);
-    process->group = (gid_t)status_number(text, "\nGid:", 2, 10);
-    process->catches_quit = status_number(text, "\nSigCgt:", 1, 16) >> (SIGQUIT - 1) & 1;
+    process->user = (uid_t)procfs_number(text, "\nUid:", 2, 10);
+    process->group = (gid_t)procfs_number(text, "\nGid:", 2, 10);
+    process->catches_quit = procfs_has_signal(text, "\nSigCgt:", SIGQUIT);
+    process->launcher = text_starts_with(buffer_string(text), "Name:\tjava\n");
     process->stopped = strcasestr(buffer_string(text), "\nState:\tT") != NULL;
     return true;
 }
 
-/* A library whose file has gone, or been replaced, can still be had by its soname. */
-static void find_agent(struct process *process, const char *maps) {
-    const char *name = strstr(maps, "/" AGENT_NAME), *line = name;
-    if (name == NULL)
-        return;
-    while (line > maps && line[-1] != '\n')
-        line--;
-    const char *path = strchr(line, '/'), *end = name + strcspn(name, "\n");
-    buffer_add(&process->agent, path, (size_t)(end - path));
-    if (process->agent.error != 0 || faccessat(process->root, process->agent.data + 1, F_OK, 0) != 0) {
-        buffer_clear(&process->agent);
-        buffer_text(&process->agent, AGENT_NAME);
-    }
+/* Without leave to enter its root, a path will do that its table of mounts shows to be ours too. */
+static int open_shared(pid_t pid, const char *path, int flags) {
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved) == NULL)
+        return -1;
+    if (procfs_shares_path(pid, resolved))
+        return open(resolved, flags);
+    errno = EACCES;
+    return -1;
 }
 
-/* If /tmp is an absolute link, openat would follow it from our root, and so out of a container. Kernels before 5.6,
- * which have no openat2, get no links at all unless the root is ours. */
-static int open_temp(int root) {
-    int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+/* openat would follow an absolute link from our root, and so out of a container. Kernels before 5.6, which have no
+ * openat2, get no link at the end of the path unless the root is ours. */
+int process_open_file(const struct process *process, const char *path, int flags) {
+    flags |= O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+    if (process->root < 0)
+        return open_shared(process->pid, path, flags);
 #ifdef SYS_openat2
     enum { IN_ROOT = 0x10 }; /* RESOLVE_IN_ROOT */
     const uint64_t how[] = {(uint64_t)flags, 0, IN_ROOT};
-    int folder = (int)syscall(SYS_openat2, root, "tmp", how, sizeof how);
-    if (folder >= 0)
-        return folder;
+    int file = (int)syscall(SYS_openat2, process->root, path + 1, how, sizeof how);
+    if (file >= 0 || errno == ENOENT)
+        return file;
 #endif
     struct stat ours, theirs;
-    bool shared = stat("/", &ours) == 0 && fstat(root, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+    bool shared = stat("/", &ours) == 0 && fstat(process->root, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
                   ours.st_ino == theirs.st_ino;
-    return openat(root, "tmp", shared ? flags : flags | O_NOFOLLOW);
+    return openat(process->root, path + 1, shared ? flags : flags | O_NOFOLLOW);
 }
 
-static bool open_folders(struct process *process, struct buffer *error) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/root", (int)process->pid);
-    process->root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    process->temp = process->root >= 0 ? open_temp(process->root) : -1;
-    if (process->temp < 0)
-        buffer_format(error, "cannot open /tmp of process %d: %s", (int)process->pid, strerror(errno));
-    buffer_format(&process->temp_path, "/proc/self/fd/%d", process->temp);
-    return process->temp >= 0;
-}
-
-static bool read_maps(struct process *process, struct buffer *text, struct buffer *error) {
-    int problem = geteuid() != 0 && geteuid() != process->user ? EACCES : read_entry(process->pid, "maps", text);
-    if (problem != 0) {
-        buffer_format(error, "cannot look at process %d: %s; run this as its user (uid %u) or as root",
-                      (int)process->pid, strerror(problem), (unsigned)process->user);
-        return false;
+/* Only code counts: a load that failed on a noexec mount leaves the library's first pages mapped. A library whose file
+ * has gone, or been replaced, is left to be found by its soname. */
+static void find_agent(struct process *process, char *maps) {
+    char link[64], root[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/%d/root", (int)process->pid);
+    /* Under chroot, the map's paths begin with the root's. */
+    size_t root_length = readlink(link, root, sizeof root - 1) > 1 ? strlen(root) : 0;
+    for (const char *line; process->agent_path.size == 0 && (line = strsep(&maps, "\n")) != NULL;) {
+        if (strstr(line, "/" PROCESS_AGENT_SONAME) == NULL || strstr(line, " r-xp ") == NULL)
+            continue;
+        const char *path = strchr(line, '/');
+        path += strncmp(path, root, root_length) == 0 && path[root_length] == '/' ? root_length : 0;
+        process->has_agent = true;
+        int file = process_open_file(process, path, 0);
+        if (file >= 0) {
+            buffer_text(&process->agent_path, path);
+            close(file);
+        }
     }
-    if (strstr(buffer_string(text), "/libjvm.so") == NULL || strstr(buffer_string(text), "/libj9vm") != NULL) {
+}
+
+/* The JDK's launchers, under any name, call JLI_Launch. Having libjli mapped proves nothing: -javaagent brings it. */
+static void check_launcher(struct process *process, struct buffer *text) {
+    static const char entry_point[] = "JLI_Launch";
+    int program = procfs_open(process->pid, "exe");
+    if (program < 0)
+        return;
+    buffer_clear(text);
+    workspace_read_descriptor(program, 4 * MIB, text);
+    process->launcher = memmem(buffer_string(text), text->size, entry_point, sizeof entry_point) != NULL;
+    close(program);
+}
+
+static bool identify(struct process *process, struct buffer *text, struct buffer *error) {
+    process->opaque = procfs_read(process->pid, "maps", text) != 0;
+    bool hotspot = strstr(buffer_string(text), "/libjvm.so") != NULL && strstr(buffer_string(text), "/libj9vm") == NULL;
+    if (hotspot || process->opaque)
+        process->threads = threads_inspect(process->pid);
+    if (process->opaque) {
+        hotspot = process->threads.vm_thread || (process->launcher && process->threads.dispatcher);
+        process->has_agent = process->threads.agent;
+    }
+    if (!hotspot) {
         buffer_format(error, "process %d is not a HotSpot JVM; \"jlockprof attach\" lists those", (int)process->pid);
         return false;
     }
-    if (!open_folders(process, error))
+    process->root = procfs_open(process->pid, "root");
+    process->temp = process_open_file(process, "/tmp", O_DIRECTORY);
+    if (process->temp < 0) {
+        buffer_format(error, "cannot open /tmp of process %d: %s%s", (int)process->pid, strerror(errno),
+                      process->opaque ? "; it has a /tmp of its own, so run this as root with CAP_SYS_PTRACE" : "");
         return false;
-    find_agent(process, buffer_string(text));
+    }
+    buffer_format(&process->temp_path, "/proc/self/fd/%d", process->temp);
+    if (!process->opaque)
+        find_agent(process, text->data);
+    check_launcher(process, text);
     return true;
 }
 
 /* Reads an entry whose parts end in NUL, with spaces instead. */
 static const char *read_words(pid_t pid, const char *name, struct buffer *out) {
-    read_entry(pid, name, out);
+    procfs_read(pid, name, out);
     for (size_t i = 0; i < out->size; i++)
         if (out->data[i] == '\0')
             out->data[i] = i + 1 < out->size ? ' ' : '\0';
@@ -150,19 +164,33 @@ static int attach_capability(const struct process *process) {
     return capability;
 }
 
-bool process_open(struct process *process, pid_t pid, struct buffer *error) {
+static void check_attach_mechanism(struct process *process, struct buffer *text) {
     static const char flag[] = "-XX:+DisableAttachMechanism";
+    bool flagged = strstr(read_words(process->pid, "cmdline", &process->command), flag) != NULL ||
+                   strstr(read_words(process->pid, "environ", text), flag) != NULL;
+    int capability = attach_capability(process);
+    process->refuses_attach = capability < 0 ? flagged : capability == 0;
+}
+
+/* Root without CAP_SYS_PTRACE, as in Docker, may look into a process only as its owner. */
+static bool gain_access(const struct process *process, struct buffer *error) {
+    if (geteuid() != 0 && geteuid() != process->user) {
+        buffer_format(error, "cannot look at process %d: %s; run this as its user (uid %u) or as root",
+                      (int)process->pid, strerror(EACCES), (unsigned)process->user);
+        return false;
+    }
+    int root = procfs_open(process->pid, "root");
+    return root >= 0 ? close(root) == 0 : process_act_as_owner(process, error);
+}
+
+bool process_open(struct process *process, pid_t pid, struct buffer *error) {
     *process = (struct process){.pid = pid, .root = -1, .temp = -1};
     struct buffer text = {0};
-    bool opened = read_status(process, &text, error) && read_maps(process, &text, error);
-    if (opened) {
-        bool flagged = strstr(read_words(pid, "cmdline", &process->command), flag) != NULL ||
-                       strstr(read_words(pid, "environ", &text), flag) != NULL;
-        int capability = attach_capability(process);
-        process->refuses_attach = capability < 0 ? flagged : capability == 0;
-    }
+    bool opened = read_status(process, &text, error) && gain_access(process, error) && identify(process, &text, error);
+    if (opened)
+        check_attach_mechanism(process, &text);
     buffer_finish(&text);
-    return opened;
+    return process_act_as_self() && opened;
 }
 
 void process_close(struct process *process) {
@@ -171,13 +199,13 @@ void process_close(struct process *process) {
     if (process->temp >= 0)
         close(process->temp);
     buffer_finish(&process->temp_path);
-    buffer_finish(&process->agent);
+    buffer_finish(&process->agent_path);
     buffer_finish(&process->command);
 }
 
 bool process_is_alive(const struct process *process) {
     struct buffer status = {0};
-    bool alive = read_entry(process->pid, "status", &status) == 0 && !has_ended(&status);
+    bool alive = procfs_read(process->pid, "status", &status) == 0 && !has_ended(&status);
     buffer_finish(&status);
     return alive;
 }
@@ -219,7 +247,7 @@ static void add_row(struct buffer *out, const struct process *process) {
     else
         buffer_format(out, "%8d  %-10u  ", (int)process->pid, (unsigned)process->user);
     text_add_visible(out, program, "");
-    buffer_text(out, process->agent.size > 0 ? "  (agent loaded)\n" : "\n");
+    buffer_text(out, process->has_agent ? "  (agent loaded)\n" : "\n");
 }
 
 size_t process_list(struct buffer *out) {

@@ -3,9 +3,12 @@
 #define JLOCKPROF_CLI_PROCESS_H
 
 #include "base/buffer.h"
+#include "cli/threads.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
+
+#define PROCESS_AGENT_SONAME "libjlockprof.so"
 
 struct process {
     pid_t pid;
@@ -15,16 +18,22 @@ struct process {
     bool stopped;
     bool catches_quit;
     bool refuses_attach;
-    int root, temp;          /* descriptors of its / and /tmp, or -1 */
-    struct buffer temp_path; /* our way to its /tmp */
-    struct buffer agent;     /* the jlockprof library that it has loaded, by a name that it knows; or empty */
-    struct buffer command;   /* its command line */
+    bool opaque;    /* its memory map and its root are closed to us, as when it has capabilities that we lack */
+    bool launcher;  /* it is the JDK's own launcher, not a program that embeds a JVM; if opaque, judged by its name */
+    bool has_agent; /* if opaque, it may have one even so */
+    struct threads threads;
+    int root, temp;           /* descriptors of its / and /tmp, or -1 */
+    struct buffer temp_path;  /* our way to its /tmp */
+    struct buffer agent_path; /* of the jlockprof library that it has loaded, if the file is still there */
+    struct buffer command;    /* its command line */
 };
 
 /* False, explained in error, unless this is a HotSpot JVM that we may look at. Close it either way. */
 bool process_open(struct process *process, pid_t pid, struct buffer *error);
 void process_close(struct process *process);
 bool process_is_alive(const struct process *process);
+/* Opens, for reading, what an absolute path means to that process. Returns a descriptor, or -1 with errno set. */
+int process_open_file(const struct process *process, const char *path, int flags);
 
 /* As root, takes on the JVM's user and group: JDK 8 talks to nobody else, and nothing planted in its /tmp can then
  * reach further than the JVM could. process_act_as_self undoes it. */

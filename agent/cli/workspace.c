@@ -45,15 +45,19 @@ bool workspace_load(struct workspace *workspace, struct buffer *error) {
     return loaded;
 }
 
-int workspace_read_path(const char *path, size_t most, struct buffer *out) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-    if (file < 0)
-        return errno;
+int workspace_read_descriptor(int file, size_t most, struct buffer *out) {
     char chunk[4096];
     ssize_t size = 0;
     for (; most > 0 && (size = read(file, chunk, min_u64(most, sizeof chunk))) > 0; most -= (size_t)size)
         buffer_add(out, chunk, (size_t)size);
-    int error = size < 0 ? errno : out->error;
+    return size < 0 ? errno : out->error;
+}
+
+int workspace_read_path(const char *path, size_t most, struct buffer *out) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    if (file < 0)
+        return errno;
+    int error = workspace_read_descriptor(file, most, out);
     close(file);
     return error;
 }

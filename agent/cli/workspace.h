@@ -28,5 +28,6 @@ void workspace_free(struct workspace *workspace);
 bool workspace_find_library(struct buffer *path, struct buffer *error);
 /* Appends up to `most` bytes of a file. Returns 0 or an errno value. */
 int workspace_read_path(const char *path, size_t most, struct buffer *out);
+int workspace_read_descriptor(int file, size_t most, struct buffer *out);
 
 #endif

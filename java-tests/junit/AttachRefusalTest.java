@@ -7,12 +7,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import junit.harness.Child;
 import junit.harness.DefaultJdkOnly;
 import junit.harness.Setup;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import workloads.Puppet;
 
 /** Targets that cannot be attached to: the message says why, and the target runs on undisturbed. */
 class AttachRefusalTest extends CommandSupport {
@@ -63,12 +66,57 @@ class AttachRefusalTest extends CommandSupport {
     @Test
     void reducedSignalsNeedTheSocket() throws IOException {
         Child jvm = plainJvm("-Xrs");
-        Path socket = Path.of("/tmp/.java_pid" + jvm.pid());
-        jvm.await("its socket", () -> Files.exists(socket));
+        Path socket = awaitSocket(jvm);
         Child attach = attach(jvm.pid());
         jvm.ask("contend 2");
         assertEquals(2, waits(interrupt(attach)));
         Files.delete(socket);
+        assertRefused(command("attach", jvm.pid()), "does not handle SIGQUIT (-Xrs");
+        assertUndisturbed(jvm);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"none,-Xint,does not handle SIGQUIT", "before,-Xrs,does not handle SIGQUIT",
+                "after,-Xint,is embedded in a program"})
+    void
+    hostThatEndsOnSigquit(String handler, String option, String message) throws IOException {
+        Child host = embedder(handler, option);
+        if (option.equals("-Xrs")) {
+            Files.delete(awaitSocket(host));
+        }
+        assertRefused(command("attach", host.pid()), message);
+        assertUndisturbed(host);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"before,-Xrs", "after,-XX:+StartAttachListener"})
+    void hostWithASocketNeedsNoSignal(String handler, String option) throws IOException {
+        Child host = embedder(handler, option);
+        Path socket = awaitSocket(host);
+        assertEquals(host.pid(), interrupt(attach(host.pid())).recording().number("pid"));
+        assertUndisturbed(host);
+        Files.delete(socket);
+    }
+
+    @Test
+    void jvmThatIsStillStarting() {
+        Child jvm = jvm(Puppet.class).withoutAgent().flags("-agentpath:" + NATIVE.resolve("libpaused.so")).start();
+        jvm.await("the pause", () -> jvm.stderr().contains("paused"));
+        assertRefused(command("attach", jvm.pid()), "still starting");
+        jvm.tell("").ask("ping");
+        assertAttachable(jvm);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void withoutCountersTheThreadsAreEvidenceEnough(boolean named) {
+        assertAttachable(named ? plainJvm("-XX:-UsePerfData") : unnamedJvm("-XX:-UsePerfData"));
+    }
+
+    @Test
+    void unnamedThreadsWithReducedSignals() throws IOException {
+        Child jvm = unnamedJvm("-Xrs");
+        Files.delete(awaitSocket(jvm));
         assertRefused(command("attach", jvm.pid()), "does not handle SIGQUIT (-Xrs");
         assertUndisturbed(jvm);
     }
@@ -114,6 +162,41 @@ class AttachRefusalTest extends CommandSupport {
             assertRefused(command(subcommand, jvm.pid()), "is not being profiled");
         }
         assertFalse(Files.exists(Path.of("/tmp/.java_pid" + jvm.pid())));
+        assertUndisturbed(jvm);
+    }
+
+    private Child embedder(String handler, String option) throws IOException {
+        try (Stream<Path> files = Files.walk(Setup.JAVA_HOME.toRealPath())) {
+            Path library = files.filter(file -> file.endsWith("server/libjvm.so")).findAny().orElseThrow();
+            return launch(List.of(NATIVE.resolve("embedder")), library, handler, option).ask("ping");
+        }
+    }
+
+    /** Its launcher has a handler of its own, unless HotSpot has replaced that. */
+    private Child unnamedJvm(String flag) {
+        Child jvm = launch(List.of("env", "LD_PRELOAD=" + NATIVE.resolve("libunnamed.so"), Setup.tool("java")), flag,
+                           "-cp", Setup.WORKLOADS, Puppet.class.getName())
+                            .ask("ping");
+        // The first threads include the VM thread, and stay.
+        assertEquals(List.of("java\n"), list(Path.of("/proc/" + jvm.pid() + "/task"))
+                                                .stream()
+                                                .limit(10)
+                                                .map(task -> Child.read(task.resolve("comm")))
+                                                .distinct()
+                                                .toList());
+        return jvm;
+    }
+
+    private static Path awaitSocket(Child jvm) {
+        Path socket = Path.of("/tmp/.java_pid" + jvm.pid());
+        jvm.await("its socket", () -> Files.exists(socket));
+        return socket;
+    }
+
+    private void assertAttachable(Child jvm) {
+        Child attach = attach(jvm.pid());
+        jvm.ask("contend 2");
+        assertEquals(2, waits(interrupt(attach)));
         assertUndisturbed(jvm);
     }
 

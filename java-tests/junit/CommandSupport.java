@@ -19,6 +19,8 @@ import workloads.Puppet;
 /** What the tests of the commands for a running JVM share. */
 abstract class CommandSupport extends JvmTest {
     static final String ATTACHED = "attached.json";
+    /** Where the workloads that are written in C are built. */
+    static final Path NATIVE = Setup.WORKLOADS.getParent();
 
     /** A JVM without the agent, which has reached its main method. */
     final Child plainJvm(String... flags) {
