@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh agent|demo|test|bench|format|lint|targets|mingw|windows|node|browser...
+# Usage: install-packages.sh agent|demo|test|bench|format|lint|musl|targets|mingw|windows|node|browser...
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted.
 set -euo pipefail
@@ -37,6 +37,11 @@ links_fuzzer() {
     # shellcheck disable=SC2086 # as in make, it may hold several words
     echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
         ${FUZZ_CC:-clang} -fsanitize=fuzzer,address -x c -o /dev/null -
+}
+
+need_musl() {
+    need musl-tools command -v musl-gcc
+    need dpkg-dev command -v dpkg-source
 }
 
 need_mingw() {
@@ -77,9 +82,11 @@ for job in "$@"; do
         need gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
         need libc6-dev-arm64-cross test -f /usr/aarch64-linux-gnu/include/stdio.h
         need qemu-user command -v qemu-aarch64
-        need musl-tools command -v musl-gcc
-        need dpkg-dev command -v dpkg-source
+        need_musl
         need llvm command -v llvm-nm
+        ;;
+    musl)
+        need_musl
         ;;
     mingw)
         need_mingw

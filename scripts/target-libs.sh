@@ -53,7 +53,8 @@ build_cmocka() {
 if [[ ! -d $prefix ]]; then
     if [[ ${cc[0]} == zig ]]; then
         cc[0]=$("$scripts/zig-path.sh")
-        ar=("${cc[0]}" ar --format=darwin)
+        ar=("${cc[0]}" ar)
+        [[ $target != macos-* ]] || ar+=(--format=darwin)
     else
         command -v "${cc[0]}" >/dev/null || { echo "The compiler for $target, ${cc[0]}, is missing." >&2; exit 1; }
         ar=("$("${cc[@]}" -print-prog-name=ar)")

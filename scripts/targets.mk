@@ -2,6 +2,7 @@
 # machine. TARGET_JAVA_HOME gives the target's JDK headers, and TARGET_PREFIX a folder with its Jansson and cmocka.
 
 TARGET_CC_linux-arm64 := aarch64-linux-gnu-gcc
+TARGET_CC_linux-arm64-musl := zig cc -target aarch64-linux-musl
 TARGET_CC_linux-musl := musl-gcc
 TARGET_CC_windows-x64 := x86_64-w64-mingw32-gcc-win32
 TARGET_CC_macos-arm64 := zig cc -target aarch64-macos

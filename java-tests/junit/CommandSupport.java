@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -38,6 +39,12 @@ abstract class CommandSupport extends JvmTest {
 
     final Child launch(List<?> first, Object... rest) {
         return process(Stream.concat(first.stream(), Stream.of(rest)).map(String::valueOf).toArray(String[] ::new));
+    }
+
+    final boolean succeeds(List<String> first, String... rest) {
+        List<String> words = new ArrayList<>(List.of("sh", "-c", "\"$@\"; echo status $?", "sh"));
+        words.addAll(first);
+        return launch(words, (Object[])rest).awaitLine("status").equals("status 0");
     }
 
     /** Returns an attach that is recording, and goes on until {@link #interrupt}. */

@@ -256,10 +256,4 @@ class IsolationTest extends CommandSupport {
         launch(List.of("cp", "-r"), file, folder).awaitExit(0);
         launch(List.of("chmod", "-R", "a+rX"), folder).awaitExit(0);
     }
-
-    private boolean succeeds(List<String> first, String... rest) {
-        List<String> words = new ArrayList<>(List.of("sh", "-c", "\"$@\"; echo status $?", "sh"));
-        words.addAll(first);
-        return launch(words, (Object[])rest).awaitLine("status").equals("status 0");
-    }
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import junit.harness.Child;
 import junit.harness.DefaultJdkOnly;
-import junit.harness.JvmTest;
+import junit.harness.Profile;
 import junit.harness.Setup;
 import junit.harness.Source;
 import org.junit.jupiter.api.Test;
@@ -21,7 +22,7 @@ import workloads.Puppet;
 
 /** Each way to get jlockprof gives one that works away from this checkout. */
 @DefaultJdkOnly
-class PackageTest extends JvmTest {
+class PackageTest extends CommandSupport {
     private static final List<String> INSTALLED =
             List.of("bin/jlockprof", "lib/libjlockprof.so", "share/man/man1/jlockprof.1");
 
@@ -40,16 +41,49 @@ class PackageTest extends JvmTest {
 
     @Test
     void unpackedTarballProfilesThroughALinkToIt() throws IOException {
-        makeHere("dist", "DIST_DIR=" + outside);
-        List<String> made = filesUnder(outside);
-        assertTrue(made.size() == 1 && made.get(0).matches("jlockprof-.+\\.tar\\.gz"), made::toString);
-        process("tar", "-C", outside.toString(), "-xzf", outside.resolve(made.get(0)).toString()).finish();
-        Path tree = outside.resolve(made.get(0).replace(".tar.gz", ""));
+        Path tree = unpackTarball();
         List<String> files = filesUnder(tree);
         assertTrue(files.containsAll(INSTALLED) && files.containsAll(List.of("README.md", "docs/options.md")),
                    files::toString);
         assertProfiles(Files.createSymbolicLink(outside.resolve("link"), tree.resolve("bin/jlockprof")),
                        tree.resolve("lib/libjlockprof.so"));
+    }
+
+    /** The root holds the tarball's files, and for attaching also /proc and a list of users. */
+    @Test
+    void tarballNeedsNothingOfTheSystem() throws IOException {
+        assumeTrue(Files.exists(Setup.COMMAND.resolveSibling("static/jlockprof")),
+                   "make could not get musl and Jansson's source");
+        List<String> unshare = System.getProperty("user.name").equals("root")
+                                       ? List.of("unshare", "--mount")
+                                       : List.of("unshare", "--mount", "--map-root-user");
+        Path root = unpackTarball();
+        assumeTrue(succeeds(unshare, "chroot", "/", "true"), "this user may not make namespaces");
+        List<Object> command = new ArrayList<>(unshare);
+        command.addAll(List.of("--root=" + root, "/bin/jlockprof"));
+
+        String sample = Child.read(Setup.ROOT.resolve("agent/tests/samples/version-1.json"));
+        Files.writeString(root.resolve("narrow.json"), sample);
+        Files.writeString(root.resolve("wide.json"), sample, StandardCharsets.UTF_16);
+        Path narrow = root.resolve("narrow.json");
+        assertEquals(command("report", narrow).awaitExit(0).stdout(),
+                     launch(command, "report", "wide.json").awaitExit(0).stdout());
+        assertEquals(command("diff", narrow, narrow).awaitExit(0).stdout().replace(root + "/", ""),
+                     launch(command, "diff", "narrow.json", "narrow.json").awaitExit(0).stdout());
+
+        assumeTrue(System.getProperty("user.name").equals("root"), "attaching from another root folder needs root");
+        Files.createDirectory(root.resolve("proc"));
+        Files.writeString(Files.createDirectory(root.resolve("etc")).resolve("passwd"), "keeper:x:0:0::/:/bin/sh\n");
+        command = new ArrayList<>(unshare);
+        command.addAll(List.of("sh", "-c",
+                               "mount --rbind /proc \"$0/proc\" && exec chroot \"$0\" /bin/jlockprof \"$@\"", root));
+        Child jvm = plainJvm();
+        assertContains(launch(command, "attach").awaitExit(0).stdout(), jvm.pid() + "  keeper  ");
+        Child attach = awaitRecording(launch(command, "attach", jvm.pid(), "-d", "0", "-o", ATTACHED));
+        jvm.ask("contend 2");
+        attach.signal("INT").awaitExit(0);
+        assertEquals(2, waits(Profile.read(root.resolve(ATTACHED))));
+        jvm.finish();
     }
 
     /** This tests the last commit, so it finds a file that was never added. */
@@ -63,10 +97,19 @@ class PackageTest extends JvmTest {
         assertProfiles(clone.resolve("build/jlockprof"), clone.resolve("build/libjlockprof.so"));
     }
 
+    private Path unpackTarball() throws IOException {
+        makeHere("dist", "DIST_DIR=" + outside);
+        List<String> made = filesUnder(outside);
+        assertTrue(made.size() == 1 && made.get(0).matches("jlockprof-.+\\.tar\\.gz"), made::toString);
+        process("tar", "-C", outside.toString(), "-xzf", outside.resolve(made.get(0)).toString()).finish();
+        return outside.resolve(made.get(0).replace(".tar.gz", ""));
+    }
+
     /** Never rebuilds the files that other tests are using. */
     private void makeHere(String... args) {
         List<String> all = new ArrayList<>(List.of("BUILD=" + Setup.LIBRARY.getParent(), "--old-file=" + Setup.LIBRARY,
-                                                   "--old-file=" + Setup.COMMAND));
+                                                   "--old-file=" + Setup.COMMAND,
+                                                   "--old-file=" + Setup.COMMAND.resolveSibling("dist/jlockprof")));
         all.addAll(List.of(args));
         make(Setup.ROOT, all);
     }
