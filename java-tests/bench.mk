@@ -8,7 +8,7 @@ CORE_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES))
 
 .PHONY: bench bench-programs run-bench
 
-bench: ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm parks tomcat idle scale jdks")
+bench: ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm parks tomcat idle scale burst jdks")
 	@scripts/install-packages.sh agent demo bench
 	@$(MAKE) --no-print-directory -s run-bench
 
@@ -19,7 +19,7 @@ run-bench: $(LIBRARY) $(JAVA_BUILD)/demo.stamp bench-programs
 	$(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(BENCH_BUILD)/driver -Dbench.rounds=$(BENCH_ROUNDS) \
 	    -Dbench.library=$(abspath $(LIBRARY)) -Dbench.native=$(BENCH_BUILD) -Dbench.load=$(BENCH_BUILD)/load \
 	    -Dbench.demo=$(DEMO_CLASS_PATH) -Dbench.folder=$(BENCH_BUILD)/work \
-	    $(if $(filter jdks,$(or $(PARTS),jdks)),$(foreach v,8 21 25,-Dbench.jdk$v="$$(scripts/jdk-home.sh $v)")) \
+	    $(if $(filter burst jdks,$(or $(PARTS),jdks)),$(foreach v,8 21 25,-Dbench.jdk$v="$$(scripts/jdk-home.sh $v)")) \
 	    bench.driver.Bench $(PARTS)
 	rm -rf $(BENCH_BUILD)/work
 

@@ -64,8 +64,8 @@ run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
 	@echo
 	@echo "For timelines and flame graphs, open $(abspath $(DEMO_REPORT)).html"
 
-java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat redefined junit) $(JAVA_BUILD)/libabandoned.so \
-    $(addprefix $(JAVA_BUILD)/,libgauge.so libpaused.so libunnamed.so embedder)
+java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat redefined junit) $(JAVA_BUILD)/embedder \
+    $(patsubst %,$(JAVA_BUILD)/lib%.so,abandoned gauge initialised paused rival unnamed)
 
 $(JAVA_BUILD)/embedder: java-tests/workloads/embedder.c
 	@mkdir -p $(@D)

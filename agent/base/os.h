@@ -25,6 +25,19 @@ uint64_t os_unix_ms(void);
 uint64_t os_thread_cpu_ns(void);
 void os_sleep_ms(unsigned duration_ms);
 
+/* Reads this process's memory at any address, and fails where a plain read would fault. All zero is closed. */
+struct os_peek {
+    bool open;
+    int pipe[2];
+};
+
+bool os_peek_open(struct os_peek *peek);
+void os_peek_close(struct os_peek *peek);
+/* size is at most 4096. One thread uses a peek at a time. */
+bool os_peek(const struct os_peek *peek, uintptr_t address, void *copy, size_t size);
+/* What the JVM's library exports under that name, or NULL. Not on Linux. */
+const void *os_jvm_symbol(const char *name);
+
 uint64_t os_pid(void);
 bool os_is_terminal(FILE *stream);
 void os_host_name(char *name, size_t size);

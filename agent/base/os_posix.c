@@ -82,6 +82,35 @@ void os_sleep_ms(unsigned duration_ms) {
     nanosleep(&duration, NULL);
 }
 
+/* The kernel checks the address when it copies to a pipe. A seccomp filter may kill a process for process_vm_readv, and
+ * /proc/self/mem is closed to one that has changed its user. */
+bool os_peek_open(struct os_peek *peek) {
+    peek->open = pipe(peek->pipe) == 0;
+    for (size_t i = 0; i < 2 && peek->open; i++) {
+        fcntl(peek->pipe[i], F_SETFD, FD_CLOEXEC);
+        fcntl(peek->pipe[i], F_SETFL, O_NONBLOCK);
+    }
+    return peek->open;
+}
+
+void os_peek_close(struct os_peek *peek) {
+    for (size_t i = 0; i < 2 && peek->open; i++)
+        close(peek->pipe[i]);
+    peek->open = false;
+}
+
+bool os_peek(const struct os_peek *peek, uintptr_t address, void *copy, size_t size) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    ssize_t written = address != 0 ? write(peek->pipe[1], (const void *)address, size) : 0;
+    return written > 0 && read(peek->pipe[0], copy, size) == (ssize_t)size;
+}
+
+#ifdef __APPLE__
+const void *os_jvm_symbol(const char *name) {
+    return dlsym(RTLD_DEFAULT, name);
+}
+#endif
+
 uint64_t os_pid(void) {
     return (uint64_t)getpid();
 }

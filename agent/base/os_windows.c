@@ -69,6 +69,23 @@ void os_sleep_ms(unsigned duration_ms) {
     Sleep(duration_ms);
 }
 
+bool os_peek_open(struct os_peek *peek) {
+    return peek->open = true;
+}
+
+void os_peek_close(struct os_peek *peek) {
+    peek->open = false;
+}
+
+bool os_peek(const struct os_peek *peek, uintptr_t address, void *copy, size_t size) {
+    return peek->open && ReadProcessMemory(GetCurrentProcess(), (const void *)address, copy, size, NULL);
+}
+
+const void *os_jvm_symbol(const char *name) {
+    HMODULE jvm = GetModuleHandleW(L"jvm.dll");
+    return jvm != NULL ? (const void *)GetProcAddress(jvm, name) : NULL;
+}
+
 uint64_t os_pid(void) {
     return GetCurrentProcessId();
 }

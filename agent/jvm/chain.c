@@ -1,7 +1,7 @@
 #include "jvm/chain.h"
 
 #include "base/units.h"
-#include "jvm/lock_frame.h"
+#include "jvm/lock_type.h"
 
 #include <string.h>
 
@@ -10,18 +10,11 @@
 #define FRAMES_FRESH_NS (50 * MILLISECOND)
 
 static const struct open_wait *wait_of(struct probe *probe, const struct vector *waits, jthread thread) {
-    JNIEnv *jni = probe->resolver.vm.jni;
-    if (probe_glance(probe, thread) == STATE_RUNNING)
-        return NULL;
-    for (size_t i = 0; i < waits->count; i++) {
-        const struct open_wait *wait = (const struct open_wait *)waits->items + i;
-        if (!watch_hold(wait))
-            continue;
-        bool same = (*jni)->IsSameObject(jni, wait->slot->thread, thread);
-        slot_release(wait->slot);
-        if (same)
-            return wait;
-    }
+    uint64_t id = threads_id(probe->resolver.threads, probe->resolver.vm, thread);
+    const struct open_wait *all = waits->items;
+    for (size_t i = 0; i < waits->count; i++)
+        if (all[i].thread_id == id && watch_still_open(&all[i]))
+            return &all[i];
     return NULL;
 }
 
@@ -44,7 +37,7 @@ void chain_follow(struct probe *probe, const struct vector *waits, const struct 
 
 /* The proof: every wait was listed before the first owner was looked up, and watch_add_deadlock finds it still open
  * after the last. A thread releases nothing while it waits, so all of these locks are held at once. */
-const struct live_deadlock *chain_find_deadlock(struct probe *probe, struct chain *chain) {
+const struct sited_wait *chain_find_deadlock(struct probe *probe, struct chain *chain) {
     size_t length = chain->length - chain->cycle_start;
     for (size_t i = 0; i < length; i++)
         chain->cycle[i] = chain->steps[chain->cycle_start + i].waiter.wait;
@@ -86,17 +79,17 @@ static void cut_around_lock(struct stack *stack, int32_t *lock_frame, const stru
  * short, so that late holders are still attributed, and waiters' stacks keep their room. */
 static const struct stack *keep_stack(struct probe *probe, int32_t *lock_frame) {
     enum { QUOTA_DIVISOR = 8, HOLDER_OVERHEAD_BYTES = 300 };
-    struct recorder *recorder = probe->resolver.recorder;
-    const struct stack *kept = symbols_stack(recorder->symbols, probe->stack, MEMORY_NONE);
-    if (kept == NULL && probe->holder_bytes < recorder->memory.limit_bytes / QUOTA_DIVISOR) {
-        kept = symbols_stack(recorder->symbols, probe->stack, MEMORY_DETAIL);
+    const struct names *names = probe->resolver.names;
+    const struct stack *kept = symbols_stack(names->symbols, probe->stack, MEMORY_NONE);
+    if (kept == NULL && probe->holder_bytes < names->memory->limit_bytes / QUOTA_DIVISOR) {
+        kept = symbols_stack(names->symbols, probe->stack, MEMORY_DETAIL);
         probe->holder_bytes += STACK_BYTES(probe->stack->depth) + HOLDER_OVERHEAD_BYTES;
     }
     if (kept != NULL)
         return kept;
-    atomic_fetch_add(&recorder->memory.refusals, 1);
-    cut_around_lock(probe->stack, lock_frame, recorder->truncated);
-    return symbols_stack(recorder->symbols, probe->stack, MEMORY_SITE);
+    atomic_fetch_add(&names->memory->refusals, 1);
+    cut_around_lock(probe->stack, lock_frame, names->truncated);
+    return symbols_stack(names->symbols, probe->stack, MEMORY_SITE);
 }
 
 static bool make_link(struct probe *probe, const struct sighting *seen, struct link *link) {
@@ -106,7 +99,7 @@ static bool make_link(struct probe *probe, const struct sighting *seen, struct l
     if (!frames_fill(resolver, seen->raw, seen->top, MEMORY_SITE, probe->stack))
         return false;
     struct holder_frames holder = {seen->raw.frames, stack, seen->state == STATE_BLOCKED};
-    int32_t lock_frame = lock_frame_find(resolver, holder, waiter);
+    int32_t lock_frame = lock_type_of(waiter->wait.key)->lock_frame(resolver, holder, waiter);
     /* The thread let go and took the lock again between the two look-ups; unless it holds it in native code. */
     if (lock_frame == LOCK_FRAME_NONE && !stack->frames[0]->native && seen->state != STATE_BLOCKED)
         return false;
@@ -115,7 +108,7 @@ static bool make_link(struct probe *probe, const struct sighting *seen, struct l
     char *name = vm_thread_name(resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
     vm_free(resolver->vm.jvmti, name);
-    *link = (struct link){group != NULL ? group : OTHER_THREADS, stack, waiter->wait.site->key->monitor_class,
+    *link = (struct link){group != NULL ? group : OTHER_THREADS, stack, waiter->wait.key->monitor_class,
                           lock_frame >= 0 ? lock_frame : -1, seen->state};
     return true;
 }
@@ -129,7 +122,7 @@ const struct holder *chain_describe(struct probe *probe, const struct chain *cha
     for (size_t i = 0; i < length; i++) {
         size_t index = i + 1 < length ? i : chain->length - 1; /* Of a long chain, the start and the end. */
         size_t next = index + 1 < chain->length ? index + 1 : chain->cycle_start;
-        const struct site_key *awaits = next < chain->length ? chain->steps[next].waiter.wait.site->key : NULL;
+        const struct site_key *awaits = next < chain->length ? chain->steps[next].waiter.wait.key : NULL;
         struct sighting *seen = &sightings[i];
         seen->step = &chain->steps[index];
         seen->top =
@@ -144,5 +137,5 @@ const struct holder *chain_describe(struct probe *probe, const struct chain *cha
     for (size_t i = 0; i < length; i++)
         if (os_now_ns() - taken_ns > FRAMES_FRESH_NS || !make_link(probe, &sightings[i], &links[i]))
             return NULL;
-    return symbols_holder(probe->resolver.recorder->symbols, links, length, MEMORY_SITE);
+    return symbols_holder(probe->resolver.names->symbols, links, length, MEMORY_SITE);
 }

@@ -23,8 +23,8 @@ struct chain {
 /* waits is the list from watch_list. The chain is empty if first's lock has no owner. */
 void chain_follow(struct probe *probe, const struct vector *waits, const struct open_wait *first, struct chain *chain);
 
-/* Confirms and records the chain's cycle. NULL if it has none, or none that is new. */
-const struct live_deadlock *chain_find_deadlock(struct probe *probe, struct chain *chain);
+/* Confirms and records the chain's cycle, and returns its waits. NULL if it has none, or none that is new. */
+const struct sited_wait *chain_find_deadlock(struct probe *probe, struct chain *chain);
 
 /* What the owners are doing. NULL if a lock changed hands meanwhile. */
 const struct holder *chain_describe(struct probe *probe, const struct chain *chain);

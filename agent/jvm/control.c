@@ -4,7 +4,6 @@
 #include "base/notice.h"
 #include "base/output.h"
 #include "base/units.h"
-#include "jvm/parks.h"
 #include "jvm/reporter.h"
 
 #include <string.h>
@@ -41,7 +40,7 @@ static bool follow_vm(jvmtiEnv *jvmti, struct buffer *error) {
 
 static void warn_of_other_jvm(const struct session *session) {
     static bool warned;
-    if (session->hotspot || session->options.quiet || warned)
+    if (session->is_hotspot || session->options.quiet || warned)
         return;
     warned = true;
     notice("this JVM is not HotSpot, so only monitors are timed: no holders, deadlocks or locks=all");
@@ -60,8 +59,6 @@ static bool start(const struct load *load, struct options *options, struct buffe
         return false;
     }
     warn_of_other_jvm(session);
-    if (load->jni == NULL && session->options.locks == WANT_ALL_LOCKS)
-        parks_request(seat->jvmti);
     session->joins_late = load->jni != NULL || options->delay_ns > 0;
     if (load->jni == NULL)
         seat->waiting = session;

@@ -1,19 +1,46 @@
 #include "jvm/earlier_waits.h"
 
-#include "jvm/sites.h"
+#include "base/units.h"
+#include "jvm/events.h"
 
 /* Stacks taken in one pause. */
 enum { BATCH = 128 };
 
 struct stuck_thread {
     jweak thread; /* NULL once it is done with */
-    void *token;
-    struct slot *slot; /* NULL until its wait is opened */
+    jweak blocker;
+    const struct lock_type *type;
+    void *token;   /* its own, from before */
+    uint64_t wait; /* the token of its wait; 0 until that is opened */
+    uint64_t seen_ns;
 };
 
 static void *token_of(struct vm vm, jthread thread) {
     void *token = NULL;
     return (*vm.jvmti)->GetThreadLocalStorage(vm.jvmti, thread, &token) == JVMTI_ERROR_NONE ? token : NULL;
+}
+
+static bool is_in_state(struct probe *probe, jthread thread, const struct lock_type *type) {
+    return threads_state(probe->resolver.threads, probe->resolver.vm, thread) & type->waiting_state;
+}
+
+static void note_if_stuck(struct earlier_waits *earlier, struct probe *probe, jthread thread,
+                          const struct lock_type *type) {
+    struct vm vm = probe->resolver.vm;
+    struct contention contention = {.thread = thread};
+    struct buffer name = {0};
+    bool waits = is_in_state(probe, thread, type) && type->recognise(probe, &contention, &name);
+    buffer_finish(&name);
+    vm_forget(vm, contention.lock);
+    void *token = waits ? token_of(vm, thread) : NULL;
+    if (!waits || recorder_knows(probe->resolver.recorder, (uintptr_t)token, os_now_ns()))
+        return;
+    struct stuck_thread *stuck =
+        vector_insert(&earlier->threads, sizeof *stuck, earlier->threads.count, NULL, MEMORY_ESSENTIAL);
+    if (stuck != NULL) {
+        *stuck = (struct stuck_thread){.type = type, .token = token, .seen_ns = os_now_ns()};
+        vm_point_weakly(vm, &stuck->thread, thread);
+    }
 }
 
 void earlier_waits_find(struct earlier_waits *earlier, struct probe *probe) {
@@ -22,90 +49,68 @@ void earlier_waits_find(struct earlier_waits *earlier, struct probe *probe) {
     jthread *threads = NULL;
     if (!vm_push_frame(vm, VM_MANY_REFERENCES))
         return;
-    earlier->since_ns = os_now_ns();
     if ((*vm.jvmti)->GetAllThreads(vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
         count = 0;
     for (jint i = 0; i < count; i++) {
-        if (probe_glance(probe, threads[i]) != STATE_BLOCKED)
-            continue;
-        void *token = token_of(vm, threads[i]);
-        if (recorder_knows(probe->resolver.recorder, (uintptr_t)token))
-            continue;
-        struct stuck_thread *stuck =
-            vector_insert(&earlier->threads, sizeof *stuck, earlier->threads.count, NULL, MEMORY_ESSENTIAL);
-        if (stuck != NULL) {
-            stuck->token = token;
-            vm_point_weakly(vm, &stuck->thread, threads[i]);
-        }
+        note_if_stuck(earlier, probe, threads[i], &monitor_type);
+        note_if_stuck(earlier, probe, threads[i], &synchronizer_type);
     }
     vm_free(vm.jvmti, threads);
     vm_pop_frame(vm);
 }
 
-/* A thread's next wait would give it a new token. */
+/* A thread's next wait would give it a new token; but its next idle park would not. */
 static bool is_still_stuck(struct probe *probe, const struct stuck_thread *stuck, jthread thread) {
-    return thread != NULL && probe_glance(probe, thread) == STATE_BLOCKED &&
-           token_of(probe->resolver.vm, thread) == stuck->token;
+    struct vm vm = probe->resolver.vm;
+    if (thread == NULL || !is_in_state(probe, thread, stuck->type) || token_of(vm, thread) != stuck->token)
+        return false;
+    jobject blocker = threads_park_blocker(probe->resolver.threads, vm, thread);
+    bool same = stuck->wait == 0 || (*vm.jni)->IsSameObject(vm.jni, blocker, stuck->blocker);
+    vm_forget(vm, blocker);
+    return same;
 }
 
-static struct slot *open_wait(struct probe *probe, const struct stuck_thread *stuck, jthread thread,
-                              struct raw_stack raw, uint64_t since_ns) {
-    const struct resolver *resolver = &probe->resolver;
-    struct recorder *recorder = resolver->recorder;
-    /* A native frame is Object.wait, whose re-entry after notify has no events: one looks just like the next. */
-    if (raw.count == 0 || raw.frames[0].location < 0)
-        return NULL;
-    struct awaited_lock lock = {0};
-    struct buffer monitor_class = {0};
-    if (probe->source == OWNERS_FROM_MANAGEMENT && management_inspect(probe->management, thread, &lock))
-        management_add_class_name(probe->management, &lock, &monitor_class);
-    /* Only now, so that the frames are known to be live when they are used. */
-    struct live_site *site =
-        is_still_stuck(probe, stuck, thread)
-            ? sites_by_name(resolver, raw.frames[0], monitor_class.size > 0 ? monitor_class.data : UNKNOWN_MONITOR)
-            : NULL;
-    buffer_finish(&monitor_class);
-    struct slot *slot = site != NULL ? recorder_claim(recorder, 0) : NULL;
-    if (slot == NULL)
-        return NULL;
-    char *name = vm_thread_name(resolver->vm, thread);
-    recorder_name_thread(recorder, slot, name != NULL ? name : VM_UNNAMED_THREAD);
-    vm_free(resolver->vm.jvmti, name);
-    vm_point_weakly(resolver->vm, (jweak *)&slot->thread, thread);
-    vm_point_weakly(resolver->vm, (jweak *)&slot->lock, NULL);
-    slot->wait.thread_id = slot_token(slot);
-    slot->wait.instance = lock.instance;
-    slot->wait.stack = site != recorder->overflow ? frames_intern(resolver, raw, site->key->frame) : NULL;
-    recorder_begin_earlier(recorder, slot, site, since_ns);
-    return slot;
+static void open_wait(struct probe *probe, struct stuck_thread *stuck, const jvmtiStackInfo *info, jthread thread) {
+    struct vm vm = probe->resolver.vm;
+    struct raw_stack raw = {info->frame_buffer, (size_t)info->frame_count, info->state};
+    struct contention contention = {.type = stuck->type, .thread = thread, .stack = &raw, .seen_ns = stuck->seen_ns};
+    struct buffer name = {0};
+    /* In this order, so that the lock is this wait's, and the frames are known to be live when they are used. */
+    if (stuck->type->recognise(probe, &contention, &name) && is_still_stuck(probe, stuck, thread))
+        stuck->wait = events_open_wait(&probe->resolver, &contention, 0);
+    vm_point_weakly(vm, &stuck->blocker, threads_park_blocker(probe->resolver.threads, vm, thread));
+    if (stuck->wait == 0)
+        vm_point_weakly(vm, &stuck->thread, NULL);
+    buffer_finish(&name);
 }
 
-static void open_batch(struct earlier_waits *earlier, struct probe *probe) {
+/* False if there are no more, or the pause budget is spent. */
+static bool open_batch(struct earlier_waits *earlier, struct probe *probe) {
     struct vm vm = probe->resolver.vm;
     struct stuck_thread *all = earlier->threads.items, *batch[BATCH];
     jthread threads[BATCH];
     size_t count = 0;
     for (size_t i = 0; i < earlier->threads.count && count < BATCH; i++)
-        if (all[i].slot == NULL && (threads[count] = (*vm.jni)->NewLocalRef(vm.jni, all[i].thread)) != NULL)
+        if (all[i].wait == 0 && (threads[count] = (*vm.jni)->NewLocalRef(vm.jni, all[i].thread)) != NULL)
             batch[count++] = &all[i];
-    if (count == 0)
-        return;
-    probe_prepare(probe);
-    jvmtiStackInfo *stacks = probe_stacks(probe, threads, count);
-    for (size_t i = 0; stacks != NULL && i < count; i++) {
-        struct raw_stack raw = {stacks[i].frame_buffer, (size_t)stacks[i].frame_count, stacks[i].state};
-        batch[i]->slot = open_wait(probe, batch[i], threads[i], raw, earlier->since_ns);
-        if (batch[i]->slot == NULL)
-            vm_point_weakly(vm, &batch[i]->thread, NULL);
-    }
+    jvmtiStackInfo *stacks = count > 0 ? probe_stacks(probe, threads, count) : NULL;
+    for (size_t i = 0; stacks != NULL && i < count; i++)
+        open_wait(probe, batch[i], &stacks[i], threads[i]);
     vm_free(vm.jvmti, stacks);
+    return stacks != NULL;
+}
+
+static void release(struct stuck_thread *stuck, struct vm vm) {
+    vm_point_weakly(vm, &stuck->thread, NULL);
+    vm_point_weakly(vm, &stuck->blocker, NULL);
 }
 
 void earlier_waits_poll(struct earlier_waits *earlier, struct probe *probe) {
     struct vm vm = probe->resolver.vm;
     if (earlier->threads.count == 0 || !vm_push_frame(vm, VM_MANY_REFERENCES))
         return;
-    open_batch(earlier, probe);
+    while (open_batch(earlier, probe)) {
+    }
     struct stuck_thread *all = earlier->threads.items;
     uint32_t kept = 0;
     uint64_t now_ns = os_now_ns();
@@ -113,14 +118,14 @@ void earlier_waits_poll(struct earlier_waits *earlier, struct probe *probe) {
         jthread thread = (*vm.jni)->NewLocalRef(vm.jni, all[i].thread);
         bool stuck = is_still_stuck(probe, &all[i], thread);
         vm_forget(vm, thread);
-        if (all[i].slot != NULL && stuck)
-            recorder_extend_earlier(all[i].slot, now_ns);
-        else if (all[i].slot != NULL)
-            recorder_end_earlier(all[i].slot);
+        if (stuck && all[i].wait != 0)
+            all[i].seen_ns = now_ns;
+        if (all[i].wait != 0)
+            recorder_extend(probe->resolver.recorder, all[i].wait, all[i].seen_ns, !stuck);
         if (stuck)
             all[kept++] = all[i];
         else
-            vm_point_weakly(vm, &all[i].thread, NULL);
+            release(&all[i], vm);
     }
     earlier->threads.count = kept;
     vm_pop_frame(vm);
@@ -128,6 +133,6 @@ void earlier_waits_poll(struct earlier_waits *earlier, struct probe *probe) {
 
 void earlier_waits_free(struct earlier_waits *earlier, struct vm vm) {
     for (size_t i = 0; i < earlier->threads.count; i++)
-        vm_point_weakly(vm, &((struct stuck_thread *)earlier->threads.items)[i].thread, NULL);
+        release((struct stuck_thread *)earlier->threads.items + i, vm);
     vector_free(&earlier->threads);
 }

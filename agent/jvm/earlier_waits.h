@@ -8,7 +8,6 @@
 /* All zero is empty. */
 struct earlier_waits {
     struct vector threads;
-    uint64_t since_ns;
 };
 
 /* Once, after events have been switched on. */

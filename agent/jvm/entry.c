@@ -2,7 +2,6 @@
 #include "base/notice.h"
 #include "jvm/control.h"
 #include "jvm/events.h"
-#include "jvm/parks.h"
 #include "jvm/session.h"
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
@@ -38,7 +37,6 @@ static const jvmtiEventCallbacks callbacks = {
     .VMInit = on_vm_init,
     .VMDeath = on_vm_death,
     .DataDumpRequest = on_data_dump,
-    .NativeMethodBind = parks_on_bind,
     .MonitorContendedEnter = events_contended_enter,
     .MonitorContendedEntered = events_contended_entered,
 };

@@ -1,10 +1,6 @@
 #include "jvm/events.h"
 
 #include "jvm/session.h"
-#include "jvm/sites.h"
-
-/* No slot has this token. */
-enum { IGNORED_THREAD = 2 };
 
 static uint64_t load_token(jvmtiEnv *jvmti) {
     void *token = NULL;
@@ -16,80 +12,67 @@ static bool store_token(jvmtiEnv *jvmti, jthread thread, uint64_t token) {
     return (*jvmti)->SetThreadLocalStorage(jvmti, thread, (void *)(uintptr_t)token) == JVMTI_ERROR_NONE;
 }
 
-/* Read for every wait, since threads get renamed. */
-static void name_thread(const struct resolver *resolver, jthread thread, struct slot *slot) {
-    char *name = vm_thread_name(resolver->vm, thread);
-    recorder_name_thread(resolver->recorder, slot, name != NULL ? name : VM_UNNAMED_THREAD);
-    vm_free(resolver->vm.jvmti, name);
+/* A slot's handles are used again where they can be: making a weak reference takes a process-wide lock. */
+static void update_handles(const struct resolver *resolver, const struct contention *contention, bool same_thread,
+                           struct wait_handles *handles) {
+    struct vm vm = resolver->vm;
+    if (!same_thread) {
+        handles->thread_id = threads_id(resolver->threads, vm, contention->thread);
+        vm_point_weakly(vm, (jweak *)&handles->thread, contention->thread);
+    }
+    if (recorder_counters(resolver->recorder)->holders != HOLDERS_OFF)
+        vm_point_weakly(vm, (jweak *)&handles->lock, contention->lock);
+    handles->monitor = contention->monitor;
 }
 
-/* The identity hash survives collections, keeps nothing alive, and takes no memory: a tag would, beyond the cap. */
-static uint32_t identity_of(jvmtiEnv *jvmti, jobject object) {
-    jint hash = 0;
-    return (*jvmti)->GetObjectHashCode(jvmti, object, &hash) == JVMTI_ERROR_NONE ? (uint32_t)hash : 0;
-}
-
-/* Virtual threads share a JNIEnv and often a name. Before they came, hashing a Thread could take a safepoint, to
- * revoke its bias. */
-static uint64_t identify_thread(const struct session *session, struct vm vm, jthread thread, const char *name) {
-    return session->feature_version >= 19 ? identity_of(vm.jvmti, thread) : hash_text((uintptr_t)vm.jni, name);
-}
-
-static void take_stack(const struct resolver *resolver, jthread thread, struct slot *slot, struct position position) {
-    struct recorder *recorder = resolver->recorder;
-    uint64_t start_ns = os_now_ns();
-    struct stack_grant grant = recorder_ask_stack(recorder, slot, position.site, start_ns);
-    slot->skip = position.skip;
-    if (grant.period == 0 || position.site == recorder->overflow)
-        return;
-    slot->wait.stack = frames_take_stack(resolver, thread, position.skip, position.site->key->frame);
-    stack_budget_pay(&recorder->stack_budget, grant, start_ns, os_now_ns() - start_ns, resolver->depth);
-}
-
-static void begin_wait(struct session *session, struct vm vm, const struct contention *contention) {
-    jthread thread = contention->thread;
-    struct recorder *recorder = session->recorder;
-    uint64_t token = load_token(vm.jvmti);
-    if (token == IGNORED_THREAD)
-        return;
-    struct resolver resolver = session_resolver(session, vm);
-    struct position position = sites_locate(&resolver, contention);
+uint64_t events_open_wait(const struct resolver *resolver, const struct contention *contention, uint64_t token) {
+    struct vm vm = resolver->vm;
+    struct position position = contention->type->locate(resolver, contention);
     if (position.site == NULL)
-        return;
-    struct slot *slot = recorder_claim(recorder, token);
-    if (slot == NULL) {
-        store_token(vm.jvmti, thread, recorder_begin_slotless(recorder, os_now_ns()));
-        return;
+        return 0;
+    const struct raw_stack *raw = contention->stack;
+    jthread thread = raw != NULL ? contention->thread : frames_self(resolver, contention->thread);
+    uint32_t instance = contention->instance != 0 ? contention->instance : vm_identity_hash(vm, contention->lock);
+    struct reservation reserved = recorder_reserve(resolver->recorder, token, position.site, instance,
+                                                   raw != NULL ? contention->seen_ns : os_now_ns());
+    bool stored = raw != NULL || reserved.token == token || store_token(vm.jvmti, thread, reserved.token);
+    if (reserved.slot == NULL)
+        return reserved.token;
+
+    struct wait_description wait = {.handles = reserved.handles, .timed = contention->timed, .earlier = raw != NULL};
+    char *name = vm_thread_name(vm, thread); /* For every wait, since threads get renamed. */
+    wait.thread_name = name != NULL ? name : VM_UNNAMED_THREAD;
+    wait.handles.skip = position.skip;
+    if (stored)
+        update_handles(resolver, contention, reserved.token == token, &wait.handles);
+    const struct frame *top = recorder_site_key(position.site)->frame;
+    if (raw != NULL) {
+        wait.stack = frames_intern(resolver,
+                                   (struct raw_stack){raw->frames + position.skip, raw->count - position.skip, 0}, top);
+    } else if (reserved.stack.period > 0) {
+        uint64_t start_ns = os_now_ns();
+        wait.stack = frames_take_stack(resolver, contention->thread, position.skip, top);
+        wait.stack_cost_ns = os_now_ns() - start_ns;
     }
-    bool new_lease = slot_token(slot) != token;
-    if (new_lease && !store_token(vm.jvmti, thread, slot_token(slot))) {
-        atomic_fetch_add(&recorder->lost_waits, 1);
-        slot_release(slot);
-        return;
-    }
-    name_thread(&resolver, thread, slot);
-    if (new_lease)
-        slot->wait.thread_id = identify_thread(session, vm, thread, slot->wait.thread);
-    slot->wait.instance = identity_of(vm.jvmti, contention->lock);
-    if (new_lease)
-        vm_point_weakly(vm, (jweak *)&slot->thread, thread);
-    if (session->options.holders == SWITCH_ON)
-        vm_point_weakly(vm, (jweak *)&slot->lock, contention->lock);
-    slot->timed = contention->timed;
-    take_stack(&resolver, thread, slot, position);
-    recorder_begin(recorder, slot, position.site, os_now_ns);
+    recorder_begin(resolver->recorder, &reserved, stored ? &wait : NULL, os_now_ns);
+    vm_free(vm.jvmti, name);
+    return reserved.token;
 }
 
-void events_begin_wait(struct vm vm, const struct contention *contention) {
+void events_begin_wait(struct vm vm, struct contention *contention) {
     struct visit visit;
     seat_visit(seat_of(vm.jvmti), &visit);
-    if (visit.session != NULL)
-        begin_wait(visit.session, vm, contention);
+    if (visit.session != NULL) {
+        struct resolver resolver = session_resolver(visit.session, vm);
+        contention->monitor = resolver.hotspot->usable ? hotspot_own_monitor(resolver.hotspot, vm.jni) : 0;
+        events_open_wait(&resolver, contention, load_token(vm.jvmti));
+    }
     seat_leave(&visit);
 }
 
 void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {
-    events_begin_wait((struct vm){jvmti, jni}, &(struct contention){.thread = thread, .lock = monitor});
+    events_begin_wait((struct vm){jvmti, jni},
+                      &(struct contention){.type = &monitor_type, .thread = thread, .lock = monitor});
 }
 
 void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {
@@ -101,11 +84,4 @@ void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
     if (visit.session != NULL && recorder_end(visit.session->recorder, load_token(jvmti), now_ns))
         store_token(jvmti, thread, 0);
     seat_leave(&visit);
-}
-
-void events_ignore_this_thread(struct vm vm) {
-    jthread thread = NULL;
-    if ((*vm.jvmti)->GetCurrentThread(vm.jvmti, &thread) == JVMTI_ERROR_NONE)
-        store_token(vm.jvmti, thread, IGNORED_THREAD);
-    vm_forget(vm, thread);
 }

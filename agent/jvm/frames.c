@@ -61,9 +61,9 @@ static const struct frame *name_frame(const struct resolver *resolver, jmethodID
         text_add_valid(&file, source);
     struct frame frame = {buffer_string(&class_name), buffer_string(&method_name), file.data, line, native, false};
     if (class_name.error == 0 && method_name.error == 0 && file.error == 0)
-        result = symbols_frame(resolver->recorder->symbols, &frame, tier);
+        result = symbols_frame(resolver->names->symbols, &frame, tier);
     else
-        atomic_fetch_add(&resolver->recorder->memory.refusals, 1);
+        atomic_fetch_add(&resolver->names->memory->refusals, 1);
 done:
     buffer_finish(&class_name);
     buffer_finish(&method_name);
@@ -78,9 +78,9 @@ done:
 const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier) {
     int32_t line = line_of(resolver->vm.jvmti, frame);
     uint64_t hash = hash_mix(hash_mix(CACHE_FRAME, (uintptr_t)frame.method), (uint32_t)line);
-    const struct frame *result = cache_get(resolver->recorder->cache, hash);
+    const struct frame *result = cache_get(resolver->names->cache, hash);
     if (result == NULL && (result = name_frame(resolver, frame.method, line, tier)) != NULL)
-        cache_put(resolver->recorder->cache, hash, result);
+        cache_put(resolver->names->cache, hash, result);
     return result;
 }
 
@@ -88,7 +88,7 @@ bool frames_fill(const struct resolver *resolver, struct raw_stack raw, const st
                  struct stack *stack) {
     stack->depth = (size_t)min_u64(raw.count, resolver->depth + 1);
     for (size_t i = 0; i < stack->depth; i++) {
-        stack->frames[i] = i == resolver->depth    ? resolver->recorder->truncated
+        stack->frames[i] = i == resolver->depth    ? resolver->names->truncated
                            : i == 0 && top != NULL ? top
                                                    : frames_resolve(resolver, raw.frames[i], tier);
         if (stack->frames[i] == NULL)
@@ -105,24 +105,29 @@ const struct stack *frames_intern(const struct resolver *resolver, struct raw_st
     struct stack *stack =
         raw.count <= LOCAL_FRAMES ? &local.stack : memory_take(NULL, STACK_BYTES(raw.count), MEMORY_DETAIL);
     bool filled = stack != NULL && frames_fill(resolver, raw, top, MEMORY_DETAIL, stack);
-    const struct stack *result = filled ? symbols_stack(resolver->recorder->symbols, stack, MEMORY_DETAIL) : NULL;
+    const struct stack *result = filled ? symbols_stack(resolver->names->symbols, stack, MEMORY_DETAIL) : NULL;
     if (stack != &local.stack)
         memory_give(stack);
     return result;
 }
 
+size_t frames_read_own(const struct resolver *resolver, jthread thread, size_t skip, size_t most,
+                       jvmtiFrameInfo *frames) {
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    jint count = 0;
+    jvmtiError result =
+        (*jvmti)->GetStackTrace(jvmti, frames_self(resolver, thread), (jint)skip, (jint)most, frames, &count);
+    return result == JVMTI_ERROR_NONE ? (size_t)count : 0;
+}
+
 const struct stack *frames_take_stack(const struct resolver *resolver, jthread thread, size_t skip,
                                       const struct frame *top) {
-    jvmtiEnv *jvmti = resolver->vm.jvmti;
     jvmtiFrameInfo local[LOCAL_FRAMES];
     size_t wanted = resolver->depth + 1;
-    jvmtiFrameInfo *frames = wanted <= LOCAL_FRAMES ? local : malloc(wanted * sizeof *frames);
-    jint count = 0;
-    const struct stack *stack = NULL;
-    if (frames != NULL &&
-        (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)wanted, frames, &count) == JVMTI_ERROR_NONE)
-        stack = frames_intern(resolver, (struct raw_stack){frames, (size_t)count, 0}, top);
-    if (frames != local)
-        free(frames);
+    struct raw_stack raw = {.frames = wanted <= LOCAL_FRAMES ? local : malloc(wanted * sizeof *local)};
+    raw.count = raw.frames != NULL ? frames_read_own(resolver, thread, skip, wanted, raw.frames) : 0;
+    const struct stack *stack = frames_intern(resolver, raw, top);
+    if (raw.frames != local)
+        free(raw.frames);
     return stack;
 }

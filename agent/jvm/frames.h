@@ -6,14 +6,19 @@
 #ifndef JLOCKPROF_JVM_FRAMES_H
 #define JLOCKPROF_JVM_FRAMES_H
 
-#include "jvm/vm.h"
+#include "jvm/hotspot.h"
+#include "jvm/threads.h"
 #include "record/recorder.h"
 
 /* What resolving needs. */
 struct resolver {
     struct vm vm;
     struct recorder *recorder;
+    const struct names *names;
+    const struct threads *threads;
+    const struct hotspot *hotspot;
     size_t depth;
+    int feature_version;
 };
 
 struct raw_stack {
@@ -22,6 +27,16 @@ struct raw_stack {
     jint state; /* JVMTI's, if the stack is another thread's */
 };
 
+/* How to name the calling thread to JVMTI. For a thread that is given, HotSpot searches its list of all threads. But
+ * from JDK 19 NULL waits for all virtual threads to finish mounting or unmounting, which can need the very monitor that
+ * an event is about, and so deadlocks. */
+static inline jthread frames_self(const struct resolver *resolver, jthread thread) {
+    return resolver->feature_version < FIRST_WITH_VIRTUAL_THREADS ? NULL : thread;
+}
+
+/* Up to `most` frames of the calling thread. Returns their number. */
+size_t frames_read_own(const struct resolver *resolver, jthread thread, size_t skip, size_t most,
+                       jvmtiFrameInfo *frames);
 /* NULL if memory is short, or the VM no longer knows the method. */
 const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier);
 /* Changes when a method is redefined so that its lines move. */
@@ -33,7 +48,7 @@ bool frames_fill(const struct resolver *resolver, struct raw_stack raw, const st
                  struct stack *stack);
 /* The same, interned; or NULL. */
 const struct stack *frames_intern(const struct resolver *resolver, struct raw_stack raw, const struct frame *top);
-/* The same for a thread's stack, without its first skip frames. */
+/* The same for the calling thread's stack, without its first skip frames. */
 const struct stack *frames_take_stack(const struct resolver *resolver, jthread thread, size_t skip,
                                       const struct frame *top);
 

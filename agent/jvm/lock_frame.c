@@ -24,7 +24,7 @@ static struct locking locking_at(const struct resolver *resolver, jvmtiFrameInfo
     jvmtiEnv *jvmti = resolver->vm.jvmti;
     uint64_t hash = hash_mix(hash_mix(CACHE_LOCKING, (uintptr_t)frame.method), (uintptr_t)resolved);
     hash = hash_mix(hash, (uint64_t)frame.location << 1 | blocked);
-    const struct locking *known = cache_get(resolver->recorder->cache, hash);
+    const struct locking *known = cache_get(resolver->names->cache, hash);
     if (known != NULL)
         return *known;
     jint modifiers = 0;
@@ -36,7 +36,7 @@ static struct locking locking_at(const struct resolver *resolver, jvmtiFrameInfo
     known = &lockings[(bytecode_in_block(code, location) ? 1 : 0) + (modifiers & ACC_SYNCHRONIZED ? 2 : 0) +
                       (modifiers & ACC_STATIC ? 4 : 0)];
     vm_free(jvmti, (void *)code.bytes);
-    cache_put(resolver->recorder->cache, hash, known);
+    cache_put(resolver->names->cache, hash, known);
     return *known;
 }
 
@@ -52,22 +52,8 @@ static bool method_could_hold(struct vm vm, jmethodID method, bool is_static, jo
 /* How strongly a frame suggests itself. */
 enum claim { CLAIM_NONE, CLAIM_SOME_BLOCK, CLAIM_FITTING_METHOD, CLAIM_AS_THE_WAITER };
 
-static bool same_method(const struct frame *a, const struct frame *b) {
-    return a->class_name == b->class_name && a->method == b->method;
-}
-
-/* Bytecode does not show who holds a java.util.concurrent lock. The method in which others ask for it is a safe bet. */
-static int32_t find_method(const struct stack *stack, const struct frame *site) {
-    for (size_t i = stack->depth; i > 0; i--)
-        if (same_method(stack->frames[i - 1], site))
-            return (int32_t)i - 1;
-    return LOCK_FRAME_UNKNOWN;
-}
-
 int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames holder, const struct waiter *waiter) {
-    const struct frame *site = waiter->wait.site->key->frame;
-    if (waiter->wait.site->key->kind != KIND_MONITOR)
-        return find_method(holder.stack, site);
+    const struct frame *site = waiter->wait.key->frame;
     size_t depth = (size_t)min_u64(holder.stack->depth, resolver->depth), candidates = 0, outermost = 0;
     enum claim best = CLAIM_NONE;
     for (size_t i = 0; i < depth; i++) {
@@ -79,7 +65,7 @@ int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames ho
             claim = CLAIM_FITTING_METHOD;
         if (claim == CLAIM_NONE)
             continue;
-        if (same_method(frame, site))
+        if (frame_same_method(frame, site))
             claim = CLAIM_AS_THE_WAITER;
         candidates++;
         if (claim >= best) { /* Of equals the outermost, since monitors are re-entrant. */

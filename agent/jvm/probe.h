@@ -5,24 +5,18 @@
 #define JLOCKPROF_JVM_PROBE_H
 
 #include "jvm/frames.h"
-#include "jvm/management.h"
+#include "jvm/owners.h"
 #include "record/pace.h"
 #include "record/watch.h"
 
 /* From this version on, taking a thread's stack stops that thread alone. */
 enum { FIRST_WITH_HANDSHAKES = 17 };
 
-enum owner_source { OWNERS_UNAVAILABLE, OWNERS_FROM_MANAGEMENT, OWNERS_FROM_JVMTI };
-
 struct probe {
     struct resolver resolver;
-    int feature_version;
-    struct management *management;
-    enum management_status management_status;
-    enum owner_source source;
+    bool follows_parks;
+    struct owners owners;
     struct pace pauses;
-    jclass thread_class;
-    jmethodID get_state, ordinal;
     /* Room for LONGEST_CHAIN raw stacks and one resolved, each of the depth and one more. */
     jvmtiFrameInfo *frames;
     struct stack *stack;
@@ -34,18 +28,19 @@ struct waiter {
     struct open_wait wait;
     jthread thread;
     jobject lock;
+    struct wait_handles handles;
 };
 
 /* False if memory is short. Free it either way. */
-bool probe_init(struct probe *probe, struct resolver resolver, int feature_version);
+bool probe_init(struct probe *probe, struct resolver resolver, bool follows_parks);
 void probe_free(struct probe *probe);
 
-/* Chooses how owners are found in this round. */
-void probe_prepare(struct probe *probe);
 /* False if the wait is over. */
 bool probe_waiter(struct probe *probe, const struct open_wait *wait, struct waiter *waiter);
 /* NULL if the lock is free, the wait is over, or the JVM will not say. */
 jthread probe_owner(struct probe *probe, const struct waiter *waiter);
+/* The same from JVMTI, where that is safe. */
+jthread probe_ask_owner(struct probe *probe, jobject monitor);
 /* The stack without its first skip frames, in the probe's room number `room`. Empty if it cannot be had. */
 struct raw_stack probe_stack(struct probe *probe, jthread thread, size_t skip, size_t room);
 /* The stacks of several threads in one pause, for vm_free; or NULL. */
@@ -54,7 +49,5 @@ jvmtiStackInfo *probe_stacks(struct probe *probe, const jthread *threads, size_t
 void probe_keep_stack(struct probe *probe, const struct open_wait *wait);
 /* The state of a thread whose stack was just taken. */
 enum thread_state probe_state(const struct raw_stack *raw);
-/* Just STATE_BLOCKED, STATE_WAITING or STATE_RUNNING, but safe to ask of any thread, and pauses nobody. */
-enum thread_state probe_glance(struct probe *probe, jthread thread);
 
 #endif

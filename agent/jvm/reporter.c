@@ -3,7 +3,7 @@
 #include "base/exchange.h"
 #include "base/notice.h"
 #include "base/units.h"
-#include "jvm/parks.h"
+#include "jvm/park_hook.h"
 #include "jvm/watcher.h"
 
 #define NEVER UINT64_MAX
@@ -25,6 +25,7 @@ static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
 }
 
 static void begin_recording(struct session *session) {
+    session->parks_off_before_ns = park_hook_outage(os_now_ns()).total_ns;
     recorder_start(session->recorder, os_now_ns());
     atomic_store(&session->seat->recording, session);
     atomic_store(&session->seat->follows_parks, lock_mode_covers_parks(session->locks));
@@ -61,7 +62,7 @@ static uint64_t after(uint64_t now_ns, uint64_t period_ns) {
 
 static struct schedule plan(const struct session *session) {
     const struct options *options = &session->options;
-    uint64_t start_ns = session->recorder->calendar.origin_ns;
+    uint64_t start_ns = recorder_start_ns(session->recorder);
     uint64_t command_ns = after(os_now_ns(), options->exchange != NULL ? COMMAND_PERIOD_NS : 0);
     if (start_ns == 0)
         return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER, command_ns};
@@ -164,14 +165,14 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
 }
 
 bool reporter_start(struct session *session, struct vm vm) {
-    session->locks = session->options.locks == WANT_ALL_LOCKS ? parks_prepare(vm) : LOCKS_MONITORS;
+    session_prepare(session, vm);
     if (session->locks == LOCKS_UNAVAILABLE && !session->options.quiet)
-        notice("locks=all must be given when the JVM starts; recording monitors only");
+        notice("cannot wrap Unsafe.park in this JVM for locks=all; recording monitors only");
     if (session->options.delay_ns == 0)
         begin_recording(session);
     /* Here even with a delay: making a thread runs Java code, in which a hung application could block the reporter. */
     if (!watcher_start(session, vm)) {
-        session->recorder->holders = HOLDERS_OFF;
+        recorder_counters(session->recorder)->holders = HOLDERS_OFF;
         notice("cannot start a thread, so holders are not sampled; check the limit on threads");
     }
     if (vm_start_thread(vm, "jlockprof reporter", run, session))

@@ -1,5 +1,8 @@
 #include "jvm/session.h"
 
+#include "jvm/owners.h"
+#include "jvm/parks.h"
+
 static bool open_outputs(struct session *session, struct buffer *error) {
     struct options *options = &session->options;
     if (options->file_count == 0 && options->exchange == NULL)
@@ -26,11 +29,11 @@ struct session *session_create(struct seat *seat, struct options *options, struc
     }
     session->seat = seat;
     session->users = 1;
-    session->hotspot = vm_is_hotspot(seat->jvmti);
+    session->is_hotspot = vm_is_hotspot(seat->jvmti);
     session->feature_version = vm_feature_version(seat->jvmti);
     session->options = *options;
     options->arena = (struct arena){0};
-    if (!session->hotspot) {
+    if (!session->is_hotspot) {
         session->options.holders = SWITCH_OFF;
         session->options.locks = WANT_MONITORS;
     }
@@ -44,6 +47,23 @@ struct session *session_create(struct seat *seat, struct options *options, struc
         return session;
     destroy(session);
     return NULL;
+}
+
+void session_prepare(struct session *session, struct vm vm) {
+    const struct options *options = &session->options;
+    jthread self = NULL;
+    if (!session->is_hotspot || !vm_push_frame(vm, 32))
+        return;
+    threads_open(&session->threads, vm);
+    if ((options->holders == SWITCH_ON || options->locks == WANT_ALL_LOCKS) &&
+        (*vm.jvmti)->GetCurrentThread(vm.jvmti, &self) == JVMTI_ERROR_NONE)
+        hotspot_open(&session->hotspot, vm,
+                     threads_java_thread(&session->threads, vm, threads_carrier(&session->threads, vm, self)));
+    if (options->holders == SWITCH_ON && !session->hotspot.usable && !owners_may_ask_jvmti(session->feature_version))
+        recorder_counters(session->recorder)->holders = HOLDERS_UNAVAILABLE;
+    if (options->locks == WANT_ALL_LOCKS)
+        session->locks = parks_prepare(vm, &session->hotspot);
+    vm_pop_frame(vm);
 }
 
 void session_close_outputs(struct session *session) {
@@ -60,10 +80,12 @@ void session_leave(struct session *session, struct vm vm) {
     seat_unlock(seat);
     if (!last)
         return;
-    for (size_t i = 0; i < slots_count(session->recorder->slots); i++) {
-        struct slot *slot = slots_at(session->recorder->slots, i);
-        vm_point_weakly(vm, (jweak *)&slot->thread, NULL);
-        vm_point_weakly(vm, (jweak *)&slot->lock, NULL);
+    struct wait_handles *handles;
+    for (size_t i = 0; (handles = recorder_handles_at(session->recorder, i)) != NULL; i++) {
+        vm_point_weakly(vm, (jweak *)&handles->thread, NULL);
+        vm_point_weakly(vm, (jweak *)&handles->lock, NULL);
     }
+    threads_close(&session->threads, vm);
+    hotspot_close(&session->hotspot);
     destroy(session);
 }

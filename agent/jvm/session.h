@@ -10,9 +10,12 @@ struct session {
     struct recorder *recorder;
     struct seat *seat;
     int feature_version;
-    bool hotspot; /* if not, nothing but standard JVMTI is safe, and no other thread is looked at */
+    struct threads threads;
+    struct hotspot hotspot;
+    bool is_hotspot; /* if not, nothing but standard JVMTI is safe, and no other thread is looked at */
     enum lock_mode locks;
-    bool joins_late; /* the application was running before the recording */
+    uint64_t parks_off_before_ns; /* the hook's outages before the recording */
+    bool joins_late;              /* the application was running before the recording */
     struct options options;
 
     struct outputs *reports;
@@ -28,6 +31,8 @@ struct session {
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */
 struct session *session_create(struct seat *seat, struct options *options, struct buffer *error);
+/* Looks up what the recording needs of the running VM. Runs Java code. */
+void session_prepare(struct session *session, struct vm vm);
 /* Gives up the claims on its files. */
 void session_close_outputs(struct session *session);
 /* For each of its users. The last one frees it. */
@@ -46,7 +51,13 @@ static inline bool session_is_recording(const struct session *session) {
 }
 
 static inline struct resolver session_resolver(const struct session *session, struct vm vm) {
-    return (struct resolver){vm, session->recorder, (size_t)session->options.depth};
+    return (struct resolver){vm,
+                             session->recorder,
+                             recorder_names(session->recorder),
+                             &session->threads,
+                             &session->hotspot,
+                             (size_t)session->options.depth,
+                             session->feature_version};
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/figure.h"
 #include "base/notice.h"
 #include "base/units.h"
+#include "jvm/park_hook.h"
 #include "jvm/session.h"
 #include "record/snapshot.h"
 #include "report/phrase.h"
@@ -11,7 +12,7 @@ enum { LOG_BATCH_LINES = 512 };
 
 void session_write_log(struct session *session, bool last) {
     struct recorder *recorder = session->recorder;
-    if (recorder->log == NULL)
+    if (session->options.log == NULL)
         return;
     recorder_sweep(recorder);
     /* Bounded, because waits may come faster than they can be written. */
@@ -26,7 +27,7 @@ void session_write_log(struct session *session, bool last) {
         writable = writable && (!last || os_now_ns() < deadline_ns) &&
                    (count == 0 || destination_append(&session->log, &lines));
         if (!writable)
-            atomic_fetch_add(&recorder->log_dropped, count);
+            atomic_fetch_add(&recorder_counters(recorder)->log_dropped, count);
         buffer_finish(&lines);
         arena_free(&arena);
     }
@@ -41,6 +42,12 @@ static bool take_profile(struct session *session, enum reason reason, uint64_t n
         .reason = reason,
         .locks = session->locks,
     };
+    struct park_outage outage = park_hook_outage(now_ns);
+    if (lock_mode_covers_parks(session->locks) && recorder_start_ns(session->recorder) != 0) {
+        identity.parks_blind_ns = excess_u64(outage.total_ns, session->parks_off_before_ns);
+        if (outage.since_ns != 0)
+            identity.parks_blind_since_unix_ms = os_unix_ms() - (os_now_ns() - outage.since_ns) / MILLISECOND;
+    }
     return snapshot_take(session->recorder, &identity, now_ns, profile);
 }
 

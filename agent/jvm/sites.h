@@ -1,24 +1,14 @@
-/* Which site a wait belongs to. Any thread may call; no Java code runs. */
+/* What both types of lock need to make a site. Any thread may call; no Java code runs. */
 #ifndef JLOCKPROF_JVM_SITES_H
 #define JLOCKPROF_JVM_SITES_H
 
-#include "jvm/frames.h"
+#include "jvm/lock_type.h"
 
-/* A thread that is about to wait. */
-struct contention {
-    jthread thread;
-    jobject lock;
-    const char *lock_class; /* NULL for a monitor; else the public class of a java.util.concurrent lock, a constant */
-    bool timed;
-};
-
-struct position {
-    struct live_site *site; /* NULL if the wait is not contention after all */
-    size_t skip;            /* frames above the site's own */
-};
-
-struct position sites_locate(const struct resolver *resolver, const struct contention *contention);
-/* The site of a wait at frame, when only the name of its lock's class is known. */
-struct live_site *sites_by_name(const struct resolver *resolver, jvmtiFrameInfo frame, const char *monitor_class);
+/* Copies up to `most` of the waiting thread's top frames, and returns their number. */
+size_t sites_top_frames(const struct resolver *resolver, const struct contention *contention, jvmtiFrameInfo *frames,
+                        size_t most);
+/* The site for key, whose lock the code in method reads from the field with that constant pool index, or 0. */
+struct live_site *sites_add(const struct resolver *resolver, const struct site_key *key, jmethodID method,
+                            unsigned field_index);
 
 #endif

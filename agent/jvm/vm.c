@@ -44,17 +44,88 @@ void vm_point_weakly(struct vm vm, jweak *weak, jobject object) {
         vm_threw(vm);
 }
 
-jclass vm_find_class(struct vm vm, const char *name) {
-    jclass type = (*vm.jni)->FindClass(vm.jni, name);
-    return vm_threw(vm) ? NULL : type;
+void vm_drop(struct vm vm, jobject reference) {
+    if (reference != NULL)
+        (*vm.jni)->DeleteGlobalRef(vm.jni, reference);
 }
 
-jmethodID vm_find_method(struct vm vm, const char *class_name, const char *name, const char *signature) {
-    jclass type = vm_find_class(vm, class_name);
-    jmethodID method = type != NULL ? (*vm.jni)->GetMethodID(vm.jni, type, name, signature) : NULL;
+jclass vm_load_class(struct vm vm, const char *name) {
+    JNIEnv *jni = vm.jni;
+    if (!vm_push_frame(vm, 8))
+        return NULL;
+    jstring text = (*jni)->NewStringUTF(jni, name);
+    jclass class = vm_threw(vm) || text == NULL ? NULL : (*jni)->GetObjectClass(jni, (*jni)->GetObjectClass(jni, text));
+    jmethodID for_name =
+        vm_find_static(vm, class, "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    jclass type = for_name != NULL ? (*jni)->CallStaticObjectMethod(jni, class, for_name, text, JNI_FALSE, NULL) : NULL;
+    type = vm_threw(vm) || type == NULL ? NULL : (*jni)->NewGlobalRef(jni, type);
+    vm_pop_frame(vm);
+    return type;
+}
+
+jfieldID vm_find_field(struct vm vm, const char *class_name, const char *name, const char *signature) {
+    jclass type = vm_load_class(vm, class_name);
+    jfieldID field = type != NULL ? (*vm.jni)->GetFieldID(vm.jni, type, name, signature) : NULL;
     bool threw = vm_threw(vm);
-    vm_forget(vm, type);
-    return threw ? NULL : method;
+    vm_drop(vm, type);
+    return threw ? NULL : field;
+}
+
+jmethodID vm_find_static(struct vm vm, jclass type, const char *name, const char *signature) {
+    jmethodID method = type != NULL ? (*vm.jni)->GetStaticMethodID(vm.jni, type, name, signature) : NULL;
+    return vm_threw(vm) ? NULL : method;
+}
+
+jobject vm_field(struct vm vm, jobject object, jfieldID field) {
+    return object != NULL && field != NULL ? (*vm.jni)->GetObjectField(vm.jni, object, field) : NULL;
+}
+
+bool vm_is_instance(struct vm vm, jobject object, jclass type) {
+    return object != NULL && type != NULL && (*vm.jni)->IsInstanceOf(vm.jni, object, type);
+}
+
+bool vm_is_initialised(struct vm vm, jclass type) {
+    jint status = 0;
+    return type != NULL && (*vm.jvmti)->GetClassStatus(vm.jvmti, type, &status) == JVMTI_ERROR_NONE &&
+           (status & JVMTI_CLASS_STATUS_INITIALIZED);
+}
+
+uint32_t vm_identity_hash(struct vm vm, jobject object) {
+    jint hash = 0;
+    return (*vm.jvmti)->GetObjectHashCode(vm.jvmti, object, &hash) == JVMTI_ERROR_NONE ? (uint32_t)hash : 0;
+}
+
+static jvmtiExtensionFunction find_extension(jvmtiEnv *jvmti, const char *id) {
+    jint count = 0;
+    jvmtiExtensionFunctionInfo *all = NULL;
+    jvmtiExtensionFunction found = NULL;
+    if ((*jvmti)->GetExtensionFunctions(jvmti, &count, &all) != JVMTI_ERROR_NONE)
+        return NULL;
+    for (jvmtiExtensionFunctionInfo *info = all; info < all + count; info++) {
+        found = strcmp(info->id, id) == 0 ? info->func : found;
+        for (jint i = 0; i < info->param_count; i++)
+            vm_free(jvmti, info->params[i].name);
+        vm_free(jvmti, info->id);
+        vm_free(jvmti, info->short_description);
+        vm_free(jvmti, info->params);
+        vm_free(jvmti, info->errors);
+    }
+    vm_free(jvmti, all);
+    return found;
+}
+
+jthread vm_mounted_thread(struct vm vm, jthread carrier) {
+    /* can_support_virtual_threads, which the headers of JDK 17 cannot name. */
+    enum { VIRTUAL_THREADS_BIT = 44 };
+    jvmtiCapabilities capabilities;
+    memset(&capabilities, 0, sizeof capabilities);
+    ((unsigned char *)&capabilities)[VIRTUAL_THREADS_BIT / 8] = 1 << VIRTUAL_THREADS_BIT % 8;
+    jvmtiExtensionFunction get = find_extension(vm.jvmti, "com.sun.hotspot.functions.GetVirtualThread");
+    jthread thread = NULL;
+    return get != NULL && (*vm.jvmti)->AddCapabilities(vm.jvmti, &capabilities) == JVMTI_ERROR_NONE &&
+                   get(vm.jvmti, carrier, &thread) == JVMTI_ERROR_NONE
+               ? thread
+               : NULL;
 }
 
 char *vm_thread_name(struct vm vm, jthread thread) {
@@ -123,12 +194,14 @@ void vm_add_application(jvmtiEnv *jvmti, struct buffer *out) {
 
 static jthread new_thread(struct vm vm, jthreadGroup group, const char *name) {
     JNIEnv *jni = vm.jni;
-    jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
+    jclass type = vm_load_class(vm, "java.lang.Thread");
     jmethodID constructor =
         type != NULL ? (*jni)->GetMethodID(jni, type, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V") : NULL;
     jstring text = constructor != NULL ? (*jni)->NewStringUTF(jni, name) : NULL;
     jthread thread = text != NULL ? (*jni)->NewObject(jni, type, constructor, group, text) : NULL;
-    return vm_threw(vm) ? NULL : thread;
+    bool threw = vm_threw(vm);
+    vm_drop(vm, type);
+    return threw ? NULL : thread;
 }
 
 bool vm_start_thread(struct vm vm, const char *name, jvmtiStartFunction function, void *argument) {

@@ -29,9 +29,26 @@ void vm_pop_frame(struct vm vm);
 /* Makes *weak, which is NULL or a weak reference, refer to object, which may be NULL. */
 void vm_point_weakly(struct vm vm, jweak *weak, jobject object);
 
-/* These give NULL and leave no exception. They can run Java code, so they are not for event callbacks. */
-jclass vm_find_class(struct vm vm, const char *name);
-jmethodID vm_find_method(struct vm vm, const char *class_name, const char *name, const char *signature);
+/* Deletes a global reference. NULL is fine. */
+void vm_drop(struct vm vm, jobject reference);
+
+/* These give NULL and leave no exception. They can run Java code, so they are not for event callbacks.
+ *
+ * The first gives a global reference to a class of the boot loader, named with dots. Unlike FindClass it does not
+ * initialise the class, which could read settings before the application has made them. The others do. */
+jclass vm_load_class(struct vm vm, const char *name);
+jfieldID vm_find_field(struct vm vm, const char *class_name, const char *name, const char *signature);
+jmethodID vm_find_static(struct vm vm, jclass type, const char *name, const char *signature);
+
+/* Any argument of these may be NULL, which gives NULL or false. */
+jobject vm_field(struct vm vm, jobject object, jfieldID field);
+bool vm_is_instance(struct vm vm, jobject object, jclass type);
+bool vm_is_initialised(struct vm vm, jclass type);
+
+/* It survives collections, keeps nothing alive, and takes no memory: a tag would, beyond the cap. */
+uint32_t vm_identity_hash(struct vm vm, jobject object);
+/* The virtual thread that a carrier is running, or NULL. */
+jthread vm_mounted_thread(struct vm vm, jthread carrier);
 
 #define VM_UNNAMED_THREAD "(unnamed)"
 
@@ -39,6 +56,8 @@ jmethodID vm_find_method(struct vm vm, const char *class_name, const char *name,
 char *vm_thread_name(struct vm vm, jthread thread);
 /* The code of a frame's method, for vm_free. Empty for a native frame. */
 struct bytecode vm_read_bytecode(jvmtiEnv *jvmti, jvmtiFrameInfo frame);
+
+enum { FIRST_WITH_VIRTUAL_THREADS = 19 };
 
 /* 8, 11, 17 and so on. */
 int vm_feature_version(jvmtiEnv *jvmti);

@@ -4,8 +4,6 @@
 #include "base/units.h"
 #include "jvm/chain.h"
 #include "jvm/earlier_waits.h"
-#include "jvm/events.h"
-#include "jvm/heap.h"
 #include "report/phrase.h"
 
 #define BUSY_REST_NS (10 * MILLISECOND)
@@ -26,18 +24,18 @@ struct watcher {
     struct earlier_waits earlier;
     struct chain chain;
     uint64_t random;
-    uint64_t serial, rounds;
+    uint64_t serial;
     uint64_t active_ns; /* when a wait was last seen */
 };
 
-static void announce(const struct live_deadlock *deadlock) {
+static void announce(const struct sited_wait *members, size_t length) {
     struct buffer text = {0};
-    for (size_t i = 0; i < deadlock->length; i++) {
-        const struct sited_wait *member = &deadlock->members[i];
+    for (size_t i = 0; i < length; i++) {
+        const struct sited_wait *member = &members[i];
         buffer_format(&text, "%s\"%s\" waits at ", i > 0 ? "; " : "", member->wait.thread);
         phrase_frame(&text, member->site->frame, FRAME_FULL);
         buffer_format(&text, " for a %s held by \"%s\"", member->site->monitor_class,
-                      deadlock->members[(i + 1) % deadlock->length].wait.thread);
+                      members[(i + 1) % length].wait.thread);
     }
     notice("deadlock: %s", buffer_string(&text));
     buffer_finish(&text);
@@ -52,10 +50,10 @@ static const struct holder *examine(struct watcher *watcher, const struct open_w
     const struct holder *holder = describe ? chain_describe(&watcher->probe, &watcher->chain) : NULL;
     /* Asked after the owners were looked up, since the recording can end while this thread is held up there. */
     bool current = session_is_recording(watcher->session);
-    const struct live_deadlock *deadlock = current ? chain_find_deadlock(&watcher->probe, &watcher->chain) : NULL;
+    const struct sited_wait *deadlock = current ? chain_find_deadlock(&watcher->probe, &watcher->chain) : NULL;
     vm_pop_frame(vm);
     if (deadlock != NULL && !watcher->session->options.quiet)
-        announce(deadlock);
+        announce(deadlock, watcher->chain.length - watcher->chain.cycle_start);
     return current ? holder : NULL;
 }
 
@@ -92,16 +90,7 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
 static bool can_find_owners(const struct watcher *watcher) {
     const struct session *session = watcher->session;
     return session->options.holders == SWITCH_ON && session_is_recording(session) &&
-           (session->recorder->holders == HOLDERS_ON || session->seat->follows_parks);
-}
-
-static bool prepare(struct watcher *watcher) {
-    struct vm vm = watcher->probe.resolver.vm;
-    if (!can_find_owners(watcher) || !vm_push_frame(vm, VM_MANY_REFERENCES))
-        return false;
-    probe_prepare(&watcher->probe);
-    vm_pop_frame(vm);
-    return true;
+           (recorder_counters(session->recorder)->holders == HOLDERS_ON || session->seat->follows_parks);
 }
 
 static void run_round(struct watcher *watcher, uint64_t weight_ns) {
@@ -110,9 +99,7 @@ static void run_round(struct watcher *watcher, uint64_t weight_ns) {
     watch_list(recorder, &watcher->waits);
     if (active || watcher->waits.count > 0)
         watcher->active_ns = os_now_ns();
-    /* The first round loads classes, and its list is stale by then. */
-    if (watcher->waits.count > 0 && pace_allows(&watcher->probe.pauses, os_now_ns()) && prepare(watcher) &&
-        watcher->rounds++ > 0)
+    if (watcher->waits.count > 0 && pace_allows(&watcher->probe.pauses, os_now_ns()))
         sample_locks(watcher, weight_ns);
 }
 
@@ -127,7 +114,7 @@ static void keep_long_stacks(struct watcher *watcher) {
 static void look_for_last_deadlocks(struct watcher *watcher) {
     watch_list(watcher->session->recorder, &watcher->waits);
     const struct open_wait *waits = watcher->waits.items;
-    if (watcher->waits.count == 0 || lock_end(&watcher->waits, 0) == watcher->waits.count || !prepare(watcher))
+    if (watcher->waits.count == 0 || lock_end(&watcher->waits, 0) == watcher->waits.count || !can_find_owners(watcher))
         return;
     for (size_t i = 0, locks = 0; i < watcher->waits.count && locks++ < LOCKS_AT_END; i = lock_end(&watcher->waits, i))
         examine(watcher, &waits[i], false);
@@ -165,7 +152,7 @@ static void watch(struct watcher *watcher) {
             sample_ns = now_ns + interval_ns / 2 + hash_random(&watcher->random) % interval_ns;
         }
         if (!rest(watcher->session,
-                  min_u64(sample_ns, now_ns + (recorder->stacks_skipped ? STACK_REST_NS : 3 * ASLEEP_REST_NS / 2))))
+                  min_u64(sample_ns, now_ns + (watch_lacks_stacks(recorder) ? STACK_REST_NS : 3 * ASLEEP_REST_NS / 2))))
             return;
         uint64_t cpu_ns = os_thread_cpu_ns();
         earlier_waits_poll(&watcher->earlier, &watcher->probe);
@@ -176,8 +163,7 @@ static void watch(struct watcher *watcher) {
                 run_round(watcher, interval_ns);
             sample_ns = 0;
         }
-        /* Capped, because loading classes for the first round says nothing of later ones. */
-        pace_spend(&watcher->work, os_now_ns(), min_u64(os_thread_cpu_ns() - cpu_ns, 10 * MILLISECOND));
+        pace_spend(&watcher->work, os_now_ns(), os_thread_cpu_ns() - cpu_ns);
     }
 }
 
@@ -193,7 +179,8 @@ static bool await_release(const struct session *session) {
 
 static void serve(struct session *session, struct vm vm) {
     struct watcher *watcher = memory_take(NULL, sizeof *watcher, MEMORY_ESSENTIAL);
-    if (watcher != NULL && probe_init(&watcher->probe, session_resolver(session, vm), session->feature_version)) {
+    if (watcher != NULL &&
+        probe_init(&watcher->probe, session_resolver(session, vm), lock_mode_covers_parks(session->locks))) {
         watcher->session = session;
         watcher->random = watcher->active_ns = os_now_ns();
         watcher->work = (struct pace){.divisor = 200, .allowance_ns = 80 * MILLISECOND};
@@ -203,7 +190,7 @@ static void serve(struct session *session, struct vm vm) {
         earlier_waits_poll(&watcher->earlier, &watcher->probe);
         look_for_last_deadlocks(watcher);
     } else {
-        session->recorder->holders = HOLDERS_OFF;
+        recorder_counters(session->recorder)->holders = HOLDERS_OFF;
     }
     if (watcher != NULL) {
         earlier_waits_free(&watcher->earlier, vm);
@@ -215,17 +202,15 @@ static void serve(struct session *session, struct vm vm) {
 
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     struct session *session = argument;
-    events_ignore_this_thread((struct vm){jvmti, jni});
     if (await_release(session))
         serve(session, (struct vm){jvmti, jni});
     session_leave(session, (struct vm){jvmti, jni});
 }
 
 bool watcher_start(struct session *session, struct vm vm) {
-    if (!session->hotspot ||
+    if (!session->is_hotspot ||
         (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES))
         return true; /* All that it could do might take a safepoint. */
-    heap_preload(vm);
     seat_lock(session->seat);
     session->users++;
     seat_unlock(session->seat);

@@ -1,5 +1,5 @@
 /* The thread that samples lock holders, finds deadlocks and takes the stacks of long waits; docs/sampling.md has the
- * arithmetic. It runs Java code, which a hung application can block, so no report depends on it. */
+ * arithmetic. Its calls can wait for a safepoint, so no report depends on it. */
 #ifndef JLOCKPROF_JVM_WATCHER_H
 #define JLOCKPROF_JVM_WATCHER_H
 

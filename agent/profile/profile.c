@@ -8,7 +8,7 @@ const char UNKNOWN_MONITOR[] = "(unknown)";
 const char *const lock_kind_names[KIND_COUNT] = {"monitor", "reentrant_lock", "read_lock", "write_lock", "semaphore"};
 const char *const site_label_names[LABEL_COUNT] = {NULL, "class_init", "wait_reentry", "overflow"};
 const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration", "stop"};
-const char *const holder_mode_names[HOLDERS_MODE_COUNT] = {"on", "off", "no_management", "denied"};
+const char *const holder_mode_names[HOLDERS_MODE_COUNT] = {"on", "off", "no_management", "denied", "unavailable"};
 const char *const lock_mode_names[LOCKS_MODE_COUNT] = {"monitors", "all", "all_but_virtual", "unavailable"};
 const char *const thread_state_names[STATE_COUNT] = {"running", "native", "sleeping", "parked", "waiting", "blocked"};
 
@@ -24,10 +24,13 @@ const struct number_field recording_numbers[] = {
     NUMBER(memory_bytes, COMBINE_SUM),
     NUMBER(memory_limit_bytes, COMBINE_SUM),
     NUMBER(lost_waits, COMBINE_SUM),
+    NUMBER(unlisted_waits, COMBINE_SUM),
     NUMBER(folded_details, COMBINE_SUM),
     NUMBER(log_dropped, COMBINE_SUM),
     NUMBER(pause_ns, COMBINE_SUM),
     NUMBER(earlier_waits, COMBINE_SUM),
+    NUMBER(parks_blind_ns, COMBINE_SUM),
+    NUMBER(parks_blind_since_unix_ms, COMBINE_MOST),
     NUMBER(virtual_owner_samples, COMBINE_SUM),
     NUMBER(full_heap_samples, COMBINE_SUM),
     {0},

@@ -21,7 +21,15 @@ extern const char UNKNOWN_MONITOR[];
 enum lock_kind { KIND_MONITOR, KIND_REENTRANT_LOCK, KIND_READ_LOCK, KIND_WRITE_LOCK, KIND_SEMAPHORE, KIND_COUNT };
 enum site_label { LABEL_NONE, LABEL_CLASS_INIT, LABEL_WAIT_REENTRY, LABEL_OVERFLOW, LABEL_COUNT };
 enum reason { REASON_EXIT, REASON_PERIODIC, REASON_DUMP, REASON_DURATION, REASON_STOP, REASON_COUNT };
-enum holder_mode { HOLDERS_ON, HOLDERS_OFF, HOLDERS_NO_MANAGEMENT, HOLDERS_DENIED, HOLDERS_MODE_COUNT };
+/* NO_MANAGEMENT and DENIED are only in profiles from agents that used ThreadMXBean, as is full_heap_samples. */
+enum holder_mode {
+    HOLDERS_ON,
+    HOLDERS_OFF,
+    HOLDERS_NO_MANAGEMENT,
+    HOLDERS_DENIED,
+    HOLDERS_UNAVAILABLE,
+    HOLDERS_MODE_COUNT
+};
 enum lock_mode { LOCKS_MONITORS, LOCKS_ALL, LOCKS_ALL_BUT_VIRTUAL, LOCKS_UNAVAILABLE, LOCKS_MODE_COUNT };
 
 /* The names that JSON gives these. LABEL_NONE has NULL. */
@@ -116,12 +124,15 @@ struct recording {
     uint64_t memory_bytes;
     uint64_t memory_limit_bytes;
     uint64_t lost_waits;
+    uint64_t unlisted_waits;
     uint64_t folded_details;
     uint64_t log_dropped;
     enum holder_mode holders;
     enum lock_mode locks;
     uint64_t pause_ns;
     uint64_t earlier_waits;
+    uint64_t parks_blind_ns;
+    uint64_t parks_blind_since_unix_ms;
     uint64_t virtual_owner_samples;
     uint64_t full_heap_samples;
 };

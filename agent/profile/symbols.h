@@ -66,6 +66,11 @@ const struct stack *symbols_stack(struct symbols *symbols, const struct stack *s
 const struct holder *symbols_holder(struct symbols *symbols, const struct link *links, size_t length,
                                     enum memory_tier tier);
 
+/* For frames of one store. */
+static inline bool frame_same_method(const struct frame *a, const struct frame *b) {
+    return a->class_name == b->class_name && a->method == b->method;
+}
+
 /* Orders by contents, so the result is the same in every run. NULL comes first. */
 int frame_compare(const struct frame *a, const struct frame *b);
 int stack_compare(const struct stack *a, const struct stack *b);

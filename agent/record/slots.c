@@ -6,16 +6,16 @@
 
 /* A token is a lease number, then the slot's index, then two zero bits. */
 enum { INDEX_SHIFT = 2, INDEX_BITS = 22, LEASE_SHIFT = INDEX_SHIFT + INDEX_BITS };
-enum { CHUNK_SLOTS = 64, PROBES = 32 };
+enum { CHUNK_SLOTS = 64, PROBES = 16 };
 
-/* The pool grows to this share of memory to spare threads the cost of a new lease, and beyond only for open waits. */
-enum { COMFORT_DIVISOR = 32 };
+/* The pool grows to this share of its limit to spare threads the cost of a new lease, and beyond only for open waits.
+ */
+enum { COMFORT_DIVISOR = 4 };
 
 struct slots {
     struct memory *memory;
     uint64_t first_lease; /* random, so that a token from an earlier pool matches nothing here */
-    size_t comfortable_count;
-    size_t chunk_limit;
+    size_t limit;
     _Atomic size_t count;
     char apart[64]; /* keeps the cache line that Entered reads from the one that leasing writes */
     _Atomic size_t hand;
@@ -24,19 +24,18 @@ struct slots {
 };
 
 struct slots *slots_create(struct memory *memory) {
-    size_t most = (size_t)min_u64(memory->limit_bytes / sizeof(struct slot), UINT64_C(1) << INDEX_BITS);
+    size_t most = (size_t)min_u64(memory->limit_bytes / (sizeof(struct slot) + 1), UINT64_C(1) << INDEX_BITS);
     struct slots *slots = memory_take(memory, sizeof *slots + most / CHUNK_SLOTS * sizeof(void *), MEMORY_ESSENTIAL);
     if (slots == NULL)
         return NULL;
     slots->memory = memory;
     slots->first_lease = hash_mix(os_now_ns(), (uintptr_t)slots) >> (LEASE_SHIFT + 1) | 1;
-    slots->comfortable_count = most / COMFORT_DIVISOR;
-    slots->chunk_limit = most / CHUNK_SLOTS;
+    slots->limit = most / CHUNK_SLOTS * CHUNK_SLOTS;
     return slots;
 }
 
 void slots_destroy(struct slots *slots) {
-    for (size_t i = 0; slots != NULL && i < slots->chunk_limit; i++)
+    for (size_t i = 0; slots != NULL && i < slots->limit / CHUNK_SLOTS; i++)
         memory_give(atomic_load(&slots->chunks[i]));
     memory_give(slots);
 }
@@ -71,8 +70,6 @@ static struct slot *try_lease(struct slots *slots, size_t index) {
 }
 
 static bool ensure_chunk(struct slots *slots, size_t chunk) {
-    if (chunk >= slots->chunk_limit)
-        return false;
     if (atomic_load(&slots->chunks[chunk]) != NULL)
         return true;
     struct slot *none = NULL, *fresh = memory_take(slots->memory, CHUNK_SLOTS * sizeof *fresh, MEMORY_ESSENTIAL);
@@ -81,28 +78,32 @@ static bool ensure_chunk(struct slots *slots, size_t chunk) {
     return atomic_load(&slots->chunks[chunk]) != NULL;
 }
 
-static struct slot *lease_fresh(struct slots *slots) {
+static struct slot *lease_fresh(struct slots *slots, size_t end) {
     struct slot *slot = NULL;
-    for (size_t index = slots_count(slots); slot == NULL && ensure_chunk(slots, index / CHUNK_SLOTS);)
+    for (size_t index = slots_count(slots); slot == NULL && index < end && ensure_chunk(slots, index / CHUNK_SLOTS);)
         if (atomic_compare_exchange_weak(&slots->count, &index, index + 1))
             slot = try_lease(slots, index);
     return slot;
 }
 
-static struct slot *lease_used(struct slots *slots, size_t probes) {
+static struct slot *lease_used(struct slots *slots, size_t start, size_t end) {
     struct slot *slot = NULL;
-    size_t count = slots_count(slots);
-    for (size_t i = 0; slot == NULL && i < probes && i < count; i++)
-        slot = try_lease(slots, atomic_fetch_add_explicit(&slots->hand, 1, memory_order_relaxed) % count);
+    size_t count = (size_t)excess_u64(min_u64(slots_count(slots), end), start);
+    size_t hand = atomic_load_explicit(&slots->hand, memory_order_relaxed);
+    for (size_t i = 0; slot == NULL && i < PROBES && i < count; i++)
+        slot = try_lease(slots, start + hand++ % count);
+    atomic_store_explicit(&slots->hand, hand, memory_order_relaxed);
     return slot;
 }
 
-struct slot *slots_lease(struct slots *slots, bool returning) {
+struct slot *slots_lease(struct slots *slots, bool returning, bool crowded) {
     /* Threads that wait once and end, as virtual ones do, must not grow the pool. */
-    size_t count = slots_count(slots);
-    bool grow = count < CHUNK_SLOTS || (returning && count < slots->comfortable_count);
-    struct slot *slot = grow ? NULL : lease_used(slots, PROBES);
+    size_t count = slots_count(slots), common = slots->limit - slots->limit / 4;
+    bool grow = count < CHUNK_SLOTS || (returning && count < slots->limit / COMFORT_DIVISOR);
+    struct slot *slot = grow ? lease_fresh(slots, common) : NULL;
     if (slot == NULL)
-        slot = lease_fresh(slots);
-    return slot != NULL ? slot : lease_used(slots, count);
+        slot = lease_used(slots, 0, common);
+    if (slot == NULL && !crowded)
+        slot = lease_used(slots, common, slots->limit);
+    return slot != NULL || grow ? slot : lease_fresh(slots, crowded ? common : slots->limit);
 }

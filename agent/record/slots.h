@@ -10,6 +10,7 @@
 #define JLOCKPROF_RECORD_SLOTS_H
 
 #include "record/queues.h"
+#include "record/recorder.h"
 #include "record/wait_record.h"
 
 enum slot_phase {
@@ -19,15 +20,12 @@ enum slot_phase {
     SLOT_ABANDONED, /* the end was never seen */
 };
 
-struct live_site;
-
 struct slot {
     _Atomic uint64_t state; /* the token, with the phase in its two lowest bits */
     uint64_t end_ns;        /* for an open wait that began before the recording, when it was last seen */
     queue *joined;
     atomic_bool held;
-    void *thread, *lock;           /* the VM's weak references; they outlast the wait, to be used again */
-    size_t skip;                   /* frames above the site's own */
+    struct wait_handles handles;
     bool timed;                    /* the wait ends by itself, so it is part of no deadlock */
     struct holder_sample deferred; /* counts only if the wait outlasts the threshold */
 
@@ -39,14 +37,16 @@ struct slot {
 
 struct slots;
 
+/* The pool may fill memory. */
 struct slots *slots_create(struct memory *memory);
 void slots_destroy(struct slots *slots);
 
 /* The slot that token leases, or NULL. Any value is safe to pass. */
 struct slot *slots_find(const struct slots *slots, uint64_t token);
 /* Leases a slot that is not open, and holds it. It may still carry a finished wait. returning tells that the thread
- * has had a slot before. NULL if all are open and memory is full. */
-struct slot *slots_lease(struct slots *slots, bool returning);
+ * has had a slot before. A quarter of the pool is kept from sites that are crowded, for the other locks during a burst.
+ * NULL if a few tries find none and the pool cannot grow. */
+struct slot *slots_lease(struct slots *slots, bool returning, bool crowded);
 
 size_t slots_count(const struct slots *slots);
 struct slot *slots_at(const struct slots *slots, size_t index);

@@ -1,6 +1,7 @@
 #include "record/snapshot.h"
 
 #include "base/units.h"
+#include "record/tables.h"
 
 struct pending {
     struct wait_record wait;
@@ -61,13 +62,6 @@ static const char *copy_site(struct snapshot *snapshot, struct live_site *site, 
     return field;
 }
 
-static void add_slotless(const struct slotless *slotless, struct tally *tally) {
-    amount_add(&tally->total, (struct amount){atomic_load(&slotless->waits), atomic_load(&slotless->blocked_ns)});
-    amount_add(&tally->below,
-               (struct amount){atomic_load(&slotless->below_waits), atomic_load(&slotless->below_blocked_ns)});
-    tally->max_ns = max_u64(tally->max_ns, atomic_load(&slotless->max_ns));
-}
-
 static void take_site(struct snapshot *snapshot, struct live_site *live) {
     struct tally tally;
     const char *field = copy_site(snapshot, live, &tally);
@@ -80,8 +74,6 @@ static void take_site(struct snapshot *snapshot, struct live_site *live) {
             *open = tally_export_wait(&pending[i].wait, live->key, snapshot->calendar, snapshot->arena);
     }
     snapshot->arena->failed |= atomic_load(&unlimited.refusals) > 0;
-    if (live == snapshot->recorder->overflow)
-        add_slotless(&snapshot->recorder->slotless, &tally);
 
     struct site *site =
         tally.total.waits + tally.below.waits > 0 ? append(snapshot, &snapshot->sites, sizeof *site) : NULL;
@@ -115,16 +107,17 @@ static void describe(const struct snapshot *snapshot, struct recording *recordin
     recording->duration_ns = excess_u64(snapshot->now_ns, snapshot->calendar.origin_ns);
     recording->written_unix_ms = calendar_unix_ms(snapshot->calendar, snapshot->now_ns);
     recording->threshold_ns = recorder->threshold_ns;
-    recording->memory_bytes = atomic_load(&recorder->memory.used_bytes);
-    recording->memory_limit_bytes = recorder->memory.limit_bytes;
-    recording->lost_waits = atomic_load(&recorder->lost_waits) + atomic_load(&recorder->slotless.open);
-    recording->folded_details = atomic_load(&recorder->memory.refusals);
-    recording->log_dropped = atomic_load(&recorder->log_dropped);
-    recording->holders = atomic_load(&recorder->holders);
-    recording->earlier_waits = atomic_load(&recorder->earlier_waits);
-    recording->pause_ns = atomic_load(&recorder->pause_ns);
-    recording->virtual_owner_samples = atomic_load(&recorder->virtual_owner_samples);
-    recording->full_heap_samples = atomic_load(&recorder->full_heap_samples);
+    recording->memory_bytes = recorder->memory.used_bytes + recorder->slot_memory.used_bytes;
+    recording->memory_limit_bytes = recorder->memory.limit_bytes + recorder->slot_memory.limit_bytes;
+    recording->folded_details = recorder->memory.refusals + recorder->slot_memory.refusals;
+    const struct counters *counters = &recorder->counters;
+    recording->unlisted_waits = slotless_count_open(&recorder->slotless);
+    recording->lost_waits = counters->lost_waits + recording->unlisted_waits;
+    recording->log_dropped = counters->log_dropped;
+    recording->holders = counters->holders;
+    recording->earlier_waits = counters->earlier_waits;
+    recording->pause_ns = counters->pause_ns;
+    recording->virtual_owner_samples = counters->virtual_owner_samples;
 }
 
 bool snapshot_take(struct recorder *recorder, const struct recording *identity, uint64_t now_ns,
@@ -133,6 +126,7 @@ bool snapshot_take(struct recorder *recorder, const struct recording *identity, 
     struct snapshot snapshot = {.recorder = recorder, .arena = &profile->arena, .now_ns = now_ns};
     snapshot.calendar =
         recorder->calendar.origin_ns != 0 ? current_calendar(recorder) : (struct calendar){now_ns, os_unix_ms()};
+    recorder_drain_slotless(recorder);
     for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;)
         take_site(&snapshot, table_value(recorder->sites, key));
 
@@ -155,8 +149,9 @@ bool snapshot_take(struct recorder *recorder, const struct recording *identity, 
 }
 
 struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t *open) {
-    struct amount total = {atomic_load(&recorder->slotless.waits), atomic_load(&recorder->slotless.blocked_ns)};
-    *open = 0;
+    struct amount total = {0};
+    recorder_drain_slotless(recorder);
+    *open = (size_t)slotless_count_open(&recorder->slotless);
     for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;) {
         struct live_site *site = table_value(recorder->sites, key);
         os_mutex_lock(&site->mutex);
@@ -176,11 +171,11 @@ struct amount snapshot_total(struct recorder *recorder, uint64_t now_ns, size_t 
 
 bool snapshot_next_logged(struct recorder *recorder, struct thread_wait *wait, struct arena *arena) {
     struct sited_wait logged;
-    while (log_queue_pop(recorder->log, &logged)) {
+    while (recorder->log != NULL && log_queue_pop(recorder->log, &logged)) {
         *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
         if (wait->thread[0] == logged.wait.thread[0]) /* Without memory, the name comes out empty. */
             return true;
-        atomic_fetch_add(&recorder->log_dropped, 1);
+        atomic_fetch_add(&recorder->counters.log_dropped, 1);
     }
     return false;
 }

@@ -30,7 +30,7 @@ uint64_t calendar_unix_ms(struct calendar calendar, uint64_t time_ns) {
     return calendar.origin_unix_ms + excess_u64(time_ns, calendar.origin_ns) / MILLISECOND;
 }
 
-static void add_to_histogram(struct vector *histogram, uint64_t blocked_ns, struct memory *memory) {
+static void add_to_histogram(struct vector *histogram, uint64_t blocked_ns, uint64_t count, struct memory *memory) {
     struct bucket *bucket =
         vector_at_key(histogram, sizeof *bucket, histogram_low(blocked_ns), memory, MEMORY_STATISTICS);
     if (bucket == NULL && histogram->count > 0) { /* A neighbour keeps the ranks right. */
@@ -38,7 +38,7 @@ static void add_to_histogram(struct vector *histogram, uint64_t blocked_ns, stru
         bucket = (struct bucket *)histogram->items + min_u64(next, histogram->count - 1);
     }
     if (bucket != NULL)
-        bucket->count++;
+        bucket->count += count;
 }
 
 /* NULL if the share could not be kept. */
@@ -118,7 +118,7 @@ void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t thr
     }
     amount_add(&tally->total, amount);
     tally->max_ns = max_u64(tally->max_ns, wait->blocked_ns);
-    add_to_histogram(&tally->histogram, wait->blocked_ns, memory);
+    add_to_histogram(&tally->histogram, wait->blocked_ns, 1, memory);
     add_stack(tally, wait, amount, memory);
     add_share(MEMORY_DETAIL, &tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
     distinct_add(&tally->thread_ids, wait->thread_id, memory);
@@ -128,6 +128,31 @@ void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t thr
     timeline_add(&tally->timeline, TIMELINE_TICK_NS, wait->start_ns, wait->start_ns + wait->blocked_ns,
                  wait->blocked_ns, memory);
     add_to_longest(tally, wait);
+}
+
+void tally_drain(struct tally *tally, struct slotless_sum *sum, struct memory *memory) {
+    /* In the opposite order to slotless_end, so that a wait that is counted has all of its figures. */
+    struct amount amount = {.waits = atomic_exchange(&sum->waits, 0)};
+    amount.blocked_ns = amount.waits > 0 ? atomic_exchange(&sum->blocked_ns, 0) : 0;
+    uint64_t below_waits = atomic_exchange(&sum->below_waits, 0);
+    if (below_waits > 0)
+        amount_add(&tally->below, (struct amount){below_waits, atomic_exchange(&sum->below_blocked_ns, 0)});
+    if (amount.waits == 0)
+        return;
+    amount_add(&tally->total, amount);
+    uint64_t left = amount.waits;
+    for (size_t i = 0; i < SLOTLESS_BUCKETS && left > 0; i++) {
+        uint32_t count = (uint32_t)min_u64(atomic_load(&sum->buckets[i]), left);
+        if (count > 0)
+            add_to_histogram(&tally->histogram, slotless_bucket_ns(i), count, memory);
+        atomic_fetch_sub(&sum->buckets[i], count);
+        left -= count;
+    }
+    uint64_t end_ns = atomic_load(&sum->end_ns), start_ns = ~atomic_exchange(&sum->inverted_start_ns, 0);
+    tally->max_ns = max_u64(tally->max_ns, atomic_load(&sum->max_ns));
+    tally->slotless_peak = atomic_load(&sum->peak);
+    timeline_add(&tally->timeline, TIMELINE_TICK_NS, min_u64(start_ns, end_ns - amount.blocked_ns / amount.waits),
+                 end_ns, amount.blocked_ns, memory);
 }
 
 void tally_add_sample(struct tally *tally, struct holder_sample sample, struct memory *memory) {
@@ -237,7 +262,8 @@ static void export_holders(const struct tally *tally, struct site *site, struct 
 
 static void export_instances(const struct tally *tally, struct site *site, struct arena *arena) {
     site->instance_count = distinct_count(&tally->instance_ids);
-    site->peak_queue = tally->peak_queue;
+    /* Waits without a slot do not say which object they are for, so they count only where there is just one. */
+    site->peak_queue = tally->peak_queue + (site->instance_count == 1 ? tally->slotless_peak : 0);
     ARRAY_TAKE(arena, site->instances, tally->instances.count);
     for (size_t i = 0; i < site->instances.count; i++)
         site->instances.items[i] = ((const struct tracked_instance *)tally->instances.items)[i].instance;
@@ -274,7 +300,7 @@ void tally_export(const struct tally *tally, struct site *site, struct calendar 
     site->total = tally->total;
     site->below = tally->below;
     site->max_ns = tally->max_ns;
-    site->thread_count = distinct_count(&tally->thread_ids);
+    site->thread_count = min_u64(distinct_count(&tally->thread_ids) + tally->slotless_peak, tally->total.waits);
     ARRAY_TAKE(arena, site->histogram, tally->histogram.count);
     for (size_t i = 0; i < site->histogram.count; i++)
         site->histogram.items[i] = ((const struct bucket *)tally->histogram.items)[i];

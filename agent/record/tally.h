@@ -3,6 +3,7 @@
 #ifndef JLOCKPROF_RECORD_TALLY_H
 #define JLOCKPROF_RECORD_TALLY_H
 
+#include "record/slotless.h"
 #include "record/wait_record.h"
 
 /* How much of the skipped waits some stack stands for, in proportion to other stacks. */
@@ -25,6 +26,7 @@ struct tally {
     struct vector timeline;
     struct vector holders;
     uint64_t peak_queue;
+    uint64_t slotless_peak; /* the most waits that were open at once without a slot */
     uint64_t holder_samples, discarded_samples;
     uint64_t sampled_ns; /* the weight of both */
     uint64_t last_serial;
@@ -46,6 +48,8 @@ static inline bool tally_ranks(uint64_t blocked_ns, uint64_t threshold_ns) {
 }
 
 void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t threshold_ns, struct memory *memory);
+/* Moves the finished waits out of sum. */
+void tally_drain(struct tally *tally, struct slotless_sum *sum, struct memory *memory);
 void tally_add_sample(struct tally *tally, struct holder_sample sample, struct memory *memory);
 
 /* Makes a copy outside the cap. On failure the copy lacks details, and must still be freed. */

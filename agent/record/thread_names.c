@@ -1,7 +1,7 @@
 /* The recorder's thread names: a wait's own, and the group that a pool's threads share. */
 #include "base/hash.h"
 #include "base/text.h"
-#include "record/recorder.h"
+#include "record/tables.h"
 
 #include <string.h>
 
@@ -26,23 +26,22 @@ const char *recorder_thread_group(struct recorder *recorder, const char *name) {
     text_copy(valid, sizeof valid, name);
     fold_name(folded, valid);
     uint64_t hash = hash_text(CACHE_THREAD_GROUP, folded);
-    const char *group = cache_get(recorder->cache, hash);
+    const char *group = cache_get(recorder->names.cache, hash);
     if (group != NULL)
         return group;
     /* Some servers put each request's id in the thread's name. Those must not crowd out stacks. */
     uint64_t most = recorder->memory.limit_bytes / BYTES_PER_THREAD_GROUP;
-    group = symbols_text(recorder->symbols, folded, MEMORY_NONE);
+    group = symbols_text(recorder->names.symbols, folded, MEMORY_NONE);
     if (group == NULL && atomic_fetch_add(&recorder->thread_groups, 1) < most)
-        group = symbols_text(recorder->symbols, folded, MEMORY_DETAIL);
+        group = symbols_text(recorder->names.symbols, folded, MEMORY_DETAIL);
     else if (group == NULL)
         atomic_fetch_add(&recorder->memory.refusals, 1);
     if (group != NULL)
-        cache_put(recorder->cache, hash, group);
+        cache_put(recorder->names.cache, hash, group);
     return group;
 }
 
-void recorder_name_thread(struct recorder *recorder, struct slot *slot, const char *name) {
-    struct wait_record *wait = &slot->wait;
+void recorder_name_thread(struct recorder *recorder, struct wait_record *wait, const char *name) {
     if (wait->thread_group != NULL && strcmp(wait->thread, name) == 0)
         return;
     text_copy(wait->thread, sizeof wait->thread, name);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "record/tables.h"
 
 #include <string.h>
 
@@ -34,7 +35,14 @@ static bool hold_open(struct slot *slot) {
 }
 
 static struct open_wait describe(struct slot *slot) {
-    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance, slot->timed};
+    return (struct open_wait){slot,
+                              slot->site,
+                              slot->site->key,
+                              slot->wait.start_ns,
+                              slot->wait.thread_id,
+                              slot->wait.instance,
+                              slot->timed,
+                              slot->wait.stack_skipped};
 }
 
 void watch_list(struct recorder *recorder, struct vector *waits) {
@@ -53,17 +61,21 @@ void watch_list(struct recorder *recorder, struct vector *waits) {
         qsort(waits->items, waits->count, sizeof(struct open_wait), by_lock_then_age);
 }
 
-bool watch_hold(const struct open_wait *wait) {
+const struct wait_handles *watch_hold(const struct open_wait *wait) {
     if (!hold_open(wait->slot))
-        return false;
+        return NULL;
     if (wait->slot->wait.start_ns == wait->start_ns)
-        return true;
+        return &wait->slot->handles;
     slot_release(wait->slot);
-    return false;
+    return NULL;
+}
+
+void watch_release(const struct open_wait *wait) {
+    slot_release(wait->slot);
 }
 
 bool watch_still_open(const struct open_wait *wait) {
-    bool open = watch_hold(wait);
+    bool open = watch_hold(wait) != NULL;
     if (open)
         slot_release(wait->slot);
     return open;
@@ -79,6 +91,10 @@ static bool is_long(const struct recorder *recorder, const struct open_wait *wai
     uint64_t bar_ns = wait->site->tally.longest[LONGEST_WAITS - 1].blocked_ns;
     os_mutex_unlock(&wait->site->mutex);
     return age_ns > bar_ns / 2;
+}
+
+bool watch_lacks_stacks(const struct recorder *recorder) {
+    return recorder->stacks_skipped;
 }
 
 size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_t most, uint64_t now_ns) {
@@ -168,8 +184,8 @@ static bool is_known(const struct recorder *recorder, const struct open_wait *cy
     return false;
 }
 
-const struct live_deadlock *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
-                                               uint64_t now_ns) {
+const struct sited_wait *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
+                                            uint64_t now_ns) {
     for (size_t i = 0; i < length; i++)
         if (cycle[i].timed)
             return NULL;
@@ -196,5 +212,5 @@ const struct live_deadlock *watch_add_deadlock(struct recorder *recorder, const 
     deadlock->seen_ns = now_ns;
     deadlock->older = recorder->deadlocks;
     recorder->deadlocks = deadlock;
-    return deadlock;
+    return deadlock->members;
 }

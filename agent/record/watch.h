@@ -4,24 +4,31 @@
 #define JLOCKPROF_RECORD_WATCH_H
 
 #include "record/recorder.h"
+#include "record/wait_record.h"
 
 /* A wait that was open when listed. Its slot may have moved on since. */
 struct open_wait {
     struct slot *slot;
     struct live_site *site;
+    const struct site_key *key;
     uint64_t start_ns;
+    uint64_t thread_id;
     uint32_t instance;
     bool timed;
+    bool stack_skipped;
 };
 
 /* Fills a vector of struct open_wait, with each lock's waits together and the oldest of them first. */
 void watch_list(struct recorder *recorder, struct vector *waits);
 bool watch_same_lock(const struct open_wait *a, const struct open_wait *b);
 
-/* Holds the wait's slot if the wait is still open. The caller releases it. */
-bool watch_hold(const struct open_wait *wait);
+/* NULL if the wait is over. Otherwise its slot is held, and the handles stay valid, until watch_release. */
+const struct wait_handles *watch_hold(const struct open_wait *wait);
+void watch_release(const struct open_wait *wait);
 bool watch_still_open(const struct open_wait *wait);
 
+/* Whether some open wait may lack a stack of its own. */
+bool watch_lacks_stacks(const struct recorder *recorder);
 /* Finds up to `most` waits, oldest first, that have grown long enough to deserve a stack of their own. Waits that were
  * drawn at random and have one already are among them: leaving those out would bias the others' weights. */
 size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_t most, uint64_t now_ns);
@@ -32,9 +39,9 @@ void watch_keep_stack(const struct open_wait *wait, const struct stack *stack);
 void watch_charge(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample,
                   uint64_t now_ns);
 
-/* Records a confirmed cycle, in which each wait is for a lock that the next one's thread holds. Returns it, or NULL if
- * a wait in it has a time-out, or it is known already or cannot be kept. */
-const struct live_deadlock *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
-                                               uint64_t now_ns);
+/* Records a confirmed cycle, in which each wait is for a lock that the next one's thread holds. Returns its waits, or
+ * NULL if one of them has a time-out, or it is known already or cannot be kept. */
+const struct sited_wait *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
+                                            uint64_t now_ns);
 
 #endif

@@ -25,6 +25,8 @@ static void note_holders(const struct recording *run, struct buffer *out) {
         [HOLDERS_NO_MANAGEMENT] =
             "Holders and deadlocks are missing: on this JDK they need the java.management module.\n",
         [HOLDERS_DENIED] = "Holders and deadlocks are missing: the security manager denied the use of ThreadMXBean.\n",
+        [HOLDERS_UNAVAILABLE] =
+            "Holders and deadlocks are missing: this JVM has no safe way to name a monitor's owner.\n",
     };
     buffer_text(out, modes[run->holders]);
     if (run->virtual_owner_samples > 0) {
@@ -52,7 +54,7 @@ static void note_coverage(const struct profile *profile, const struct recording 
         [LOCKS_MONITORS] = "java.util.concurrent locks (add locks=all), ",
         [LOCKS_ALL] = "conditions, ",
         [LOCKS_ALL_BUT_VIRTUAL] = "virtual threads' waits for java.util.concurrent locks, conditions, ",
-        [LOCKS_UNAVAILABLE] = "java.util.concurrent locks (locks=all must be given when the JVM starts), ",
+        [LOCKS_UNAVAILABLE] = "java.util.concurrent locks (locks=all could not be set up), ",
     };
     bool parked = false;
     for (size_t i = 0; i < profile->sites.count; i++)

@@ -51,7 +51,8 @@ static void add_heading(struct text_page *page) {
     if (run.duration_ns > 0)
         buffer_format(out, ": %s threads stuck on average",
                       figure_ratio(total.blocked_ns, run.duration_ns, total.blocked_ns < run.duration_ns ? 2 : 1).text);
-    buffer_format(out, ". Still blocked: %s. Deadlocks: %s.\n", figure_count(page->profile->unfinished.count).text,
+    buffer_format(out, ". Still blocked: %s. Deadlocks: %s.\n",
+                  figure_count(page->profile->unfinished.count + run.unlisted_waits).text,
                   run.holders == HOLDERS_ON ? figure_count(page->profile->deadlocks.count).text : "unknown");
     if (below.waits > 0) {
         buffer_format(out, "Not ranked: %s in ", figure_long_duration(below.blocked_ns).text);

@@ -24,7 +24,8 @@ static void say_nothing_ranked(const struct profile *profile, struct buffer *out
         buffer_format(out, "No wait was longer than the threshold of %s.\n", figure_duration(run.threshold_ns).text);
     else
         buffer_format(out, "No contention: no thread had to wait for a %s in %s.\n",
-                      run.locks == LOCKS_ALL               ? "lock"
+                      run.parks_blind_ns > 0               ? "measured lock"
+                      : run.locks == LOCKS_ALL             ? "lock"
                       : run.locks == LOCKS_ALL_BUT_VIRTUAL ? "measured lock"
                                                            : "monitor",
                       figure_long_duration(run.duration_ns).text);
@@ -186,6 +187,21 @@ static void say_unfinished(const struct profile *profile, struct buffer *out) {
     buffer_text(out, ".\n");
 }
 
+static void say_unseen(const struct profile *profile, struct buffer *out) {
+    struct recording run = profile_summary(profile);
+    if (run.unlisted_waits > 0) {
+        phrase_count(out, run.unlisted_waits, "more thread");
+        buffer_text(out, " still blocked, too many to list; their time counts once they go on.\n");
+    }
+    if (run.parks_blind_since_unix_ms > 0)
+        buffer_format(out, "Another agent has had Unsafe.park since %s UTC",
+                      figure_time(run.parks_blind_since_unix_ms, TIME_DATE).text);
+    else if (run.parks_blind_ns > 0)
+        buffer_format(out, "Another agent had Unsafe.park for %s", figure_long_duration(run.parks_blind_ns).text);
+    if (run.parks_blind_ns > 0)
+        buffer_text(out, ": waits for java.util.concurrent locks in that time may be missing.\n");
+}
+
 void verdict_write(const struct profile *profile, struct buffer *out) {
     struct arena arena = {0};
     locks ranked = locks_of(profile, &arena);
@@ -201,6 +217,7 @@ void verdict_write(const struct profile *profile, struct buffer *out) {
     }
     say_hidden_by_threshold(profile, out);
     say_unfinished(profile, out);
+    say_unseen(profile, out);
     buffer_fail(out, arena.failed ? ENOMEM : 0);
     arena_free(&arena);
 }

@@ -28,6 +28,7 @@ struct rig *rig_start(void **state, const char *text) {
     struct buffer error = {0};
     options_init(&options);
     assert_true(options_parse(&options, text, &error));
+    options.depth = STAGED_FRAMES;
     rig->recorder = recorder_create(&options);
     options_free(&options);
     buffer_finish(&error);
@@ -70,26 +71,22 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
     const char *thread = wait->thread != NULL ? wait->thread : "main";
     const char *monitor = wait->monitor != NULL ? wait->monitor : "java.lang.Object";
     struct site_key key = {
-        .monitor_class = symbols_text(recorder->symbols, monitor, MEMORY_SITE),
-        .frame = intern_frame(recorder->symbols, wait->frames[0], MEMORY_SITE),
+        .monitor_class = symbols_text(recorder->names.symbols, monitor, MEMORY_SITE),
+        .frame = intern_frame(recorder->names.symbols, wait->frames[0], MEMORY_SITE),
         .label = wait->label,
     };
     struct live_site *site = recorder_site(recorder, &key);
-    struct slot *slot = recorder_claim(recorder, token);
-    if (slot == NULL)
-        return recorder_begin_slotless(recorder, rig_now_ns);
-    token = slot_token(slot);
-    recorder_name_thread(recorder, slot, thread);
-    slot->wait.thread_id = hash_text(0, thread);
-    struct stack_grant grant = recorder_ask_stack(recorder, slot, site, rig_now_ns);
-    if (grant.period > 0)
-        slot->wait.stack = intern_stack(recorder->symbols, wait->frames);
-    if (grant.period > 0 && wait->stack_cost_ns > 0)
-        stack_budget_pay(&recorder->stack_budget, grant, rig_now_ns, wait->stack_cost_ns, STAGED_FRAMES);
-    slot->wait.instance = wait->instance;
     recorder_name_field(site, wait->field);
-    recorder_begin(rig->recorder, slot, site, read_clock);
-    return token;
+    struct reservation reserved = recorder_reserve(recorder, token, site, wait->instance, rig_now_ns);
+    struct wait_description description = {
+        thread, {.thread_id = hash_text(0, thread)}, .timed = wait->timed, .earlier = wait->earlier};
+    if (reserved.stack.period > 0) {
+        description.stack = intern_stack(recorder->names.symbols, wait->frames);
+        description.stack_cost_ns = wait->stack_cost_ns;
+    }
+    if (reserved.slot != NULL)
+        recorder_begin(recorder, &reserved, &description, read_clock);
+    return reserved.token;
 }
 
 void rig_run(struct rig *rig, const struct staged_wait *wait) {
@@ -106,8 +103,12 @@ void rig_run(struct rig *rig, const struct staged_wait *wait) {
     }
 }
 
+uint64_t rig_open_slotless(struct rig *rig) {
+    return slotless_begin(rig->recorder->overflow->slotless, rig_now_ns);
+}
+
 const struct holder *rig_chain(struct rig *rig, const struct staged_link *links, size_t length) {
-    struct symbols *symbols = rig->recorder->symbols;
+    struct symbols *symbols = rig->recorder->names.symbols;
     struct link interned[LONGEST_CHAIN];
     for (size_t i = 0; i < length; i++)
         interned[i] = (struct link){
@@ -124,7 +125,9 @@ const struct holder *rig_chain(struct rig *rig, const struct staged_link *links,
 struct open_wait rig_listed(struct rig *rig, uint64_t token) {
     struct slot *slot = slots_find(rig->recorder->slots, token);
     assert_non_null(slot);
-    return (struct open_wait){slot, slot->site, slot->wait.start_ns, slot->wait.instance, slot->timed};
+    const struct wait_record *wait = &slot->wait;
+    return (struct open_wait){slot,           slot->site,  slot->site->key,    wait->start_ns, wait->thread_id,
+                              wait->instance, slot->timed, wait->stack_skipped};
 }
 
 static void check_sums(const struct site *site) {

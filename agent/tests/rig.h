@@ -4,6 +4,7 @@
 #define JLOCKPROF_TESTS_RIG_H
 
 #include "record/snapshot.h"
+#include "record/tables.h"
 #include "record/watch.h"
 #include "report/report.h"
 #include "tests/support.h"
@@ -35,6 +36,7 @@ struct staged_wait {
     size_t times;           /* default: once */
     uint64_t stack_cost_ns; /* if set, the stack is under the budget */
     uint32_t instance;
+    bool earlier, timed;
     const char *field;
     const struct holder *holder; /* rig_run samples it once in each wait */
     bool discarded;              /* rig_run takes a sample that finds no holder */
@@ -65,6 +67,9 @@ void rig_run(struct rig *rig, const struct staged_wait *wait);
 #define rig_wait(rig, ...) rig_run(rig, &(struct staged_wait){__VA_ARGS__})
 /* Opens a wait on a new thread. */
 #define rig_open(rig, ...) rig_begin(rig, 0, &(struct staged_wait){__VA_ARGS__})
+
+/* The same, with every slot made unavailable. */
+uint64_t rig_open_slotless(struct rig *rig);
 
 /* A chain, from the lock's own holder to the thread at its end. */
 const struct holder *rig_chain(struct rig *rig, const struct staged_link *links, size_t length);

@@ -1,21 +1,15 @@
 #include "tests/rig.h"
 
 /* Opens a wait as the watcher does, at a site that has had one ordinary wait of a second. */
-static struct slot *begin_earlier(struct rig *rig) {
-    uint64_t token = rig_open(rig, .thread = "ordinary");
-    struct live_site *site = rig_listed(rig, token).slot->site;
-    recorder_end(rig->recorder, token, rig_now_ns += SECOND);
-    struct slot *slot = recorder_claim(rig->recorder, 0);
-    assert_non_null(slot);
-    recorder_name_thread(rig->recorder, slot, "stuck");
-    recorder_begin_earlier(rig->recorder, slot, site, rig_now_ns);
-    return slot;
+static uint64_t begin_earlier(struct rig *rig) {
+    rig_wait(rig, .thread = "ordinary", .blocked_ns = SECOND);
+    return rig_open(rig, .thread = "stuck", .earlier = true);
 }
 
 static void an_open_wait_counts_until_it_was_last_seen(void **state) {
     struct rig *rig = rig_start(state, "");
-    struct slot *slot = begin_earlier(rig);
-    recorder_extend_earlier(slot, rig_now_ns + 3 * SECOND);
+    uint64_t token = begin_earlier(rig);
+    recorder_extend(rig->recorder, token, rig_now_ns + 3 * SECOND, false);
     rig_now_ns += HOUR;
     const struct profile *profile = rig_snapshot(rig);
     assert_int_equal(profile->unfinished.count, 1);
@@ -27,11 +21,9 @@ static void an_open_wait_counts_until_it_was_last_seen(void **state) {
 
 static void a_wait_ends_when_it_was_last_seen(void **state) {
     struct rig *rig = rig_start(state, "");
-    struct slot *slot = begin_earlier(rig);
-    uint64_t token = slot_token(slot);
-    recorder_extend_earlier(slot, rig_now_ns + 3 * SECOND);
+    uint64_t token = begin_earlier(rig);
+    recorder_extend(rig->recorder, token, rig_now_ns + 3 * SECOND, true);
     rig_now_ns += HOUR;
-    recorder_end_earlier(slot);
     recorder_sweep(rig->recorder);
     assert_amount(profile_total(rig_snapshot(rig)), 2, 4 * SECOND);
     assert_int_equal(rig->profile.unfinished.count, 0);
@@ -43,13 +35,13 @@ static void a_wait_ends_when_it_was_last_seen(void **state) {
 
 static void tokens_of_an_earlier_recording_mean_nothing(void **state) {
     struct rig *rig = rig_start(state, "");
-    const uint64_t stale[] = {0, rig_open(rig, .thread = "old"),
-                              recorder_begin_slotless(rig->recorder, rig_now_ns - 1)};
+    const uint64_t stale[] = {0, rig_open(rig, .thread = "old"), rig_open_slotless(rig)};
     recorder_destroy(rig->recorder);
+    os_sleep_ms(1); /* A coarse clock must not give both recordings the same start. */
     rig_start(state, "");
-    assert_true(recorder_knows(rig->recorder, rig_open(rig, .thread = "new")));
+    assert_true(recorder_knows(rig->recorder, rig_open(rig, .thread = "new"), rig_now_ns));
     for (size_t i = 0; i < COUNT_OF(stale); i++) {
-        assert_false(recorder_knows(rig->recorder, stale[i]));
+        assert_false(recorder_knows(rig->recorder, stale[i], rig_now_ns));
         recorder_end(rig->recorder, stale[i], rig_now_ns + HOUR);
     }
     rig_now_ns += SECOND;

@@ -189,9 +189,9 @@ static void missing_holders_are_explained(void **state) {
     assert_line(text, "Deadlocks: unknown.");
     assert_line(text, "not looked for (holders=off)");
     assert_lacks(text, "Held by");
-    rig->recorder->holders = HOLDERS_NO_MANAGEMENT;
+    rig->recorder->counters.holders = HOLDERS_NO_MANAGEMENT;
     assert_contains(report(rig, report_text), "java.management");
-    rig->recorder->holders = HOLDERS_DENIED;
+    rig->recorder->counters.holders = HOLDERS_DENIED;
     assert_contains(report(rig, report_text), "security manager");
     assert_line(report(rig, report_json), "\"holders\": \"denied\"");
 }
@@ -199,10 +199,10 @@ static void missing_holders_are_explained(void **state) {
 static void pauses_and_lost_samples_are_stated(void **state) {
     struct rig *rig = rig_start(state, "");
     rig_now_ns += 10 * SECOND;
-    rig->recorder->pause_ns = 20 * MILLISECOND;
-    rig->recorder->virtual_owner_samples = 3;
-    rig->recorder->full_heap_samples = 4;
-    const char *text = report(rig, report_text);
+    rig->recorder->counters.pause_ns = 20 * MILLISECOND;
+    rig->recorder->counters.virtual_owner_samples = 3;
+    rig_snapshot(rig)->recordings.items[0].full_heap_samples = 4;
+    const char *text = rig_report(rig, report_text, (struct report_settings){0});
     assert_line(text, "20 ms in pauses (0.20% of wall time)");
     assert_line(text, "3 samples", "virtual thread");
     assert_line(text, "4 holder samples skipped");

@@ -54,7 +54,7 @@ static void a_held_slot_is_passed_over(void **state) {
 static void tokens_of_an_earlier_recording_are_ignored(void **state) {
     struct rig *rig = rig_start(state, "");
     uint64_t token = rig_open(rig, .thread = "old");
-    uint64_t slotless_token = recorder_begin_slotless(rig->recorder, rig_now_ns);
+    uint64_t slotless_token = rig_open_slotless(rig);
     recorder_destroy(rig->recorder);
     os_sleep_ms(1); /* A coarse clock must not give both recordings the same start. */
     rig_start(state, "");
@@ -64,6 +64,72 @@ static void tokens_of_an_earlier_recording_are_ignored(void **state) {
     assert_amount(profile_total(rig_snapshot(rig)), 1, 0);
     assert_int_equal(rig->profile.unfinished.count, 1);
     assert_int_equal(profile_summary(&rig->profile).lost_waits, 0);
+}
+
+enum { BURST = 20000 };
+
+static void open_burst(struct rig *rig, uint64_t tokens[BURST]) {
+    for (size_t i = 0; i < BURST; i++, rig_now_ns += MICROSECOND)
+        tokens[i] = rig_open(rig, .monitor = "Burst", .thread = "virtual", .instance = 1);
+}
+
+static void assert_incident_is_described(struct rig *rig) {
+    const struct holder *holder = rig_holder(rig, .thread = "slow");
+    rig_wait(rig, .monitor = "Incident", .frames = {{"com.acme.Db", "query"}, {"com.acme.Web", "serve"}},
+             .thread = "exec-1", .instance = 2, .holder = holder, .blocked_ns = 100 * HOUR);
+    const struct site *site = NULL;
+    for (size_t i = rig_snapshot(rig)->sites.count; i-- > 0;)
+        site = strcmp(rig->profile.sites.items[i].key.monitor_class, "Incident") == 0 ? &rig->profile.sites.items[i]
+                                                                                      : site;
+    assert_non_null(site);
+    assert_int_equal(site->stacks.items[0].stack->depth, 2);
+    assert_string_equal(site->threads.items[0].name, "exec-*");
+    assert_ptr_equal(site->holders.items[0].holder, holder);
+    assert_int_equal(profile_summary(&rig->profile).folded_details, 0);
+}
+
+static void a_burst_keeps_its_site_and_leaves_room_for_an_incident(void **state) {
+    static uint64_t tokens[BURST];
+    struct rig *rig = rig_start(state, "memory=1m");
+    open_burst(rig, tokens);
+    assert_true(slots_count(rig->recorder->slots) * sizeof(struct slot) <= MIB / 8);
+    const struct profile *profile = rig_snapshot(rig);
+    assert_int_equal(profile->unfinished.count + profile_summary(profile).unlisted_waits, BURST);
+    for (size_t i = 0; i < BURST; i++)
+        recorder_end(rig->recorder, tokens[i], rig_now_ns);
+
+    assert_int_equal(rig_snapshot(rig)->sites.count, 1);
+    const struct site *site = &profile->sites.items[0];
+    assert_string_equal(site->key.monitor_class, "Burst");
+    assert_amount(site->total, BURST, MICROSECOND * BURST * (BURST + 1) / 2);
+    assert_int_equal(site->max_ns, BURST * MICROSECOND);
+    assert_in_range(site_percentile(site, 50), BURST * MICROSECOND * 46 / 100, BURST * MICROSECOND * 54 / 100);
+    assert_int_equal(site->peak_queue, BURST);
+    assert_int_equal(timeline_between(site->timeline, 0, UINT64_MAX), site->total.blocked_ns);
+    assert_incident_is_described(rig);
+}
+
+static void an_incident_during_a_burst_gets_slots(void **state) {
+    static uint64_t tokens[BURST];
+    struct rig *rig = rig_start(state, "memory=1m");
+    open_burst(rig, tokens);
+    assert_incident_is_described(rig);
+}
+
+/* A scan of the whole pool would find the one free slot, wherever it is. */
+static void a_full_pool_is_not_scanned(void **state) {
+    static uint64_t tokens[BURST];
+    struct rig *rig = rig_start(state, "");
+    open_burst(rig, tokens);
+    size_t slots = slots_count(rig->recorder->slots), tries = 1;
+    assert_in_range(slots, 1000, BURST - 1);
+    recorder_end(rig->recorder, tokens[0], rig_now_ns);
+    while (slotless_is_token(rig_open(rig, .monitor = "Burst"))) { /* The search then goes on from the second. */
+    }
+    recorder_end(rig->recorder, tokens[slots - 1], rig_now_ns);
+    while (slotless_is_token(rig_open(rig, .monitor = "Burst")))
+        tries++;
+    assert_in_range(tries, slots / 32, slots);
 }
 
 enum { CARRIERS = 4, THREADS_EACH = 100, ROUNDS = 200, WAIT_NS = 7, ALL_WAITS = CARRIERS * THREADS_EACH * ROUNDS };
@@ -138,6 +204,9 @@ int main(void) {
         rig_test(a_stale_token_cannot_touch_the_new_wait),
         rig_test(a_held_slot_is_passed_over),
         rig_test(tokens_of_an_earlier_recording_are_ignored),
+        rig_test(a_burst_keeps_its_site_and_leaves_room_for_an_incident),
+        rig_test(an_incident_during_a_burst_gets_slots),
+        rig_test(a_full_pool_is_not_scanned),
         rig_test(racing_waits_sweeps_and_snapshots_count_each_wait_once),
     };
     return cmocka_run_group_tests_name("slots", tests, NULL, NULL);

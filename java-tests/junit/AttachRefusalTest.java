@@ -146,7 +146,7 @@ class AttachRefusalTest extends CommandSupport {
         launch(List.of("cp"), Setup.COMMAND, copy).awaitExit(0);
         assertRefused(launch(List.of(copy), "attach", jvm.pid()), "cannot find libjlockprof.so in " + bin);
         // The JVM warns on stdout of a library that does not look like one; this is one with no agent in it.
-        Files.copy(Setup.ABANDONED_LIBRARY, bin.resolve("libjlockprof.so"));
+        Files.copy(Setup.nativeLibrary("abandoned"), bin.resolve("libjlockprof.so"));
         assertRefused(launch(List.of(copy), "attach", jvm.pid()), "the JVM could not load the agent");
         assertUndisturbed(jvm);
     }

@@ -82,14 +82,17 @@ class ConcurrentLocksTest extends JvmTest {
 
     @Test
     @LinuxOnly("jlockprof attach")
-    void attachingSaysWhatItCannotSee() {
-        Child child = jvm(ParkedLocks.class, "holder").withoutAgent().start();
+    void attachingFindsThreadsThatWereParkedAlready() {
+        Child child = jvm(ParkedLocks.class, "cycle").withoutAgent().start();
         child.awaitLine("ready");
-        jlockprof("attach", "" + child.pid(), "-d", "50ms", "--locks", "all", "-o", "attached.json").awaitExit(0);
+        Child attach = jlockprof("attach", "" + child.pid(), "-d", "0", "--locks", "all", "-o", "attached.json");
+        attach.await("the waits", () -> attach.stderr().contains("2 waiting now"));
+        attach.signal("INT").awaitExit(0);
         Profile profile = Profile.read(dir.resolve("attached.json"));
-        assertEquals("unavailable", profile.recording().string("locks"));
-        assertTrue(notes(profile).contains("must be given when the JVM starts"));
-        child.finish();
+        assertEquals(Setup.JDK >= 21 ? "all_but_virtual" : "all", profile.recording().string("locks"));
+        assertEquals(1, parked(profile).size());
+        assertEquals(1, profile.list("deadlocks").size());
+        assertEquals("ready\n", child.finish().stdout());
     }
 
     @Test

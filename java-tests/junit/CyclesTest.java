@@ -55,8 +55,7 @@ class CyclesTest extends CommandSupport {
             if (cycle % 10 == 0) {
                 jvm.await("a look for a holder", () -> {
                     Attach.order(jvm, "dump");
-                    Profile profile = jvm.profile();
-                    return profile.samplesOn("Lock") + profile.recording().number("full_heap_samples") > 0;
+                    return jvm.profile().samplesOn("Lock") > 0;
                 });
             }
             Attach.order(jvm, "stop");

@@ -23,7 +23,7 @@ class FullHeapTest extends JvmTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"G1", "Parallel", "Serial"})
-    void waitsAreReportedWhileTheHeapIsFullAndHoldersAfterwards(String collector) {
+    void waitsAndHoldersAreReportedWhileTheHeapIsFull(String collector) {
         Child jvm = start(small().flags("-XX:+Use" + collector + "GC")).ask("o").ask("w").ask("w");
         jvm.awaitProfile(profile -> waits(profile) == 2 && looks(profile) > 0);
         long samples = jvm.ask("f").ask("w").profile().samplesOn("Lock");
@@ -86,8 +86,7 @@ class FullHeapTest extends JvmTest {
         return Profile.sum(profile.sitesIn(FullHeap.class), "waits");
     }
 
-    /** Times that the watcher has gone for the holder. JDK 17 has no safe way to it without the heap. */
     private static long looks(Profile profile) {
-        return profile.samplesOn("Lock") + profile.recording().number("full_heap_samples");
+        return profile.samplesOn("Lock");
     }
 }

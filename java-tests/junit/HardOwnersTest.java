@@ -4,7 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.util.Arrays;
 import java.util.List;
+import junit.harness.Attach;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.Launch;
@@ -20,13 +22,11 @@ import workloads.Holding;
 /** JVMs in which the usual way to find an owner is missing or dangerous. */
 class HardOwnersTest extends JvmTest {
     private static final String BASE_ONLY = "--limit-modules=java.base";
-    /** Where GetObjectMonitorUsage can crash the JVM, so that there is nothing to fall back on. */
-    private static final boolean NO_FALLBACK = Setup.JDK > 11 && Setup.JDK < 21;
 
     @Test
     void withoutTheManagementModule() {
         assumeJdk(9, "modules");
-        assertFallsBackOrSays(jvm(Holding.class).flags(BASE_ONLY), "no_management", "java.management");
+        assertNamesTheOwner(jvm(Holding.class).flags(BASE_ONLY));
     }
 
     @Test
@@ -36,7 +36,32 @@ class HardOwnersTest extends JvmTest {
         if (Setup.JDK >= 12) {
             launch.flags("-Djava.security.manager=allow");
         }
-        assertFallsBackOrSays(launch, "denied", "security manager");
+        assertNamesTheOwner(launch);
+    }
+
+    /** Each changes how HotSpot lays out objects, or notes a monitor's owner. */
+    @ParameterizedTest
+    @ValueSource(strings = {"8 25 -XX:-UseCompressedOops", "8 21 -XX:-UseCompressedClassPointers", "17 25 -XX:+UseZGC",
+                            "21 21 -XX:+UseZGC -XX:+ZGenerational", "21 21 -XX:LockingMode=2",
+                            "25 25 -XX:LockingMode=1", "25 25 -XX:+UseCompactObjectHeaders"})
+    void
+    otherLayoutsAreReadToo(String layout) {
+        String[] words = layout.split(" ");
+        assumeTrue(Setup.JDK >= Integer.parseInt(words[0]) && Setup.JDK <= Integer.parseInt(words[1]),
+                   "it is for JDK " + words[0] + " to " + words[1]);
+        Child child = jvm(Holding.class, "static")
+                              .withoutAgent()
+                              .attachable()
+                              .flags("-XX:+UnlockExperimentalVMOptions")
+                              .flags(Arrays.copyOfRange(words, 2, words.length))
+                              .start();
+        child.awaitLine("ready");
+        Attach.order(child, "start,file=locks.json,every=100ms");
+        String mirror = "java.lang.Class<workloads.Holding>";
+        Profile profile = child.awaitProfile(seen -> seen.samplesOn("Native") > 0 && seen.samplesOn(mirror) > 0);
+        assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
+        assertEquals("static", profile.chainOn(mirror).get(0).string("thread"));
+        child.finish();
     }
 
     @Test
@@ -59,35 +84,25 @@ class HardOwnersTest extends JvmTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void monitorLeftLockedByAnExitedThreadCrashesNothing(boolean management) {
-        Launch launch = jvm(Abandoned.class, Setup.ABANDONED_LIBRARY.toString()).watched();
+        Launch launch = jvm(Abandoned.class, Setup.nativeLibrary("abandoned").toString()).watched();
         if (!management) {
             assumeJdk(9, "modules");
             launch.flags(BASE_ONLY);
         }
         Child child = launch.start();
         child.awaitLine("ready");
-        child.awaitProfile(seen
-                           -> Profile.sum(seen.sitesOn("Lock"), "discarded_samples") >= 5 ||
-                                      !seen.recording().string("holders").equals("on"));
+        child.awaitProfile(seen -> Profile.sum(seen.sitesOn("Lock"), "discarded_samples") >= 5);
         Profile profile = child.finish().profile();
-        assertEquals(!management && NO_FALLBACK ? "no_management" : "on", profile.recording().string("holders"));
         assertEquals(1, profile.site(Abandoned.class, "enter").waits());
         assertEquals(List.of(), profile.list("deadlocks"));
     }
 
-    private static void assertFallsBackOrSays(Launch launch, String status, String note) {
+    private static void assertNamesTheOwner(Launch launch) {
         Child child = launch.watched().start();
-        child.awaitLine("ready");
-        child.awaitProfile(seen -> seen.samplesOn("Native") >= 2 || !seen.recording().string("holders").equals("on"));
+        child.awaitProfile(seen -> seen.samplesOn("Native") >= 2);
         Profile profile = child.finish().profile();
         assertEquals(1, profile.site(Holding.class, "enter").waits());
-        assertEquals(NO_FALLBACK ? status : "on", profile.recording().string("holders"));
-        if (NO_FALLBACK) {
-            assertEquals(0, profile.samplesOn("Native"));
-            assertNote(profile, note);
-        } else {
-            assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
-        }
+        assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
     }
 
     private static long looks(Profile profile, String monitor) {

@@ -16,7 +16,6 @@ import junit.harness.Node;
 import junit.harness.Profile;
 import junit.harness.Setup;
 import org.junit.jupiter.api.Test;
-import workloads.Holding;
 import workloads.Puppet;
 
 /** What sampling costs the application, by the agent's account and by the JVM's. */
@@ -62,15 +61,10 @@ class SamplingCostTest extends JvmTest {
     }
 
     @Test
-    void ownersCostNoSafepointUntilVirtualThreadsAreUsed() {
-        assumeJdk(21, "virtual threads");
+    void ownersCostNoSafepoint() {
         Child child = logged("holders=on").start().ask("hang 1");
-        child.awaitProfile(seen -> seen.samplesOn("Lock") >= 50);
+        child.awaitProfile(seen -> seen.samplesOn("Lock") >= 5);
         assertFalse(pauses(child.finish()).contains("GetObjectMonitorUsage"), child::stdout);
-
-        Child virtual = jvm(Holding.class, "virtual").flags(logFlags()).watched().start();
-        virtual.await("the other way to find owners", () -> pauses(virtual).contains("GetObjectMonitorUsage"));
-        virtual.finish();
     }
 
     private Launch logged(String options) {

@@ -9,6 +9,7 @@ import junit.harness.Node;
 import junit.harness.Profile;
 import junit.harness.Setup;
 import org.junit.jupiter.api.Test;
+import workloads.Burst;
 import workloads.Multitude;
 import workloads.Puppet;
 
@@ -35,6 +36,19 @@ class ScaleTest extends FaultSupport {
         Node site = checkedSite(run("virtual", count, unmounts ? 200 : 50).profile(), Multitude.class, count);
         assertEquals(List.of("virtual-*"), site.list("threads").stream().map(pool -> pool.string("name")).toList());
         assertTrue(site.number("thread_count") > count / 2, site::toString);
+    }
+
+    @Test
+    void incidentAfterABurstIsDescribedInFull() {
+        assumeJdk(24, "virtual threads that unmount while they wait for a monitor");
+        int count = 50_000;
+        Child jvm = jvm(Burst.class, "" + count).options("memory=2m").watched().start();
+        jvm.awaitProfile(seen -> seen.samplesOn("Incident") > 0);
+        Profile profile = jvm.finish().profile();
+        assertEquals(count, profile.site(Burst.class, "pass").waits());
+        assertEquals(List.of(), profile.sitesOn("(overflow)"));
+        assertTrue(profile.sitesOn("Incident").get(0).list("stacks").get(0).passesThrough("workloads.Burst.lambda"));
+        assertEquals("main", profile.chainOn("Incident").get(0).lockMethod());
     }
 
     @Test

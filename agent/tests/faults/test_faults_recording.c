@@ -158,11 +158,11 @@ static void a_logged_wait_is_whole_or_counted(void **state) {
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
         rig_wait(rig, .blocked_ns = WAIT_NS, .times = FINISHED);
         recorder_sweep(rig->recorder);
-        rig->recorder->log_dropped = 0;
+        rig->recorder->counters.log_dropped = 0;
         faults_begin(&trial);
         uint64_t logged = drain_log(rig->recorder);
         faults_end(&trial);
-        assert_int_equal(logged + rig->recorder->log_dropped, FINISHED);
+        assert_int_equal(logged + rig->recorder->counters.log_dropped, FINISHED);
     }
 }
 

@@ -257,9 +257,14 @@ static void *nothing(void) {
     return NULL;
 }
 
-static jclass FindClass(JNIEnv *env, const char *name) {
+/* Class.forName(String, ...). A name stands for its class. */
+static jobject CallStaticObjectMethod(JNIEnv *env, jclass type, jmethodID method, ...) {
     pass(__func__);
-    return strcmp(name, "java/lang/Thread") == 0 || strcmp(name, "java/lang/Enum") == 0 ? (jclass)name : NULL;
+    va_list arguments;
+    va_start(arguments, method);
+    jstring name = va_arg(arguments, jstring);
+    va_end(arguments);
+    return strcmp((const char *)name, "java.lang.Thread") == 0 ? name : NULL;
 }
 
 static jclass GetObjectClass(JNIEnv *env, jobject object) {
@@ -286,21 +291,6 @@ static jobject NewObject(JNIEnv *env, jclass type, jmethodID constructor, ...) {
     const char *name = (const char *)va_arg(arguments, jstring);
     va_end(arguments);
     return (jobject)new_thread(name);
-}
-
-/* Thread.getState(). The thread stands for its state. */
-static jobject CallNonvirtualObjectMethod(JNIEnv *env, jobject object, jclass type, jmethodID method, ...) {
-    pass(__func__);
-    return strcmp((const char *)method, "getState") == 0 ? object : NULL;
-}
-
-/* Thread.State.ordinal(). */
-static jint CallIntMethod(JNIEnv *env, jobject object, jmethodID method, ...) {
-    enum { BLOCKED = 2, TIMED_WAITING = 4 };
-    pass(__func__);
-    return strcmp((const char *)method, "ordinal") != 0 ? 0
-           : PEEK(thread_of(object)->blocked)           ? BLOCKED
-                                                        : TIMED_WAITING;
 }
 
 static jboolean IsSameObject(JNIEnv *env, jobject one, jobject other) {
@@ -356,8 +346,9 @@ void fake_jvm_init(void) {
     JVMTI(GetClassSignature), JVMTI(GetMethodName), JVMTI(IsMethodNative), JVMTI(GetObjectHashCode);
     JVMTI(GetObjectMonitorUsage);
     fill(&jni_table, sizeof jni_table, (void (*)(void))nothing);
-    JNI(FindClass), JNI(GetObjectClass), JNI(GetMethodID), JNI(NewStringUTF), JNI(NewObject), JNI(CallIntMethod);
-    JNI(CallNonvirtualObjectMethod), JNI(IsSameObject), JNI(NewLocalRef), JNI(NewGlobalRef), JNI(DeleteGlobalRef);
+    JNI(CallStaticObjectMethod), JNI(GetObjectClass), JNI(GetMethodID), JNI(NewStringUTF), JNI(NewObject);
+    JNI(IsSameObject), JNI(NewLocalRef), JNI(NewGlobalRef), JNI(DeleteGlobalRef);
+    jni_table.GetStaticMethodID = GetMethodID;
     jni_table.NewWeakGlobalRef = NewGlobalRef;
     jni_table.DeleteWeakGlobalRef = DeleteGlobalRef;
     java_table.GetEnv = GetEnv;

@@ -44,14 +44,18 @@ static void enter(struct fake_vm *vm, struct carrier *carrier, struct fake_threa
         .stack_cost_ns = 20 * MICROSECOND,
     };
     carrier->books.lost += thread->waiting;
-    carrier->books.stolen += thread->start_ns != 0 && thread->token != 0 && !recorder_knows(recorder, thread->token);
+    carrier->books.stolen +=
+        thread->start_ns != 0 && thread->token != 0 && !recorder_knows(recorder, thread->token, fake_vm_tick(vm));
     carrier->begun++;
     thread->start_ns = fake_vm_tick(vm);
     thread->token = rig_begin(&vm->rig, thread->token, &wait);
     thread->waiting = true;
     thread->doomed = draw(random, 16) == 0;
     const struct slot *slot = slots_find(recorder->slots, thread->token);
-    thread->site = slot == NULL || slot->site == recorder->overflow ? 0 : site;
+    uint64_t unused;
+    const struct live_site *live =
+        slot != NULL ? slot->site : slotless_find(&recorder->slotless, thread->token, 0, rig_now_ns, &unused)->site;
+    thread->site = live == recorder->overflow ? 0 : site;
     carrier->books.slotless += is_slotless(thread);
     if (!is_slotless(thread) && !thread->doomed)
         carrier->certain++;
@@ -94,31 +98,32 @@ static void carry(struct fake_vm *vm, struct carrier *carrier, uint64_t random) 
 }
 
 struct earlier {
-    struct slot *slot;
+    uint64_t token;
     uint64_t since_ns, seen_ns;
 };
 
 static void poll_earlier(struct fake_vm *vm, struct earlier *earlier, bool last, uint64_t *random) {
     struct recorder *recorder = vm->rig.recorder;
     struct carrier *own = &vm->carriers[WATCHER];
-    if (earlier->slot == NULL && (earlier->slot = recorder_claim(recorder, 0)) != NULL) {
+    if (earlier->token == 0) {
         own->begun++;
         earlier->since_ns = fake_vm_tick(vm);
-        earlier->slot->wait.stack = NULL;
-        recorder_name_thread(recorder, earlier->slot, "stuck-1");
-        recorder_begin_earlier(recorder, earlier->slot, recorder->overflow, earlier->since_ns);
-        own->certain++;
+        struct reservation reserved = recorder_reserve(recorder, 0, recorder->overflow, 0, earlier->since_ns);
+        if (reserved.slot != NULL)
+            recorder_begin(recorder, &reserved, &(struct wait_description){"stuck-1", .earlier = true}, NULL);
+        earlier->token = reserved.token;
+        own->certain += reserved.slot != NULL;
     }
-    if (earlier->slot == NULL)
-        return;
-    recorder_extend_earlier(earlier->slot, earlier->seen_ns = fake_vm_tick(vm));
-    if (last) {
+    bool over = !last && draw(random, 3) == 0, slotless = slotless_is_token(earlier->token);
+    recorder_extend(recorder, earlier->token, earlier->seen_ns = fake_vm_tick(vm), over);
+    if (last && slotless) {
+        own->books.lost++;
+    } else if (last) {
         book(vm, &own->books, 0, earlier->seen_ns - earlier->since_ns);
         own->books.unfinished++;
-    } else if (draw(random, 3) == 0) {
-        recorder_end_earlier(earlier->slot);
+    } else if (over) {
         own->books.loggable += book(vm, &own->books, 0, earlier->seen_ns - earlier->since_ns);
-        earlier->slot = NULL;
+        earlier->token = 0;
     }
 }
 

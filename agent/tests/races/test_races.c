@@ -34,7 +34,7 @@ static void check_report(struct fake_vm *vm, const struct books *books) {
     size_t open;
     struct amount total = snapshot_total(vm->rig.recorder, rig_now_ns, &open);
     assert_amount(total, profile_total(profile).waits, profile_total(profile).blocked_ns);
-    assert_int_equal(open, books->unfinished);
+    assert_int_equal(open, books->unfinished + profile->recordings.items[0].unlisted_waits);
 }
 
 static struct books record(struct fake_vm *vm, const struct scenario *scenario) {
@@ -43,6 +43,8 @@ static struct books record(struct fake_vm *vm, const struct scenario *scenario) 
     recorder_start(recorder, fake_vm_tick(vm));
     uint64_t spare_bytes = recorder->memory.limit_bytes - recorder->memory.used_bytes - scenario->free_bytes;
     void *ballast = scenario->free_bytes > 0 ? memory_take(&recorder->memory, spare_bytes, MEMORY_ESSENTIAL) : NULL;
+    spare_bytes = recorder->slot_memory.limit_bytes - recorder->slot_memory.used_bytes - scenario->free_bytes;
+    void *slot_ballast = ballast != NULL ? memory_take(&recorder->slot_memory, spare_bytes, MEMORY_ESSENTIAL) : NULL;
 
     struct books books = fake_vm_run(vm);
     if (vm->complaint != NULL)
@@ -51,10 +53,11 @@ static struct books record(struct fake_vm *vm, const struct scenario *scenario) 
     fake_vm_drain_log(vm);
     check_report(vm, &books);
     if (recorder->log != NULL)
-        assert_int_equal(vm->logged + recorder->log_dropped, books.loggable);
+        assert_int_equal(vm->logged + recorder->counters.log_dropped, books.loggable);
     assert_true(books.lost > 0 && books.strays > 0 && books.unfinished > 0);
 
     memory_give(ballast);
+    memory_give(slot_ballast);
     profile_free(&vm->rig.profile);
     recorder_destroy(recorder);
     return books;

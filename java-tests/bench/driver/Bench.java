@@ -26,6 +26,7 @@ public final class Bench {
         parts.put("tomcat", () -> TomcatBench.run(Variant.compare(JLOCKPROF, JFR)));
         parts.put("idle", Bench::idle);
         parts.put("scale", ScaleBench::run);
+        parts.put("burst", Bench::burst);
         parts.put("jdks", Bench::otherJdks);
         List<String> wanted = args.length > 0 ? List.of(args) : List.copyOf(parts.keySet());
         if (!parts.keySet().containsAll(wanted)) {
@@ -102,6 +103,15 @@ public final class Bench {
                 .measure((Trial.ROUNDS + 1) / 2, variant -> Jvm.DEFAULT.run(variant, "Idle 2"))
                 .difference("Added MiB", "rss_mib", "%+.1f")
                 .difference("Added % of a core", "cpu_percent", "%+.3f")
+                .print();
+    }
+
+    private static void burst() {
+        Jvm jvm = new Jvm(Path.of(System.getProperty("bench.jdk25")));
+        new Trial("JDK 25, a million virtual threads queued on one monitor", List.of(NONE, NOISE, EMPTY, JLOCKPROF))
+                .measure(Trial.ROUNDS, variant -> jvm.run(variant.with("-Xmx4g"), "VirtualBurst 1000000"))
+                .ratio("Time", "burst_ms")
+                .value("Milliseconds", "burst_ms", "%,.0f")
                 .print();
     }
 

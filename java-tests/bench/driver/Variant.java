@@ -48,6 +48,12 @@ record Variant(String name, List<String> flags) {
         return all;
     }
 
+    Variant with(String flag) {
+        List<String> all = new ArrayList<>(flags);
+        all.add(flag);
+        return new Variant(name, all);
+    }
+
     /** The same between two stopwatches. */
     Variant timed() {
         List<String> all = new ArrayList<>(List.of(stopwatch("start")));

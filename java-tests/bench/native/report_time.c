@@ -12,24 +12,23 @@ enum { DEPTH = 60 };
 static const struct frame *frame_at(struct recorder *recorder, const char *method, long line) {
     struct frame frame = {
         .class_name = "com.acme.Service", .method = method, .file = "Service.java", .line = (int32_t)line};
-    return symbols_frame(recorder->symbols, &frame, MEMORY_SITE);
+    return symbols_frame(recorder_names(recorder)->symbols, &frame, MEMORY_SITE);
 }
 
 static uint64_t add_wait(struct recorder *recorder, uint64_t token, long site, long path, struct stack *stack) {
-    struct site_key key = {symbols_text(recorder->symbols, "com.acme.Cache", MEMORY_SITE),
+    struct site_key key = {symbols_text(recorder_names(recorder)->symbols, "com.acme.Cache", MEMORY_SITE),
                            frame_at(recorder, "get", site), KIND_MONITOR, LABEL_NONE};
     stack->depth = DEPTH;
     stack->frames[0] = key.frame;
     for (size_t i = 1; i < DEPTH; i++, path /= 10)
         stack->frames[i] = frame_at(recorder, "call", (long)i * 10 + path % 10);
-    struct slot *slot = recorder_claim(recorder, token);
-    token = slot_token(slot);
-    recorder_name_thread(recorder, slot, "worker-1");
-    slot->wait.stack = symbols_stack(recorder->symbols, stack, MEMORY_DETAIL);
-    slot->wait.instance = (uint32_t)site;
-    recorder_begin(recorder, slot, recorder_site(recorder, &key), os_now_ns);
-    recorder_end(recorder, token, os_now_ns());
-    return token;
+    struct reservation reserved =
+        recorder_reserve(recorder, token, recorder_site(recorder, &key), (uint32_t)site, os_now_ns());
+    struct wait_description wait = {"worker-1",
+                                    .stack = symbols_stack(recorder_names(recorder)->symbols, stack, MEMORY_DETAIL)};
+    recorder_begin(recorder, &reserved, &wait, os_now_ns);
+    recorder_end(recorder, reserved.token, os_now_ns());
+    return reserved.token;
 }
 
 static int discard(void *context, const void *data, size_t size) {

@@ -18,7 +18,7 @@ public record Footprint(long mallocBytes, long globalRefs, long weakRefs, long t
     /** The JVM must be {@link Launch#attachable}. */
     public static Footprint of(Child jvm) {
         Path file = jvm.file("malloc-bytes");
-        assertTrue(Attach.load(jvm, Setup.GAUGE_LIBRARY, file.toString()), jvm::output);
+        assertTrue(Attach.load(jvm, Setup.nativeLibrary("gauge"), file.toString()), jvm::output);
         long mallocBytes = Long.parseLong(Child.read(file));
         assumeTrue(mallocBytes >= 0, "glibc 2.33 is needed to measure malloc");
         String dump = Attach.threadDump(jvm);

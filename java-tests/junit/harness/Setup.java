@@ -18,7 +18,6 @@ public final class Setup {
     public static final Path ROOT = path("sources").getParent();
     public static final Path WORKLOADS = path("classes").resolve("workloads");
     public static final Path JAVA_HOME = path("javaHome");
-    public static final Path ABANDONED_LIBRARY = path("classes").resolve("libabandoned.so");
     /** Holds a folder of classes for each version of workloads.Redefined. */
     public static final Path REDEFINED = path("classes").resolve("redefined");
     /** The major version of the child JVMs. */
@@ -29,7 +28,6 @@ public final class Setup {
     /** Whether FULL=1 asks for every count in full on every JDK. */
     public static final boolean FULL = property("full").equals("1");
 
-    static final Path GAUGE_LIBRARY = path("classes").resolve("libgauge.so");
     static final Path WEB_APPLICATION = path("classes").resolve("tomcat/application");
     static final String REDEPLOYER_CLASS_PATH = property("redeployerClassPath");
     static final Path SOURCES = path("sources");
@@ -37,6 +35,11 @@ public final class Setup {
     static final String DEMO_CLASS_PATH = property("demoClassPath");
 
     private Setup() {}
+
+    /** What was built from workloads/NAME.c. */
+    public static Path nativeLibrary(String name) {
+        return path("classes").resolve("lib" + name + ".so");
+    }
 
     /** The path of one of the child JDK's programs. */
     public static String tool(String name) {

@@ -1,0 +1,67 @@
+#include "jvm/owners.h"
+
+#include "base/hash.h"
+
+void owners_free(struct owners *owners) {
+    for (size_t i = 0; i < RECENT_OWNERS; i++)
+        vm_point_weakly(owners->vm, &owners->recent[i].thread, NULL);
+}
+
+/* With `exactly`, only by what costs no system call. */
+static bool matches(const struct owners *owners, jthread thread, struct owner_word word, bool exactly) {
+    if (word.type == WORD_THREAD_ID)
+        return threads_id(owners->threads, owners->vm, thread) == word.value;
+    uintptr_t java_thread = threads_java_thread(owners->threads, owners->vm, thread);
+    return exactly ? java_thread == word.value
+                   : java_thread != 0 && hotspot_thread_owns(owners->hotspot, java_thread, word);
+}
+
+static jthread search_platform_threads(const struct owners *owners, struct owner_word word) {
+    struct vm vm = owners->vm;
+    jint count = 0;
+    jthread *threads = NULL, found = NULL;
+    if ((*vm.jvmti)->GetAllThreads(vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
+        return NULL;
+    for (int pass = 0; pass < (word.type == WORD_THREAD_ID ? 1 : 2); pass++)
+        for (jint i = 0; i < count && found == NULL; i++)
+            found = matches(owners, threads[i], word, pass == 0) ? threads[i] : NULL;
+    for (jint i = 0; i < count; i++)
+        vm_forget(vm, threads[i] != found ? threads[i] : NULL);
+    vm_free(vm.jvmti, threads);
+    return found;
+}
+
+/* A carrier's stack and lock stack are those of the virtual thread that it runs. */
+static jthread see_through_carrier(const struct owners *owners, jthread thread, struct owner_word word) {
+    if (thread == NULL || word.type == WORD_THREAD_ID || !threads_is_carrier(owners->threads, owners->vm, thread))
+        return thread;
+    jthread mounted = vm_mounted_thread(owners->vm, thread);
+    return mounted != NULL ? mounted : thread;
+}
+
+jthread owners_find(struct owners *owners, struct owner_word word) {
+    struct vm vm = owners->vm;
+    if (word.value == 0)
+        return NULL;
+    struct recent_owner *recent = &owners->recent[hash_mix(0, word.value) % RECENT_OWNERS];
+    jthread thread = recent->key == word.value ? (*vm.jni)->NewLocalRef(vm.jni, recent->thread) : NULL;
+    if (thread == NULL || !matches(owners, thread, word, false)) {
+        thread = search_platform_threads(owners, word);
+        recent->key = word.value;
+        vm_point_weakly(vm, &recent->thread, thread);
+    }
+    return see_through_carrier(owners, thread, word);
+}
+
+jthread owners_ask_jvmti(struct vm vm, jobject lock) {
+    jvmtiMonitorUsage usage;
+    if ((*vm.jvmti)->GetObjectMonitorUsage(vm.jvmti, lock, &usage) != JVMTI_ERROR_NONE)
+        return NULL;
+    for (jint i = 0; i < usage.waiter_count; i++)
+        vm_forget(vm, usage.waiters[i]);
+    for (jint i = 0; i < usage.notify_waiter_count; i++)
+        vm_forget(vm, usage.notify_waiters[i]);
+    vm_free(vm.jvmti, usage.waiters);
+    vm_free(vm.jvmti, usage.notify_waiters);
+    return usage.owner;
+}

@@ -1,0 +1,68 @@
+#include "jvm/threads.h"
+
+#define THREAD "java.lang.Thread"
+
+void threads_open(struct threads *threads, struct vm vm) {
+    *threads = (struct threads){
+        .id = vm_find_field(vm, THREAD, "tid", "J"),
+        .java_thread = vm_find_field(vm, THREAD, "eetop", "J"),
+        .park_blocker = vm_find_field(vm, THREAD, "parkBlocker", "Ljava/lang/Object;"),
+    };
+    if (vm_feature_version(vm.jvmti) < FIRST_WITH_VIRTUAL_THREADS) {
+        threads->status = vm_find_field(vm, THREAD, "threadStatus", "I");
+        return;
+    }
+    threads->holder = vm_find_field(vm, THREAD, "holder", "Ljava/lang/Thread$FieldHolder;");
+    threads->status = threads->holder != NULL ? vm_find_field(vm, THREAD "$FieldHolder", "threadStatus", "I") : NULL;
+    threads->virtual_class = vm_load_class(vm, "java.lang.VirtualThread");
+    threads->carrier_class = vm_load_class(vm, "jdk.internal.misc.CarrierThread");
+}
+
+void threads_close(struct threads *threads, struct vm vm) {
+    vm_drop(vm, threads->virtual_class);
+    vm_drop(vm, threads->carrier_class);
+}
+
+uint64_t threads_id(const struct threads *threads, struct vm vm, jthread thread) {
+    return threads->id != NULL ? (uint64_t)(*vm.jni)->GetLongField(vm.jni, thread, threads->id)
+                               : vm_identity_hash(vm, thread);
+}
+
+uintptr_t threads_java_thread(const struct threads *threads, struct vm vm, jthread thread) {
+    return threads->java_thread != NULL ? (uintptr_t)(*vm.jni)->GetLongField(vm.jni, thread, threads->java_thread) : 0;
+}
+
+jint threads_state(const struct threads *threads, struct vm vm, jthread thread) {
+    jint state = 0;
+    jobject holder = threads->holder != NULL ? vm_field(vm, thread, threads->holder) : thread;
+    if (holder != NULL && threads->status != NULL)
+        state = (*vm.jni)->GetIntField(vm.jni, holder, threads->status);
+    else
+        (*vm.jvmti)->GetThreadState(vm.jvmti, thread, &state);
+    vm_forget(vm, holder != thread ? holder : NULL);
+    return state;
+}
+
+jobject threads_park_blocker(const struct threads *threads, struct vm vm, jthread thread) {
+    return vm_field(vm, thread, threads->park_blocker);
+}
+
+jthread threads_carrier(const struct threads *threads, struct vm vm, jthread thread) {
+    if (!threads_is_virtual(threads, vm, thread))
+        return thread;
+    jfieldID field = (*vm.jni)->GetFieldID(vm.jni, threads->virtual_class, "carrierThread", "Ljava/lang/Thread;");
+    jthread carrier = vm_threw(vm) ? NULL : vm_field(vm, thread, field);
+    return carrier != NULL ? carrier : thread;
+}
+
+bool threads_is_virtual(const struct threads *threads, struct vm vm, jthread thread) {
+    return vm_is_instance(vm, thread, threads->virtual_class);
+}
+
+bool threads_is_carrier(const struct threads *threads, struct vm vm, jthread thread) {
+    return vm_is_instance(vm, thread, threads->carrier_class);
+}
+
+bool threads_any_virtual(const struct threads *threads, struct vm vm) {
+    return vm_is_initialised(vm, threads->virtual_class);
+}

@@ -1,0 +1,34 @@
+/* What the fields of a Thread object say. Reading them runs no Java code, allocates nothing, pauses nobody, and is safe
+ * for a thread that is exiting. Any thread may call. On a JVM that lacks a field, the answer is 0, NULL or false. */
+#ifndef JLOCKPROF_JVM_THREADS_H
+#define JLOCKPROF_JVM_THREADS_H
+
+#include "jvm/vm.h"
+
+/* Immutable after threads_open. */
+struct threads {
+    jfieldID id, java_thread, holder, status, park_blocker;
+    jclass virtual_class, carrier_class;
+};
+
+/* Runs Java code, but initialises no class. */
+void threads_open(struct threads *threads, struct vm vm);
+void threads_close(struct threads *threads, struct vm vm);
+
+/* Thread.threadId(), or else the identity hash. */
+uint64_t threads_id(const struct threads *threads, struct vm vm, jthread thread);
+/* HotSpot's own object for a platform thread that is alive. */
+uintptr_t threads_java_thread(const struct threads *threads, struct vm vm, jthread thread);
+/* JVMTI's bits, without IN_NATIVE. For a virtual thread this asks JVMTI, which holds up its mounting. */
+jint threads_state(const struct threads *threads, struct vm vm, jthread thread);
+/* What LockSupport.getBlocker returns. */
+jobject threads_park_blocker(const struct threads *threads, struct vm vm, jthread thread);
+
+/* The carrier of a virtual thread that is mounted; any other thread itself. */
+jthread threads_carrier(const struct threads *threads, struct vm vm, jthread thread);
+bool threads_is_virtual(const struct threads *threads, struct vm vm, jthread thread);
+bool threads_is_carrier(const struct threads *threads, struct vm vm, jthread thread);
+/* Whether the application has ever made a virtual thread. */
+bool threads_any_virtual(const struct threads *threads, struct vm vm);
+
+#endif

@@ -1,0 +1,62 @@
+/* The inside of a recorder, for this folder alone.
+ *
+ * Locks: each site has one, for its figures and its list of slots; tables lock a stripe. None is taken inside another.
+ */
+#ifndef JLOCKPROF_RECORD_TABLES_H
+#define JLOCKPROF_RECORD_TABLES_H
+
+#include "base/os.h"
+#include "base/table.h"
+#include "record/log_queue.h"
+#include "record/slotless.h"
+#include "record/slots.h"
+#include "record/tally.h"
+
+struct live_site {
+    const struct site_key *key;
+    _Atomic uint64_t last_wait_ns; /* for the stack budget */
+    _Atomic size_t slot_count;     /* of the list below */
+    struct slotless_sum *_Atomic slotless;
+    struct os_mutex mutex;
+    struct slot *slots; /* waits that have begun and are not yet in the tally */
+    const char *field;
+    bool field_seen;
+    struct tally tally;
+};
+
+/* Immutable once on the recorder's list. */
+struct live_deadlock {
+    struct live_deadlock *older;
+    uint64_t seen_ns;
+    size_t length;
+    struct sited_wait members[];
+};
+
+struct recorder {
+    struct slots *slots;
+    struct names names;
+    struct queues *queues;
+    struct table *sites; /* of struct live_site, by monitor class and source line */
+    struct live_site *overflow;
+    struct log_queue *log; /* NULL without log= */
+    uint64_t threshold_ns;
+    size_t depth;
+    struct calendar calendar; /* its origin is the start of the recording; 0 before that */
+
+    char apart[64]; /* keeps what every callback reads from the cache lines that some write */
+    struct stack_budget stack_budget;
+    atomic_bool stacks_skipped; /* some open wait may lack its stack */
+    char apart_again[64];
+    struct memory memory, slot_memory; /* two shares of the cap, so that neither can crowd out the other */
+    _Atomic uint64_t thread_groups;
+    struct counters counters;
+    struct live_deadlock *_Atomic deadlocks;
+    struct slotless slotless;
+};
+
+/* Sets the names in a wait. */
+void recorder_name_thread(struct recorder *recorder, struct wait_record *wait, const char *name);
+/* Moves the finished waits that had no slot into their sites' figures. Returns whether there were any. */
+bool recorder_drain_slotless(struct recorder *recorder);
+
+#endif

@@ -1,0 +1,221 @@
+/* A wait's way through the recorder. The work for one does not grow with the number of slots, sites or threads. */
+#include "base/hash.h"
+#include "base/units.h"
+#include "record/tables.h"
+
+/* With more slots than this, a site leaves the last ones to others. */
+enum { CROWD = 64 };
+
+static void count(_Atomic uint64_t *counter) {
+    atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
+}
+
+/* With the site's lock. */
+static void count_slots(struct live_site *site, size_t more) {
+    size_t slots = atomic_load_explicit(&site->slot_count, memory_order_relaxed);
+    atomic_store_explicit(&site->slot_count, slots + more, memory_order_relaxed);
+}
+
+static void link_slot(struct slot *slot, struct live_site *site) {
+    os_mutex_lock(&site->mutex);
+    slot->site = site;
+    slot->previous = NULL;
+    slot->next = site->slots;
+    if (slot->next != NULL)
+        slot->next->previous = slot;
+    site->slots = slot;
+    count_slots(site, 1);
+    os_mutex_unlock(&site->mutex);
+}
+
+static void unlink_slot(struct slot *slot) {
+    *(slot->previous != NULL ? &slot->previous->next : &slot->site->slots) = slot->next;
+    if (slot->next != NULL)
+        slot->next->previous = slot->previous;
+    count_slots(slot->site, SIZE_MAX);
+    slot->site = NULL;
+}
+
+/* Makes a held slot idle, if its wait is over. Leaving the list and joining the tally are one step, so that a
+ * snapshot sees each wait once. */
+static void settle(struct recorder *recorder, struct slot *slot) {
+    enum slot_phase phase = slot_phase(slot);
+    if (phase != SLOT_DONE && phase != SLOT_ABANDONED)
+        return;
+    struct live_site *site = slot->site;
+    os_mutex_lock(&site->mutex);
+    if (phase == SLOT_DONE) {
+        slot->wait.blocked_ns = excess_u64(slot->end_ns, slot->wait.start_ns);
+        tally_add(&site->tally, &slot->wait, recorder->threshold_ns, &recorder->memory);
+        if (slot->deferred.weight_ns > 0 && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns))
+            tally_add_sample(&site->tally, slot->deferred, &recorder->memory);
+    }
+    unlink_slot(slot);
+    os_mutex_unlock(&site->mutex);
+    slot->deferred.weight_ns = 0;
+    slot_set_phase(slot, SLOT_IDLE);
+
+    if (phase == SLOT_DONE && recorder->log != NULL && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns) &&
+        !log_queue_push(recorder->log, site->key, &slot->wait))
+        count(&recorder->counters.log_dropped);
+}
+
+/* For the leasing thread. Once the phase is set, the slot may be someone else's. */
+static void close_wait(struct slot *slot, enum slot_phase phase) {
+    queue_leave(slot->joined);
+    slot_set_phase(slot, phase);
+}
+
+static struct slot *hold_own_slot(struct recorder *recorder, uint64_t token) {
+    struct slot *slot = slots_find(recorder->slots, token);
+    if (slot == NULL)
+        return NULL;
+    if (slot_is_open_for(slot, token)) {
+        close_wait(slot, SLOT_ABANDONED);
+        count(&recorder->counters.lost_waits); /* Now, because a report may come before the slot is settled. */
+    }
+    if (!slot_try_hold(slot))
+        return NULL;
+    if (slot_token(slot) == token)
+        return slot;
+    slot_release(slot);
+    return NULL;
+}
+
+static uint64_t begin_slotless(struct recorder *recorder, struct live_site *site, uint64_t now_ns) {
+    struct slotless_sum *sum = slotless_sum_of(&recorder->slotless, site, &site->slotless, &recorder->memory);
+    return slotless_begin(sum != NULL ? sum : atomic_load(&recorder->overflow->slotless), now_ns);
+}
+
+struct reservation recorder_reserve(struct recorder *recorder, uint64_t token, struct live_site *site,
+                                    uint32_t instance, uint64_t now_ns) {
+    struct slot *slot = hold_own_slot(recorder, token);
+    if (slot == NULL)
+        slot = slots_lease(recorder->slots, token != 0,
+                           atomic_load_explicit(&site->slot_count, memory_order_relaxed) > CROWD);
+    if (slot == NULL)
+        return (struct reservation){.token = begin_slotless(recorder, site, now_ns)};
+    settle(recorder, slot);
+    uint64_t random = hash_mix(hash_mix(slot_token(slot), now_ns), slot->wait.start_ns);
+    struct stack_grant grant = stack_budget_ask(&recorder->stack_budget, &site->last_wait_ns, now_ns, random);
+    slot->wait.instance = instance;
+    slot->wait.start_ns = slot->end_ns = now_ns;
+    slot->wait.stack_skipped = grant.period == 0;
+    slot->wait.stack_weight = grant.period > 0 ? grant.period - 1 : 0;
+    grant.period *= site != recorder->overflow; /* Its waits have nothing in common. */
+    return (struct reservation){slot_token(slot), slot->handles, grant, slot, site};
+}
+
+static void describe(struct recorder *recorder, struct slot *slot, const struct wait_description *description) {
+    struct wait_record *wait = &slot->wait;
+    recorder_name_thread(recorder, wait, description->thread_name);
+    slot->handles = description->handles;
+    slot->timed = description->timed;
+    wait->thread_id = description->handles.thread_id;
+    wait->stack = description->stack;
+    wait->at_least = description->earlier;
+    if (description->earlier) {
+        wait->stack_skipped = false;
+        wait->stack_weight = 0;
+        count(&recorder->counters.earlier_waits);
+    }
+}
+
+void recorder_begin(struct recorder *recorder, const struct reservation *reservation,
+                    const struct wait_description *description, uint64_t (*clock)(void)) {
+    struct slot *slot = reservation->slot;
+    if (description == NULL) {
+        count(&recorder->counters.lost_waits);
+        slot_release(slot);
+        return;
+    }
+    describe(recorder, slot, description);
+    if (description->stack_cost_ns > 0)
+        stack_budget_pay(&recorder->stack_budget, reservation->stack, slot->wait.start_ns, description->stack_cost_ns,
+                         recorder->depth);
+    slot->joined = queues_join(recorder->queues, slot->wait.instance, &slot->wait.queue_length);
+    link_slot(slot, reservation->site);
+    if (!description->earlier)
+        slot->wait.start_ns = clock(); /* Nobody reads it until the slot is open. */
+    bool skipped = slot->wait.stack_skipped;
+    slot_set_phase(slot, SLOT_OPEN);
+    slot_release(slot);
+    if (!skipped)
+        return;
+    /* With the fence in watch_list_long: either that sees this slot open, or this sees the flag that it cleared. */
+    atomic_thread_fence(memory_order_seq_cst);
+    if (!atomic_load_explicit(&recorder->stacks_skipped, memory_order_relaxed))
+        atomic_store(&recorder->stacks_skipped, true);
+}
+
+static void end_slotless(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
+    uint64_t blocked_ns;
+    struct slotless_sum *sum =
+        slotless_find(&recorder->slotless, token, recorder->calendar.origin_ns, now_ns, &blocked_ns);
+    bool ranked = tally_ranks(blocked_ns, recorder->threshold_ns);
+    if (sum != NULL)
+        slotless_end(sum, now_ns, blocked_ns, ranked);
+    if (sum != NULL && ranked && recorder->log != NULL)
+        count(&recorder->counters.log_dropped);
+}
+
+bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
+    if (slotless_is_token(token)) {
+        end_slotless(recorder, token, now_ns);
+        return true;
+    }
+    struct slot *slot = slots_find(recorder->slots, token);
+    if (slot != NULL && slot_is_open_for(slot, token)) {
+        slot->end_ns = now_ns;
+        close_wait(slot, SLOT_DONE);
+    }
+    return false;
+}
+
+void recorder_extend(struct recorder *recorder, uint64_t token, uint64_t seen_ns, bool over) {
+    struct slot *slot = slots_find(recorder->slots, token);
+    if (slot == NULL) {
+        if (over)
+            recorder_end(recorder, token, seen_ns);
+        return;
+    }
+    os_mutex_lock(&slot->site->mutex);
+    slot->end_ns = seen_ns;
+    os_mutex_unlock(&slot->site->mutex);
+    if (over)
+        close_wait(slot, SLOT_DONE);
+}
+
+bool recorder_knows(const struct recorder *recorder, uint64_t token, uint64_t now_ns) {
+    uint64_t blocked_ns;
+    return slotless_is_token(token)
+               ? slotless_find(&recorder->slotless, token, recorder->calendar.origin_ns, now_ns, &blocked_ns) != NULL
+               : slots_find(recorder->slots, token) != NULL;
+}
+
+bool recorder_drain_slotless(struct recorder *recorder) {
+    bool found = false;
+    for (size_t i = 0; i < min_u64(atomic_load(&recorder->slotless.count), SLOTLESS_SITES); i++) {
+        struct slotless_sum *sum = atomic_load(&recorder->slotless.sums[i]);
+        if (sum == NULL)
+            continue;
+        os_mutex_lock(&sum->site->mutex); /* Even if it looks empty: another thread may be half way through. */
+        found |= atomic_load(&sum->waits) > 0;
+        tally_drain(&sum->site->tally, sum, &recorder->memory);
+        os_mutex_unlock(&sum->site->mutex);
+    }
+    return found;
+}
+
+bool recorder_sweep(struct recorder *recorder) {
+    bool found = recorder_drain_slotless(recorder);
+    for (size_t i = 0; i < slots_count(recorder->slots); i++) {
+        struct slot *slot = slots_at(recorder->slots, i);
+        if (slot_phase(slot) >= SLOT_DONE && slot_try_hold(slot)) {
+            settle(recorder, slot);
+            slot_release(slot);
+            found = true;
+        }
+    }
+    return found;
+}
