@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/start.h"
 
+#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -35,32 +36,31 @@ static const char usage[] =
     "\n"
     "Exit status: 0, 1 for a regression, 2 for an error; run passes on the program's. See man jlockprof.\n";
 
-#define SHOWING " output top sort "
-#define RECORDING " duration threshold delay depth holders locks memory "
+#define VALUE(name) {name, required_argument, NULL, 0},
+#define SHOWING VALUE("output") VALUE("top") VALUE("sort")
+#define RECORDING \
+    VALUE("duration") VALUE("threshold") VALUE("delay") VALUE("depth") VALUE("holders") VALUE("locks") VALUE("memory")
+/* "-" has getopt_long return operands in their place, and ":" tell a missing value from an unknown flag. */
+#define FLAGS(letters, ...) "-:h" letters, ((const struct option[]){{"help", no_argument, NULL, 'h'}, __VA_ARGS__{0}})
 
 static const struct subcommand {
     const char *name;
     command *run;
-    const char *flags;  /* each between spaces */
+    const char *letters;
+    const struct option *flags;
     size_t least, most; /* operands */
     const char *operands;
 } subcommands[] = {
-    {"attach", command_attach, SHOWING RECORDING, 0, 1, "one pid, or none to list JVMs"},
-    {"run", command_run, SHOWING RECORDING " log ", 1, SIZE_MAX,
+    {"attach", command_attach, FLAGS("o:d:", SHOWING RECORDING), 0, 1, "one pid, or none to list JVMs"},
+    {"run", command_run, FLAGS("o:d:", SHOWING RECORDING VALUE("log")), 1, SIZE_MAX,
      "a command, as in: jlockprof run -- java -jar app.jar"},
-    {"dump", command_dump, SHOWING, 1, 1, "one pid"},
-    {"reset", command_reset, "", 1, 1, "one pid"},
-    {"stop", command_stop, SHOWING, 1, 1, "one pid"},
-    {"report", command_report, SHOWING " filter ", 1, SIZE_MAX, "one or more JSON profiles"},
-    {"diff", command_diff, " top filter fail-above ", 2, 2, "two JSON profiles, before and after"},
+    {"dump", command_dump, FLAGS("o:", SHOWING), 1, 1, "one pid"},
+    {"reset", command_reset, FLAGS("", ), 1, 1, "one pid"},
+    {"stop", command_stop, FLAGS("o:", SHOWING), 1, 1, "one pid"},
+    {"report", command_report, FLAGS("o:", SHOWING VALUE("filter")), 1, SIZE_MAX, "one or more JSON profiles"},
+    {"diff", command_diff, FLAGS("", VALUE("top") VALUE("filter") VALUE("fail-above")), 2, 2,
+     "two JSON profiles, before and after"},
 };
-
-static bool is_listed(const char *flags, const char *name) {
-    for (const char *at = flags; *name != '\0' && (at = strstr(at, name)) != NULL; at++)
-        if (at > flags && at[-1] == ' ' && at[strlen(name)] == ' ')
-            return true;
-    return false;
-}
 
 static bool set_option(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
     struct buffer text = {0};
@@ -70,7 +70,7 @@ static bool set_option(struct arguments *arguments, const char *name, const char
     if (strcmp(name, "duration") == 0 && *value != '\0' && value[strspn(value, "0123456789.")] == '\0')
         buffer_char(&text, 's');
     bool valid = options_set(&arguments->options, name, buffer_string(&text), error);
-    if (valid && !is_listed(SHOWING, name))
+    if (valid && strcmp(name, "top") != 0 && strcmp(name, "sort") != 0)
         buffer_format(&arguments->agent_options, "%s=%s,", name, buffer_string(&text));
     buffer_finish(&text);
     return valid;
@@ -88,44 +88,35 @@ static bool set_flag(struct arguments *arguments, const char *name, const char *
     return true;
 }
 
-/* Takes the flag at **word and its value, which may be the next word. */
-static bool parse_flag(const struct subcommand *subcommand, char ***word, struct arguments *arguments,
-                       struct buffer *error) {
-    char *flag = **word, *value = flag[2] != '\0' ? flag + 2 : NULL;
-    const char *name = flag[1] == 'o' ? "output" : flag[1] == 'd' ? "duration" : "";
-    if (flag[1] == '-') {
-        name = flag + 2;
-        if ((value = strchr(flag, '=')) != NULL)
-            *value++ = '\0';
-    }
-    if (!is_listed(subcommand->flags, name)) {
-        buffer_format(error, "%s has no option \"%s\"; see jlockprof --help", subcommand->name, flag);
-        return false;
-    }
-    if (value == NULL && (value = *++*word) == NULL) {
-        buffer_format(error, "option %s needs a value; see jlockprof --help", flag);
-        return false;
-    }
-    return set_flag(arguments, name, value, error);
-}
-
-static bool is_help(const char *word) {
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-}
-
-static bool parse(const struct subcommand *subcommand, char **word, struct arguments *arguments, struct buffer *error) {
-    for (bool flags = true; *word != NULL; word++) {
-        if (!flags || (*word)[0] != '-' || (*word)[1] == '\0') {
-            arguments->operands.items[arguments->operands.count++] = *word;
-            flags &= subcommand->run != command_run; /* The rest is the program's. */
-        } else if (strcmp(*word, "--") == 0) {
-            flags = false;
-        } else if (is_help(*word)) {
-            return arguments->options.help = true;
-        } else if (!parse_flag(subcommand, &word, arguments, error)) {
+static bool parse(const struct subcommand *subcommand, int count, char **words, struct arguments *arguments,
+                  struct buffer *error) {
+    enum { OPERAND = 1 };
+    /* What follows run's first operand is the program's. */
+    while (optind < count && (subcommand->run != command_run || arguments->operands.count == 0)) {
+        const char *word = words[optind];
+        int index = -1, found = getopt_long(count, words, subcommand->letters, subcommand->flags, &index);
+        int length = (int)strcspn(word, "=");
+        const char *name = index >= 0 ? subcommand->flags[index].name : found == 'o' ? "output" : "duration";
+        /* An abbreviation is refused too: the next new flag could make it ambiguous. */
+        if (found == '?' || (index >= 0 && (size_t)length != strlen("--") + strlen(name))) {
+            buffer_format(error, "%s has no option \"%.*s\"; see jlockprof --help", subcommand->name, length, word);
             return false;
         }
+        if (found == ':') {
+            buffer_format(error, "option %s needs a value; see jlockprof --help", word);
+            return false;
+        }
+        if (found == -1)
+            break;
+        if (found == 'h')
+            return arguments->options.help = true;
+        if (found == OPERAND)
+            arguments->operands.items[arguments->operands.count++] = optarg;
+        else if (!set_flag(arguments, name, optarg, error))
+            return false;
     }
+    while (optind < count)
+        arguments->operands.items[arguments->operands.count++] = words[optind++];
     if (arguments->operands.count >= subcommand->least && arguments->operands.count <= subcommand->most)
         return deliver_check(arguments, error);
     buffer_format(error, "%s needs %s", subcommand->name, subcommand->operands);
@@ -136,16 +127,16 @@ static int print(const char *text) {
     return fputs(text, stdout) >= 0 && fflush(stdout) == 0 ? STATUS_OK : STATUS_ERROR;
 }
 
-static int run_subcommand(const struct subcommand *subcommand, size_t count, char **words) {
+static int run_subcommand(const struct subcommand *subcommand, int count, char **words) {
     struct arguments arguments = {0};
     struct buffer error = {0};
     options_init(&arguments.options);
     struct arena *arena = &arguments.options.arena;
-    arguments.operands.items = arena_take(arena, count + 1, sizeof(char *));
-    arguments.outputs.items = arena_take(arena, count, sizeof(char *));
+    arguments.operands.items = arena_take(arena, (size_t)count, sizeof(char *));
+    arguments.outputs.items = arena_take(arena, (size_t)count, sizeof(char *));
     int status = STATUS_ERROR;
     if (arguments.operands.items != NULL && arguments.outputs.items != NULL &&
-        parse(subcommand, words, &arguments, &error))
+        parse(subcommand, count, words, &arguments, &error))
         status = arguments.options.help ? print(usage) : subcommand->run(&arguments);
     else
         notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");
@@ -160,13 +151,13 @@ static int obey(int count, char **words) {
         fputs(usage, stderr);
         return STATUS_ERROR;
     }
-    if (is_help(words[1]) || strcmp(words[1], "help") == 0)
+    if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 || strcmp(words[1], "help") == 0)
         return print(usage);
     if (strcmp(words[1], "--version") == 0)
         return print("jlockprof " JLOCKPROF_VERSION "\n");
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
         if (strcmp(words[1], subcommands[i].name) == 0)
-            return run_subcommand(&subcommands[i], (size_t)count - 2, words + 2);
+            return run_subcommand(&subcommands[i], count - 1, words + 1);
     notice("unknown command \"%s\"%s; see jlockprof --help", words[1],
            text_is_digit(words[1][0]) ? " (did you mean \"attach PID\"?)" : "");
     return STATUS_ERROR;

@@ -60,6 +60,17 @@ class UsageTest extends CommandSupport {
     }
 
     @Test
+    void flagsAreTakenAsSpelled() {
+        assertRefused(command("attach", "--thresh=5"), "has no option \"--thresh\"");
+        assertRefused(command("diff", "-o", "a.txt", "a", "b"), "has no option \"-o\"");
+        assertRefused(command("attach", "--top"), "option --top needs a value");
+        assertRefused(command("attach", "-dsoon"), "bad value \"soon\"");
+        assertRefused(command("attach", "x", "--top=", "5"), "as in top=10");
+        assertRefused(command("report", "--", "--top"), "cannot read --top");
+        assertRefused(command("run", "-d1", "sh", "--top"), "not \"sh\"");
+    }
+
+    @Test
     void colourOnlyOnATerminal() {
         assumeInstalled("script", "bsdutils");
         Child jvm = profiledJvm().ask("contend 1");
