@@ -73,7 +73,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LIBRARY_LDFLAGS) $(LIBRARY_WARNINGS) -o $@ $^
 
 $(COMMAND): $(COMMAND_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson $(ICONV_LIBS)
 
 $(LIBRARY_OBJECTS): PROJECT_CFLAGS += $(LIBRARY_WARNINGS)
 $(BUILD)/obj/jvm/%.o: PROJECT_CFLAGS += $(JDK_CFLAGS)
@@ -85,7 +85,7 @@ c-tests: $(C_TESTS)
 
 $(BUILD)/tests/%: $(TEST_OBJ)/tests/%.o $(C_TEST_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(TEST_LDFLAGS) -o $@ $^ -lcmocka -ljansson -pthread
+	$(CC) $(TEST_LDFLAGS) -o $@ $^ -lcmocka -ljansson $(ICONV_LIBS) -pthread
 
 $(BUILD)/asan/%.o: agent/%.c
 	@mkdir -p $(@D)

@@ -1,23 +1,23 @@
 #!/usr/bin/env bash
 # Usage: target-libs.sh TARGET
-# Prints a folder to pass to make as TARGET_PREFIX, with static builds of Jansson and, for Linux, cmocka. The first
-# time, it builds them from Debian's source packages into the user's cache.
+# Prints a folder to pass to make as TARGET_PREFIX, with a static build of Jansson, and cmocka for Linux or iconv for the
+# others. The first time, it builds them from Debian's source packages into the user's cache.
 set -euo pipefail
 
 target=$1
 scripts=$(cd "$(dirname "$0")" && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/jlockprof
-prefix=$cache/libs-$target
+prefix=$cache/libs-$target-$(cksum <"$0" | cut -d " " -f 1)
 read -ra cc < <(sed -n "s/^TARGET_CC_$target := //p" "$scripts/targets.mk") ||
     { echo "target-libs.sh: unknown target \"$target\"" >&2; exit 2; }
 
-fetch_sources() {
-    mkdir "$scratch/sources"
-    (cd "$scratch" && "$scripts/private-apt.sh" source source --download-only jansson cmocka)
-    for name in jansson cmocka; do
-        dpkg-source --no-check --no-copy -q -x "$scratch/$name"_*.dsc "$scratch/sources/$name"
-    done
-    publish "$scratch/sources" "$cache/sources"
+# fetch_source PACKAGE
+fetch_source() {
+    [[ ! -d $cache/sources/$1 ]] || return 0
+    (cd "$scratch" && "$scripts/private-apt.sh" source source --download-only "$1")
+    dpkg-source --no-check --no-copy -q -x "$scratch/$1"_*.dsc "$scratch/$1.source"
+    mkdir -p "$cache/sources"
+    publish "$scratch/$1.source" "$cache/sources/$1"
 }
 
 # publish FROM TO: by renaming, so that an interrupted run leaves nothing half made. Another run may have been first.
@@ -35,6 +35,7 @@ archive() {
 
 build_jansson() {
     local source=$cache/sources/jansson/src
+    fetch_source jansson
     cp "$source/jansson.h" "$scratch/prefix/include"
     sed -e 's/@json_inline@/inline/' -e 's/@json_have_[a-z_]*@/1/' "$source/jansson_config.h.in" \
         >"$scratch/prefix/include/jansson_config.h"
@@ -45,9 +46,27 @@ build_jansson() {
 
 build_cmocka() {
     local source=$cache/sources/cmocka
+    fetch_source cmocka
     cp "$source/include/cmocka.h" "$scratch/prefix/include"
     archive cmocka -I"$source/include" -D_GNU_SOURCE -DHAVE_{MALLOC,INTTYPES,SIGNAL,STRINGS}_H=1 \
         -DHAVE_{SIGLONGJMP,STRSIGNAL,STRUCT_TIMESPEC,GCC_THREAD_LOCAL_STORAGE}=1 "$source/src/cmocka.c"
+}
+
+# MinGW has no iconv. Debian 12 has win-iconv only within GLib's source, and without its header.
+build_win_iconv() {
+    fetch_source glib2.0
+    printf '%s\n' '#include <stddef.h>' 'typedef void *iconv_t;' 'iconv_t iconv_open(const char *, const char *);' \
+        'size_t iconv(iconv_t, char **, size_t *, char **, size_t *);' 'int iconv_close(iconv_t);' \
+        >"$scratch/prefix/include/iconv.h"
+    archive iconv "$cache/sources/glib2.0/glib/win_iconv.c"
+}
+
+# A Mac has the library, and zig its header. The linker needs only to be told of it.
+describe_mac_iconv() {
+    printf '%s\n' '--- !tapi-tbd' 'tbd-version: 4' 'targets: [ x86_64-macos, arm64-macos ]' \
+        'install-name: /usr/lib/libiconv.2.dylib' 'current-version: 7' 'compatibility-version: 7' 'exports:' \
+        '  - targets: [ x86_64-macos, arm64-macos ]' '    symbols: [ _iconv, _iconv_open, _iconv_close ]' '...' \
+        >"$scratch/prefix/lib/libiconv.tbd"
 }
 
 if [[ ! -d $prefix ]]; then
@@ -65,9 +84,12 @@ if [[ ! -d $prefix ]]; then
     trap 'rm -rf "$scratch"' EXIT
     mkdir -p "$scratch"/prefix/{include,lib}
     {
-        [[ -d $cache/sources ]] || fetch_sources
         build_jansson
-        [[ $target != linux-* ]] || build_cmocka
+        case $target in
+        linux-*) build_cmocka ;;
+        windows-*) build_win_iconv ;;
+        macos-*) describe_mac_iconv ;;
+        esac
     } >&2
     publish "$scratch/prefix" "$prefix"
 fi

@@ -40,6 +40,9 @@ endif
 LINUX_CLI := $(patsubst %,agent/cli/%.c,agent_library attach_socket command_attach process procfs threads)
 POSIX_CLI := $(patsubst %,agent/cli/%.c,command_run workspace)
 
+# Only on Linux is iconv part of the C library.
+ICONV_LIBS := $(if $(filter linux,$(SYSTEM)),,-liconv)
+
 # A failed attach makes the JVM unload the library, under the feet of a running recording. Linux is told not to by
 # nodelete, and the other systems by the OS layer.
 ifeq ($(SYSTEM),linux)

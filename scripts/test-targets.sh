@@ -85,7 +85,9 @@ test_macos() {
 }
 
 # The emulated tests take longer than all the rest together.
-test_linux linux-arm64 "qemu-aarch64 -L /usr/aarch64-linux-gnu" && test_arm64_jvm &
+# The cross compiler's glibc lacks the modules of iconv, which come with the JRE's.
+modules=$("$scripts/arm64-jre.sh")/usr/lib/aarch64-linux-gnu/gconv
+test_linux linux-arm64 "qemu-aarch64 -L /usr/aarch64-linux-gnu -E GCONV_PATH=$modules" && test_arm64_jvm &
 test_linux linux-musl
 test_macos macos-arm64 ARM64
 test_macos macos-x64 X86_64

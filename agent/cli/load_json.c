@@ -1,8 +1,9 @@
 /* From bytes to a JSON document: encodings, and the refusals that need no parsing. */
 #include "base/figure.h"
-#include "base/text.h"
 #include "cli/load_parts.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 struct slice {
@@ -10,51 +11,41 @@ struct slice {
     size_t size;
 };
 
-struct encoding {
-    size_t unit_bytes;
-    bool big_endian;
-};
-
-static uint32_t unit_at(struct slice bytes, size_t offset, struct encoding encoding) {
-    uint32_t unit = 0;
-    for (size_t i = 0; i < encoding.unit_bytes; i++)
-        unit = unit << 8 | (unsigned char)bytes.data[offset + (encoding.big_endian ? i : encoding.unit_bytes - 1 - i)];
-    return unit;
+static struct slice after(struct slice text, size_t count) {
+    return (struct slice){text.data + count, text.size - count};
 }
 
-/* JSON begins with a byte order mark or with ASCII, and only the right encoding reads it so. */
-static struct encoding encoding_of(struct slice bytes) {
-    static const struct encoding wide[] = {{4, false}, {4, true}, {2, false}, {2, true}};
-    for (size_t i = 0; i < COUNT_OF(wide); i++) {
-        uint32_t first = bytes.size >= wide[i].unit_bytes ? unit_at(bytes, 0, wide[i]) : 0;
-        if (first == 0xFEFF || (first > 0 && first < 0x80))
-            return wide[i];
+/* JSON begins with a byte order mark or with ASCII, and only the right encoding reads it so. NULL means UTF-8. */
+static const char *encoding_of(const unsigned char *bytes, size_t size) {
+    if (size < 2 || (bytes[0] != 0 && bytes[1] != 0 && (bytes[0] < 0xFE || bytes[1] < 0xFE)))
+        return NULL;
+    if (bytes[0] == 0 || bytes[0] == 0xFE)
+        return bytes[1] == 0 ? "UTF-32BE" : "UTF-16BE";
+    return size >= 4 && bytes[2] == 0 && bytes[3] == 0 ? "UTF-32LE" : "UTF-16LE";
+}
+
+/* A unit that is no character, such as half a surrogate pair, becomes U+FFFD. */
+static void add_as_utf8(struct buffer *out, struct slice bytes, const char *encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) {
+        buffer_fail(out, errno);
+        return;
     }
-    return (struct encoding){1, false};
-}
-
-static void add_as_utf8(struct buffer *out, struct slice bytes, struct encoding encoding) {
-    size_t step = encoding.unit_bytes;
-    for (size_t offset = 0; offset + step <= bytes.size; offset += step) {
-        uint32_t character = unit_at(bytes, offset, encoding);
-        uint32_t next = offset + 2 * step <= bytes.size ? unit_at(bytes, offset + step, encoding) : 0;
-        if (character >> 10 == 0xD800 >> 10 && next >> 10 == 0xDC00 >> 10) {
-            character = 0x10000 + ((character - 0xD800) << 10) + (next - 0xDC00);
-            offset += step;
-        } else if ((character >= 0xD800 && character <= 0xDFFF) || character > 0x10FFFF) {
-            character = TEXT_REPLACEMENT;
+    for (size_t unit = strstr(encoding, "32") != NULL ? 4 : 2; bytes.size >= unit;) {
+        char chunk[4096], *end = chunk;
+        size_t room = sizeof chunk;
+        bool stuck = iconv(converter, (char **)&bytes.data, &bytes.size, &end, &room) == SIZE_MAX && errno != E2BIG;
+        buffer_add(out, chunk, (size_t)(end - chunk));
+        if (stuck && bytes.size >= unit) {
+            buffer_text(out, "\xEF\xBF\xBD");
+            bytes = after(bytes, unit);
         }
-        char encoded[4];
-        buffer_add(out, encoded, text_encode(character, encoded));
     }
+    iconv_close(converter);
 }
 
 static bool begins(struct slice text, const char *prefix) {
     return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
-}
-
-static struct slice after(struct slice text, size_t count) {
-    return (struct slice){text.data + count, text.size - count};
 }
 
 /* What is wrong with how the text begins, or NULL. */
@@ -146,14 +137,16 @@ json_t *load_json(const void *bytes, size_t size, struct buffer *cause) {
     static const char mark[] = "\xEF\xBB\xBF";
     struct slice text = {bytes, size};
     struct buffer converted = {0};
-    struct encoding encoding = encoding_of(text);
-    if (encoding.unit_bytes > 1) {
+    const char *encoding = encoding_of(bytes, size);
+    if (encoding != NULL) {
         add_as_utf8(&converted, text, encoding);
         text = (struct slice){buffer_string(&converted), converted.size};
     }
     while (begins(text, mark))
         text = after(text, strlen(mark));
     json_t *document = converted.error == 0 ? parse(text, cause) : NULL;
-    buffer_fail(cause, buffer_finish(&converted));
+    if (buffer_finish(&converted) != 0)
+        buffer_format(cause, "it is %s, and there is no iconv module or no memory for that; save it as UTF-8",
+                      encoding);
     return document;
 }

@@ -92,6 +92,25 @@ static void every_encoding_reads_the_same(void **state) {
     }
 }
 
+static void half_a_surrogate_pair_is_replaced(void **state) {
+    const char *sample = shelf_sample(*state);
+    for (unsigned form = 0; form < 8; form++) {
+        size_t unit_bytes = form & 1 ? 4 : 2;
+        struct buffer bytes = {0};
+        for (const char *text = sample; *text != '\0';) {
+            if (text_starts_with(text, "auditor"))
+                add_character(&bytes, form & 4 ? 0xD83D : 0xDCB6, unit_bytes, form & 2);
+            add_character(&bytes, text_decode(&text), unit_bytes, form & 2);
+        }
+        buffer_char(&bytes, '\n'); /* as a script that knows no UTF-16 would append it */
+        struct profile *profile = shelf_try(*state, bytes.data, bytes.size);
+        buffer_finish(&bytes);
+        assert_non_null(profile);
+        assert_contains(shelf_write(*state, profile, report_text), "held by \xEF\xBF\xBD"
+                                                                   "auditor");
+    }
+}
+
 static void assert_dump_reads_as_sample(struct shelf *shelf, json_t *document, size_t flags) {
     struct buffer bytes = {0};
     char *text = json_dumps(document, flags);
@@ -196,6 +215,7 @@ int main(void) {
         shelf_test(writing_then_reading_loses_nothing),
         shelf_test(the_version_1_sample_opens_whole),
         shelf_test(every_encoding_reads_the_same),
+        shelf_test(half_a_surrogate_pair_is_replaced),
         shelf_test(layout_key_order_and_doubles_do_not_matter),
         shelf_test(unknown_fields_are_ignored),
         shelf_test(ranked_lists_may_be_in_any_order),
