@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: target-libs.sh TARGET
-# Prints a folder to pass to make as TARGET_PREFIX, with a static build of Jansson, and cmocka for Linux or iconv for the
-# others. The first time, it builds them from Debian's source packages into the user's cache.
+# Prints a folder to pass to make as TARGET_PREFIX, with a static build of Jansson, cmocka where the C tests run, and
+# iconv where libc has none. The first time, it builds them from Debian's source packages into the user's cache.
 set -euo pipefail
 
 target=$1
@@ -86,7 +86,7 @@ if [[ ! -d $prefix ]]; then
     {
         build_jansson
         case $target in
-        linux-*) build_cmocka ;;
+        linux-arm64 | linux-musl) build_cmocka ;;
         windows-*) build_win_iconv ;;
         macos-*) describe_mac_iconv ;;
         esac
