@@ -2,11 +2,14 @@
 
 #include "cli/agent_library.h"
 
+#include "base/exchange.h"
+#include "base/os.h"
 #include "base/units.h"
+#include "cli/files.h"
 #include "cli/procfs.h"
-#include "cli/workspace.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -15,9 +18,9 @@
 #define WORKING_FOLDER "/proc/self/cwd"
 
 bool agent_library_read(struct agent_library *library, struct buffer *error) {
-    if (!workspace_find_library(&library->path, error))
+    if (!files_find_library(&library->path, error))
         return false;
-    int problem = workspace_read_path(buffer_string(&library->path), 256 * MIB, &library->bytes);
+    int problem = files_read_path(buffer_string(&library->path), 256 * MIB, &library->bytes);
     if (problem != 0)
         buffer_format(error, "cannot read %s: %s", buffer_string(&library->path), strerror(problem));
     return problem == 0;

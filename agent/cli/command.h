@@ -22,10 +22,10 @@ typedef int command(const struct arguments *arguments);
 command command_attach, command_dump, command_reset, command_stop, command_run, command_report, command_diff;
 
 /* Whether the -o files can be written: to be known before recording, not after. */
-bool deliver_check(const struct arguments *arguments, struct buffer *error);
+bool results_check_outputs(const struct arguments *arguments, struct buffer *error);
 /* Writes the profile to each -o file, or prints its text report if there is none. False after an error. */
-bool deliver(const struct arguments *arguments, const struct profile *profile);
+bool results_write(const struct arguments *arguments, const struct profile *profile);
 /* Prints report text, in colour on a terminal. False after an error. */
-bool deliver_text(const struct buffer *text);
+bool results_print(const struct buffer *text);
 
 #endif

@@ -68,7 +68,7 @@ static bool apply_filter(const char *pattern, struct profile *before, struct pro
 
 static bool save_text(const char *path, const struct buffer *text) {
     if (strcmp(path, "-") == 0)
-        return deliver_text(text);
+        return results_print(text);
     struct output output;
     buffer_add(output_open(&output, path, false), text->data, text->size);
     int error = output_close(&output);
@@ -85,16 +85,16 @@ static int compare(const struct arguments *arguments, const struct profile *befo
     struct diff_text_settings settings = {arguments->operands.items[0], arguments->operands.items[1],
                                           (size_t)arguments->options.top};
     diff_text_write(&diff, &settings, &text);
-    bool delivered = !arena.failed && text.error == 0;
-    if (!delivered)
+    bool written = !arena.failed && text.error == 0;
+    if (!written)
         notice("out of memory");
     else if (arguments->outputs.count == 0)
-        delivered = deliver_text(&text);
-    for (size_t i = 0; delivered && i < arguments->outputs.count; i++)
-        delivered = save_text(arguments->outputs.items[i], &text);
+        written = results_print(&text);
+    for (size_t i = 0; written && i < arguments->outputs.count; i++)
+        written = save_text(arguments->outputs.items[i], &text);
     buffer_finish(&text);
     arena_free(&arena);
-    if (!delivered)
+    if (!written)
         return STATUS_ERROR;
     return arguments->fail_above != NULL && diff_regressed(&diff) ? STATUS_REGRESSION : STATUS_OK;
 }

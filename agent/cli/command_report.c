@@ -43,10 +43,10 @@ static bool apply_filter(const struct arguments *arguments, struct profile *prof
     return !profile->arena.failed && profile->sites.count > 0;
 }
 
-static bool merge_and_deliver(const struct arguments *arguments, const struct profile *parts, size_t count) {
+static bool merge_and_write(const struct arguments *arguments, const struct profile *parts, size_t count) {
     struct profile sum;
     const char *exceeded = combine_profiles(parts, count, &sum);
-    bool delivered = false;
+    bool written = false;
     if (exceeded != NULL) {
         notice("cannot merge these profiles: %s adds up to more than can be counted; merge fewer", exceeded);
     } else if (sum.arena.failed) {
@@ -54,10 +54,10 @@ static bool merge_and_deliver(const struct arguments *arguments, const struct pr
     } else {
         if (count > 1)
             warn_of_mixture(&sum);
-        delivered = apply_filter(arguments, &sum) && deliver(arguments, &sum);
+        written = apply_filter(arguments, &sum) && results_write(arguments, &sum);
     }
     profile_free(&sum);
-    return delivered;
+    return written;
 }
 
 int command_report(const struct arguments *arguments) {
@@ -74,12 +74,12 @@ int command_report(const struct arguments *arguments) {
         loaded = load_file(arguments->operands.items[i], symbols, &parts[i], &error);
     if (!loaded)
         notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");
-    bool delivered = loaded && merge_and_deliver(arguments, parts, count);
+    bool written = loaded && merge_and_write(arguments, parts, count);
 
     for (size_t i = 0; parts != NULL && i < count; i++)
         profile_free(&parts[i]);
     free(parts);
     symbols_destroy(symbols);
     buffer_finish(&error);
-    return delivered ? STATUS_OK : STATUS_ERROR;
+    return written ? STATUS_OK : STATUS_ERROR;
 }

@@ -4,7 +4,8 @@
 #include "base/notice.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "cli/workspace.h"
+#include "cli/control_dir.h"
+#include "cli/files.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -75,7 +76,8 @@ static void add_agent_flag(struct buffer *flag, const struct arguments *argument
     buffer_finish(&path);
 }
 
-static int supervise(const struct arguments *arguments, struct workspace *workspace, char *flag, struct buffer *error) {
+static int supervise(const struct arguments *arguments, struct control_dir *control_dir, char *flag,
+                     struct buffer *error) {
     char **words = memory_take(NULL, (arguments->operands.count + 2) * sizeof(char *), MEMORY_ESSENTIAL);
     if (words == NULL || flag == NULL) {
         memory_give(words);
@@ -93,14 +95,14 @@ static int supervise(const struct arguments *arguments, struct workspace *worksp
         return problem == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
     }
     int status = await_child();
-    bool loaded = workspace_load(workspace, error);
-    workspace_remove(workspace);
-    return (loaded && deliver(arguments, &workspace->profile)) || status != 0 ? status : STATUS_ERROR;
+    bool loaded = control_dir_load(control_dir, error);
+    control_dir_remove(control_dir);
+    return (loaded && results_write(arguments, &control_dir->profile)) || status != 0 ? status : STATUS_ERROR;
 }
 
 int command_run(const struct arguments *arguments) {
     struct buffer error = {0}, library = {0}, flag = {0};
-    struct workspace workspace = {0};
+    struct control_dir control_dir = {0};
     char parent[OS_PATH_BYTES];
     os_temp_folder(parent, sizeof parent);
     int status = STATUS_ERROR;
@@ -108,13 +110,13 @@ int command_run(const struct arguments *arguments) {
         buffer_format(&error,
                       "run needs the java launcher, not \"%s\"; for a script, put -agentpath in JAVA_TOOL_OPTIONS",
                       arguments->operands.items[0]);
-    } else if (workspace_find_library(&library, &error) && workspace_open(&workspace, parent, &error)) {
-        add_agent_flag(&flag, arguments, buffer_string(&library), buffer_string(&workspace.folder));
-        status = supervise(arguments, &workspace, flag.error == 0 ? flag.data : NULL, &error);
+    } else if (files_find_library(&library, &error) && control_dir_open(&control_dir, parent, &error)) {
+        add_agent_flag(&flag, arguments, buffer_string(&library), buffer_string(&control_dir.folder));
+        status = supervise(arguments, &control_dir, flag.error == 0 ? flag.data : NULL, &error);
     }
     if (error.size > 0)
         notice("%s", buffer_string(&error));
-    workspace_free(&workspace);
+    control_dir_free(&control_dir);
     buffer_finish(&error);
     buffer_finish(&library);
     buffer_finish(&flag);

@@ -118,7 +118,7 @@ static bool parse(const struct subcommand *subcommand, int count, char **words, 
     while (optind < count)
         arguments->operands.items[arguments->operands.count++] = words[optind++];
     if (arguments->operands.count >= subcommand->least && arguments->operands.count <= subcommand->most)
-        return deliver_check(arguments, error);
+        return results_check_outputs(arguments, error);
     buffer_format(error, "%s needs %s", subcommand->name, subcommand->operands);
     return false;
 }

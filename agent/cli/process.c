@@ -2,11 +2,12 @@
 
 #include "cli/process.h"
 
+#include "base/os.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/attach_reply.h"
+#include "cli/files.h"
 #include "cli/procfs.h"
-#include "cli/workspace.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,6 +17,7 @@
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -103,7 +105,7 @@ static void check_launcher(struct process *process, struct buffer *text) {
     if (program < 0)
         return;
     buffer_clear(text);
-    workspace_read_descriptor(program, 4 * MIB, text);
+    files_read_descriptor(program, 4 * MIB, text);
     process->launcher = memmem(buffer_string(text), text->size, entry_point, sizeof entry_point) != NULL;
     close(program);
 }
@@ -154,7 +156,7 @@ static int attach_capability(const struct process *process) {
         buffer_clear(&counters);
         buffer_format(&path, "%s/%s/%d", buffer_string(&process->temp_path), entry->d_name, (int)process->inner_pid);
         if (text_starts_with(entry->d_name, "hsperfdata_") && os_path_kind(buffer_string(&path)) == OS_FILE &&
-            workspace_read_path(buffer_string(&path), 4 * MIB, &counters) == 0)
+            files_read_path(buffer_string(&path), 4 * MIB, &counters) == 0)
             capability = attach_reply_capability(counters.data, counters.size);
     }
     if (folder != NULL)

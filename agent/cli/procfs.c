@@ -3,10 +3,11 @@
 #include "cli/procfs.h"
 
 #include "base/units.h"
-#include "cli/workspace.h"
+#include "cli/files.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@ int procfs_read(pid_t pid, const char *name, struct buffer *out) {
     char path[96];
     snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
     buffer_clear(out);
-    return workspace_read_path(path, 256 * MIB, out);
+    return files_read_path(path, 256 * MIB, out);
 }
 
 int procfs_open(pid_t pid, const char *name) {

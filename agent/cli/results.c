@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool deliver_check(const struct arguments *arguments, struct buffer *error) {
+bool results_check_outputs(const struct arguments *arguments, struct buffer *error) {
     for (size_t i = 0; i < arguments->outputs.count; i++) {
         const char *path = arguments->outputs.items[i];
         int problem = strcmp(path, "-") != 0 ? output_check(path) : 0;
@@ -49,7 +49,7 @@ static bool wants_colour(void) {
 }
 
 /* Through stdio, because a pager may take its time, which the agent's own output would not wait for. */
-bool deliver_text(const struct buffer *text) {
+bool results_print(const struct buffer *text) {
     bool coloured = wants_colour();
     for (const char *line = buffer_string(text); text->error == 0 && *line != '\0';) {
         int length = (int)strcspn(line, "\n");
@@ -66,7 +66,7 @@ bool deliver_text(const struct buffer *text) {
 static bool print_report(const struct profile *profile, const struct report_settings *settings) {
     struct buffer text = {0};
     report_text(profile, settings, &text);
-    bool printed = deliver_text(&text);
+    bool printed = results_print(&text);
     buffer_finish(&text);
     return printed;
 }
@@ -82,10 +82,10 @@ static bool save_report(const char *path, const struct profile *profile, const s
     return error == 0;
 }
 
-bool deliver(const struct arguments *arguments, const struct profile *profile) {
+bool results_write(const struct arguments *arguments, const struct profile *profile) {
     struct report_settings settings = {(size_t)arguments->options.top, (enum sort_order)arguments->options.sort};
-    bool delivered = arguments->outputs.count > 0 || print_report(profile, &settings);
+    bool written = arguments->outputs.count > 0 || print_report(profile, &settings);
     for (size_t i = 0; i < arguments->outputs.count; i++)
-        delivered &= save_report(arguments->outputs.items[i], profile, &settings);
-    return delivered;
+        written &= save_report(arguments->outputs.items[i], profile, &settings);
+    return written;
 }
