@@ -25,7 +25,9 @@ command command_attach, command_dump, command_reset, command_stop, command_run, 
 bool results_check_outputs(const struct arguments *arguments, struct buffer *error);
 /* Writes the profile to each -o file, or prints its text report if there is none. False after an error. */
 bool results_write(const struct arguments *arguments, const struct profile *profile);
-/* Prints report text, in colour on a terminal. False after an error. */
+/* Whether what is printed should have colours. */
+bool results_in_colour(void);
+/* Prints report text. False after an error. */
 bool results_print(const struct buffer *text);
 
 #endif

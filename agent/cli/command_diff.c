@@ -3,8 +3,8 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/load.h"
-#include "profile/filter.h"
 #include "report/diff_text.h"
+#include "report/filter.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -83,7 +83,8 @@ static int compare(const struct arguments *arguments, const struct profile *befo
     struct buffer text = {0};
     struct diff diff = diff_profiles(before, after, limit_percent, &arena);
     struct diff_text_settings settings = {arguments->operands.items[0], arguments->operands.items[1],
-                                          (size_t)arguments->options.top};
+                                          (size_t)arguments->options.top,
+                                          arguments->outputs.count == 0 && results_in_colour()};
     diff_text_write(&diff, &settings, &text);
     bool written = !arena.failed && text.error == 0;
     if (!written)

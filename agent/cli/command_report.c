@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "profile/combine.h"
-#include "profile/filter.h"
+#include "report/filter.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,6 @@
 /* Where the command's results go: files, or the terminal. */
 #include "base/notice.h"
 #include "base/output.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "report/destination.h"
 
@@ -21,28 +20,7 @@ bool results_check_outputs(const struct arguments *arguments, struct buffer *err
     return true;
 }
 
-static const char *colour_of(const char *line) {
-    static const char red[] = "\033[1;31m", bold[] = "\033[1m", yellow[] = "\033[33m", faint[] = "\033[2m";
-    static const char *const styles[][2] = {
-        {"jlockprof  ", bold},
-        {"#", bold},
-        {" #  ", bold},
-        {"DEADLOCK", red},
-        {"Deadlock:", red},
-        {"Regression", red},
-        {"Still blocked", yellow},
-        {"   Held by", yellow},
-        {"Not measured", faint},
-        {"Agent:", faint},
-        {"Written ", faint},
-    };
-    for (size_t i = 0; i < sizeof styles / sizeof *styles; i++)
-        if (text_starts_with(line, styles[i][0]))
-            return styles[i][1];
-    return NULL;
-}
-
-static bool wants_colour(void) {
+bool results_in_colour(void) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
     return os_is_terminal(stdout) && (refusal == NULL || *refusal == '\0') && terminal != NULL &&
            strcmp(terminal, "dumb") != 0;
@@ -50,13 +28,8 @@ static bool wants_colour(void) {
 
 /* Through stdio, because a pager may take its time, which the agent's own output would not wait for. */
 bool results_print(const struct buffer *text) {
-    bool coloured = wants_colour();
-    for (const char *line = buffer_string(text); text->error == 0 && *line != '\0';) {
-        int length = (int)strcspn(line, "\n");
-        const char *colour = coloured ? colour_of(line) : NULL;
-        printf("%s%.*s%s\n", colour != NULL ? colour : "", length, line, colour != NULL ? "\033[0m" : "");
-        line += length + (line[length] == '\n');
-    }
+    if (text->error == 0)
+        fputs(buffer_string(text), stdout);
     int error = text->error != 0 ? text->error : fflush(stdout) != 0 || ferror(stdout) ? errno : 0;
     if (error != 0)
         notice("cannot print the report: %s", strerror(error));
@@ -65,7 +38,7 @@ bool results_print(const struct buffer *text) {
 
 static bool print_report(const struct profile *profile, const struct report_settings *settings) {
     struct buffer text = {0};
-    report_text(profile, settings, &text);
+    (results_in_colour() ? report_coloured_text : report_text)(profile, settings, &text);
     bool printed = results_print(&text);
     buffer_finish(&text);
     return printed;

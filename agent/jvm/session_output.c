@@ -77,7 +77,7 @@ void session_write_progress(struct session *session) {
     size_t open = 0;
     struct amount total = snapshot_total(session->recorder, os_now_ns(), &open);
     buffer_format(&line, "blocked %s in ", total.waits > 0 ? figure_long_duration(total.blocked_ns).text : "0 s");
-    phrase_count(&line, total.waits, "wait");
+    phrase_count(&line, "", total.waits, "wait");
     buffer_format(&line, ", %zu waiting now", open);
     exchange_write(session->options.exchange, EXCHANGE_PROGRESS, &line);
     buffer_finish(&line);

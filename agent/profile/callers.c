@@ -24,9 +24,7 @@ static void add_caller(void *left, const void *right) {
 static struct caller caller_of(const struct stack_share *share, size_t rank) {
     struct caller caller = {.rank = rank, .example = share->stack, .blocked_ns = share->amount.blocked_ns};
     if (share->stack != NULL && share->stack->depth > 0) {
-        caller.index = stack_find_application(share->stack, 1);
-        if (caller.index == share->stack->depth)
-            caller.index = share->stack->depth > 1 ? 1 : 0;
+        caller.index = stack_caller_index(share->stack);
         caller.frame = share->stack->frames[caller.index];
     }
     return caller;
@@ -45,7 +43,7 @@ callers callers_of(const struct site *site, struct arena *arena) {
 const struct frame *callers_main(const struct site *site, struct arena *arena) {
     callers all = callers_of(site, arena);
     for (size_t i = 0; i < all.count; i++)
-        if (all.items[i].index > 0 && all.items[i].frame->application)
+        if (stack_caller(all.items[i].example) != NULL)
             return all.items[i].frame;
     return NULL;
 }

@@ -14,7 +14,7 @@ struct caller {
 
 typedef ARRAY(struct caller) callers;
 
-/* Largest first. A stack with no application frame below its top is filed under its top frame's direct caller. */
+/* Largest first. */
 callers callers_of(const struct site *site, struct arena *arena);
 
 /* The application frame that most of a ranked site's time comes through, or NULL. */

@@ -5,14 +5,14 @@
 
 enum level { WHOLE, WITHOUT_LIBRARY_TOP, WITHOUT_CALLER, CALLEE_AND_CALLER, WITH_CALLER, LOCK_FRAME_ALONE };
 
-bool culprits_known(const struct site *site) {
-    return site->holder_samples >= ENOUGH_SAMPLES && site->holders.count > 0;
+bool culprits_known(const struct lock *lock) {
+    return lock->sum.holder_samples >= ENOUGH_SAMPLES && lock->sum.holders.count > 0;
 }
 
-uint64_t culprits_attributed_ns(const struct site *site) {
+uint64_t culprits_attributed_ns(const struct lock *lock) {
     uint64_t blocked_ns = 0;
-    for (size_t i = 0; i < site->holders.count; i++)
-        blocked_ns += site->holders.items[i].blocked_ns;
+    for (size_t i = 0; i < lock->sum.holders.count; i++)
+        blocked_ns += lock->sum.holders.items[i].blocked_ns;
     return blocked_ns;
 }
 
@@ -46,9 +46,13 @@ struct frame_range culprit_range(const struct culprit *culprit, const struct lin
     return (struct frame_range){anchor, anchor + 1};
 }
 
+bool culprit_has_state(const struct culprit *culprit, const struct link *link) {
+    return culprit_range(culprit, link).from == 0 && (culprit->stateless >> (link - culprit->example->links) & 1) == 0;
+}
+
 struct member {
     uint64_t hash;
-    size_t rank; /* among the site's holders */
+    size_t rank; /* among the lock's holders */
     struct culprit culprit;
 };
 
@@ -72,10 +76,15 @@ static int by_hash(const void *a, const void *b) {
 static void add_member(void *left, const void *right) {
     struct member *sum = left;
     const struct member *more = right;
-    uint64_t blocked_ns = sum->culprit.blocked_ns + more->culprit.blocked_ns;
+    struct culprit a = sum->culprit, b = more->culprit;
     if (more->rank < sum->rank)
         *sum = *more;
-    sum->culprit.blocked_ns = blocked_ns;
+    sum->culprit.blocked_ns = a.blocked_ns + b.blocked_ns;
+    const struct link *as = a.example->links, *bs = b.example->links;
+    sum->culprit.several_threads = a.several_threads || b.several_threads || as->thread != bs->thread;
+    for (size_t i = 0; i < a.example->length && i < b.example->length; i++)
+        if (!culprit_has_state(&a, &as[i]) || !culprit_has_state(&b, &bs[i]) || as[i].state != bs[i].state)
+            sum->culprit.stateless |= 1U << i;
 }
 
 static int larger_first(const void *left, const void *right) {
@@ -84,16 +93,17 @@ static int larger_first(const void *left, const void *right) {
     return order != 0 ? order : compare_u64(a->rank, b->rank);
 }
 
-culprits culprits_of(const struct site *site, size_t groups, unsigned percent, struct arena *arena) {
+culprits culprits_of(const struct lock *lock, size_t groups, unsigned percent, struct arena *arena) {
     culprits result = {0};
     ARRAY(struct member) members;
-    if (!culprits_known(site) || ARRAY_TAKE(arena, members, site->holders.count) == 0)
+    if (!culprits_known(lock) || ARRAY_TAKE(arena, members, lock->sum.holders.count) == 0)
         return result;
-    uint64_t wanted_ns = max_u64(scale_u64(culprits_attributed_ns(site), percent, 100), 1), covered_ns = 0;
+    uint64_t wanted_ns = max_u64(scale_u64(culprits_attributed_ns(lock), percent, 100), 1), covered_ns = 0;
     for (unsigned level = WHOLE; level <= LOCK_FRAME_ALONE && covered_ns < wanted_ns; level++) {
-        members.count = site->holders.count;
+        members.count = lock->sum.holders.count;
         for (size_t i = 0; i < members.count; i++) {
-            struct culprit culprit = {site->holders.items[i].holder, site->holders.items[i].blocked_ns, level};
+            struct culprit culprit = {lock->sum.holders.items[i].holder, lock->sum.holders.items[i].blocked_ns, level,
+                                      0, false};
             members.items[i] = (struct member){hash_shared_frames(&culprit), i, culprit};
         }
         ARRAY_FOLD(members, by_hash, add_member);

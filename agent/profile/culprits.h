@@ -5,15 +5,19 @@
 #ifndef JLOCKPROF_PROFILE_CULPRITS_H
 #define JLOCKPROF_PROFILE_CULPRITS_H
 
-#include "profile/profile.h"
+#include "profile/locks.h"
 
 /* With fewer attributed samples than this, reports say nothing of a holder. */
 enum { ENOUGH_SAMPLES = 10 };
+/* Reports show the grouping in which this many culprits explain this much of the attributed time. */
+enum { CULPRITS_SHOWN = 4, CULPRITS_PERCENT = 80 };
 
 struct culprit {
     const struct holder *example; /* the group's largest */
     uint64_t blocked_ns;
-    unsigned level; /* how coarse the grouping is */
+    unsigned level;       /* how coarse the grouping is */
+    unsigned stateless;   /* a bit for each link whose samples are not all in its first frame, in one state */
+    bool several_threads; /* by their folded names */
 };
 
 typedef ARRAY(struct culprit) culprits;
@@ -23,13 +27,15 @@ struct frame_range {
     size_t from, to;
 };
 
-bool culprits_known(const struct site *site);
-/* The part of the site's time that holders were found for. */
-uint64_t culprits_attributed_ns(const struct site *site);
+bool culprits_known(const struct lock *lock);
+/* The part of the lock's time that holders were found for. */
+uint64_t culprits_attributed_ns(const struct lock *lock);
 
 /* The finest grouping whose first `groups` cover `percent` of the attributed time, or else the coarsest. Largest first;
  * empty if there are too few samples. */
-culprits culprits_of(const struct site *site, size_t groups, unsigned percent, struct arena *arena);
+culprits culprits_of(const struct lock *lock, size_t groups, unsigned percent, struct arena *arena);
 struct frame_range culprit_range(const struct culprit *culprit, const struct link *link);
+/* Whether the link's state is that of the whole group. If not, the group is its first frame and what that calls. */
+bool culprit_has_state(const struct culprit *culprit, const struct link *link);
 
 #endif

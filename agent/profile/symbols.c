@@ -190,9 +190,12 @@ size_t stack_find_application(const struct stack *stack, size_t start) {
     return start < stack->depth ? start : stack->depth;
 }
 
-const struct frame *stack_caller(const struct stack *stack) {
-    if (stack == NULL)
-        return NULL;
+size_t stack_caller_index(const struct stack *stack) {
     size_t index = stack_find_application(stack, 1);
-    return index < stack->depth ? stack->frames[index] : NULL;
+    return index < stack->depth ? index : stack->depth > 1;
+}
+
+const struct frame *stack_caller(const struct stack *stack) {
+    size_t index = stack != NULL ? stack_caller_index(stack) : 0;
+    return index > 0 && stack->frames[index]->application ? stack->frames[index] : NULL;
 }

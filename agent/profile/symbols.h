@@ -78,7 +78,9 @@ int holder_compare(const struct holder *a, const struct holder *b);
 
 /* The index of the first application frame from start on, or the depth. */
 size_t stack_find_application(const struct stack *stack, size_t start);
-/* The first application frame below the top one, or NULL. stack may be NULL. */
+/* A stack's caller is its first application frame below the top one; failing that, the frame below the top, or 0. */
+size_t stack_caller_index(const struct stack *stack);
+/* That frame if it is the application's, or NULL. stack may be NULL. */
 const struct frame *stack_caller(const struct stack *stack);
 
 #endif

@@ -2,7 +2,6 @@
  * nanoseconds. The root is the monitor's class. Both kinds sum to the profile's total. */
 #include "base/text.h"
 #include "base/units.h"
-#include "profile/culprits.h"
 #include "profile/locks.h"
 #include "report/report.h"
 
@@ -58,17 +57,17 @@ static void add_holder(struct buffer *out, const struct holder *holder) {
     }
 }
 
-static void add_site_holders(struct buffer *out, const struct site *site, bool known) {
-    uint64_t rest_ns = site->total.blocked_ns;
-    for (size_t i = 0; known && i < site->holders.count; i++) {
-        const struct holder_share *share = &site->holders.items[i];
-        add_name(out, site->key.monitor_class);
+static void add_holders(struct buffer *out, const struct lock *lock) {
+    uint64_t rest_ns = lock->sum.total.blocked_ns;
+    for (size_t i = 0; i < lock->sum.holders.count; i++) {
+        const struct holder_share *share = &lock->sum.holders.items[i];
+        add_name(out, lock->sum.key.monitor_class);
         add_holder(out, share->holder);
         buffer_format(out, " %" PRIu64 "\n", share->blocked_ns);
         rest_ns = excess_u64(rest_ns, share->blocked_ns);
     }
     if (rest_ns > 0) {
-        add_name(out, site->key.monitor_class);
+        add_name(out, lock->sum.key.monitor_class);
         buffer_format(out, ";[unattributed] %" PRIu64 "\n", rest_ns);
     }
 }
@@ -79,8 +78,7 @@ void report_collapsed_holders(const struct profile *profile, const struct report
     struct arena arena = {0};
     locks ranked = locks_of(profile, &arena);
     for (size_t i = 0; i < ranked.count; i++)
-        for (size_t j = 0; j < ranked.items[i].sites.count; j++)
-            add_site_holders(out, ranked.items[i].sites.items[j], culprits_known(&ranked.items[i].sum));
+        add_holders(out, &ranked.items[i]);
     buffer_fail(out, arena.failed ? ENOMEM : 0);
     arena_free(&arena);
 }

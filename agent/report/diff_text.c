@@ -45,7 +45,7 @@ static void add_side(struct buffer *out, const char *title, const char *name, co
     buffer_format(out, "%-8s", title);
     phrase_name(out, name);
     buffer_format(out, ": blocked %s in ", all.blocked_ns > 0 ? figure_long_duration(all.blocked_ns).text : "0 s");
-    phrase_count(out, all.waits, "wait");
+    phrase_count(out, "", all.waits, "wait");
     buffer_format(out, ", over %s", figure_long_duration(run.duration_ns).text);
     if (profile->recordings.count > 1)
         buffer_format(out, " of %zu recordings", profile->recordings.count);
@@ -67,14 +67,15 @@ static void add_limit(struct buffer *out, const char *relation, const struct dif
     buffer_format(out, "%s the limit of %s%%", relation, figure_ratio(millionths, 1000000, places).text);
 }
 
-static void add_verdict(struct buffer *out, const struct diff *diff) {
+static void add_verdict(struct buffer *out, const struct diff *diff, bool coloured) {
+    coloured &= diff_regressed(diff);
+    buffer_text(out, coloured ? COLOUR_RED : "");
     if (diff->total_regressed) {
         buffer_text(out, "Regression: ");
         add_total(out, diff);
         add_limit(out, ", above", diff);
     } else if (diff->regressed_sites > 0) {
-        buffer_text(out, "Regression: ");
-        phrase_count(out, diff->regressed_sites, "site");
+        phrase_count(out, "Regression: ", diff->regressed_sites, "site");
         add_limit(out, " grew above", diff);
         buffer_text(out, ".\nIn all, ");
         add_total(out, diff);
@@ -86,7 +87,7 @@ static void add_verdict(struct buffer *out, const struct diff *diff) {
         else if (diff->after_rate > diff->before_rate)
             add_limit(out, ", within", diff);
     }
-    buffer_text(out, ".\n");
+    buffer_text(out, coloured ? "." COLOUR_END "\n" : ".\n");
 }
 
 static void add_move(struct buffer *out, const struct frame *from, const struct frame *to) {
@@ -132,7 +133,7 @@ static void add_table(struct buffer *out, const struct diff *diff, size_t top) {
         }
         buffer_format(out, ROW_FORMAT, ' ', rate_figure(before).text, rate_figure(after).text,
                       change_figure(before, after).text);
-        phrase_count(out, diff->rows.count - shown, "more site");
+        phrase_count(out, "", diff->rows.count - shown, "more site");
         buffer_text(out, " (raise --top)\n");
     }
     buffer_text(out, "\nFigures are blocked time per second recorded: 1 s/s is one thread stuck all the time.\n");
@@ -172,7 +173,7 @@ void diff_text_write(const struct diff *diff, const struct diff_text_settings *s
     add_side(out, "Before", settings->before_name, diff->before);
     add_side(out, "After", settings->after_name, diff->after);
     buffer_char(out, '\n');
-    add_verdict(out, diff);
+    add_verdict(out, diff, settings->coloured);
     add_warnings(out, diff);
     add_table(out, diff, settings->top);
 }

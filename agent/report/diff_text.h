@@ -8,6 +8,7 @@
 struct diff_text_settings {
     const char *before_name, *after_name;
     size_t top;
+    bool coloured;
 };
 
 void diff_text_write(const struct diff *diff, const struct diff_text_settings *settings, struct buffer *out);

@@ -2,21 +2,14 @@
 #include "base/units.h"
 #include "profile/callers.h"
 #include "profile/culprits.h"
-#include "profile/locks.h"
 #include "profile/merge.h"
-#include "report/json_writer.h"
-#include "report/numbering.h"
-#include "report/phrase.h"
 #include "report/report.h"
-#include "report/verdict.h"
-
-#include <errno.h>
-#include <string.h>
+#include "report/view.h"
 
 struct document {
     struct json_writer json;
     struct numbering frames;
-    struct arena arena;
+    struct view view;
 };
 
 static void put_amount(struct json_writer *json, struct amount amount) {
@@ -133,7 +126,8 @@ static void put_figures(struct json_writer *json, const struct site *site) {
     json_put_number(json, "p99_ns", site_percentile(site, 99));
     for (const struct number_field *field = site_numbers; field->name != NULL; field++)
         json_put_number(json, field->name, NUMBER_FIELD(site, field));
-    json_put_number(json, "unattributed_ns", excess_u64(site->total.blocked_ns, culprits_attributed_ns(site)));
+    json_put_number(json, "unattributed_ns",
+                    excess_u64(site->total.blocked_ns, culprits_attributed_ns(&(struct lock){.sum = *site})));
 }
 
 static void open_link(struct json_writer *json, const struct link *link) {
@@ -203,7 +197,7 @@ static void put_culprit(struct json_writer *json, const struct culprit *culprit)
 
 static void put_locks(struct document *document, const struct profile *profile) {
     struct json_writer *json = &document->json;
-    locks ranked = locks_of(profile, &document->arena);
+    locks ranked = document->view.locks;
     json_put_open(json, "locks", '[');
     for (size_t i = 0; i < ranked.count; i++) {
         const struct lock *lock = &ranked.items[i];
@@ -215,7 +209,7 @@ static void put_locks(struct document *document, const struct profile *profile) 
             json_put_number(json, NULL, (uint64_t)(lock->sites.items[j] - profile->sites.items));
         json_put_close(json, ']');
         put_span(json, "busiest", timeline_busiest(lock->sum.timeline, profile_span_ms(profile)));
-        culprits found = culprits_of(&lock->sum, CULPRITS_SHOWN, CULPRITS_PERCENT, &document->arena);
+        culprits found = culprits_of(lock, CULPRITS_SHOWN, CULPRITS_PERCENT, &document->view.arena);
         json_put_open(json, "culprits", '[');
         for (size_t j = 0; j < found.count && j < CULPRITS_SHOWN; j++)
             put_culprit(json, &found.items[j]);
@@ -238,7 +232,7 @@ static void put_histogram(struct json_writer *json, const struct site *site) {
 
 static void put_waiters(struct document *document, const struct site *site) {
     struct json_writer *json = &document->json;
-    put_frame_text(json, "caller", callers_main(site, &document->arena));
+    put_frame_text(json, "caller", callers_main(site, &document->view.arena));
     json_put_open(json, "stacks", '[');
     for (size_t i = 0; i < site->stacks.count; i++) {
         json_put_open(json, NULL, '{');
@@ -296,17 +290,11 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
     json_put_close(json, ']');
 }
 
-static void put_sentences(struct json_writer *json, const char *key, sentence_writer *write,
-                          const struct profile *profile) {
-    struct buffer sentences = {0};
-    write(profile, &sentences);
+static void put_sentences(struct json_writer *json, const char *key, const struct view_item *list) {
     json_put_open(json, key, '[');
-    for (char *line = sentences.data, *end; line != NULL && (end = strchr(line, '\n')) != NULL; line = end + 1) {
-        *end = '\0';
-        json_put_string(json, NULL, line);
-    }
+    for (const struct view_item *sentence = list->children; sentence != NULL; sentence = sentence->next)
+        json_put_string(json, NULL, sentence->text);
     json_put_close(json, ']');
-    buffer_fail(json->out, buffer_finish(&sentences));
 }
 
 static void put_frames(struct document *document) {
@@ -322,17 +310,17 @@ static void put_frames(struct document *document) {
     json_put_close(json, ']');
 }
 
-void report_json(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
-    (void)settings;
+void report_json_profile(const struct profile *profile, bool with_view, struct buffer *out) {
     struct document document = {.json = {.out = out}};
     struct json_writer *json = &document.json;
+    view_open(&document.view, profile, true);
     size_t ranked = profile_ranked_count(profile);
     json_put_open(json, NULL, '{');
     json_put_string(json, "format", "jlockprof");
     json_put_number(json, "version", PROFILE_VERSION);
     put_recordings(json, profile);
-    put_sentences(json, "verdict", verdict_write, profile);
-    put_sentences(json, "notes", notes_write, profile);
+    put_sentences(json, "verdict", view_verdict(&document.view));
+    put_sentences(json, "notes", view_notes(&document.view));
     put_amount_object(json, "totals", profile_total(profile));
     put_amount_object(json, "below_threshold", profile_below(profile));
     put_sites(&document, "sites", profile, 0, ranked);
@@ -340,10 +328,16 @@ void report_json(const struct profile *profile, const struct report_settings *se
     put_waits(&document, "unfinished", profile->unfinished.items, profile->unfinished.count);
     put_deadlocks(&document, profile);
     put_locks(&document, profile);
-    put_timeline(json, merge_timeline(profile, &document.arena));
+    put_timeline(json, merge_timeline(profile, &document.view.arena));
+    if (with_view)
+        view_put_json(&document.view, json, &document.frames);
     put_frames(&document);
     json_put_close(json, '}');
     buffer_fail(out, numbering_finish(&document.frames));
-    buffer_fail(out, document.arena.failed ? ENOMEM : 0);
-    arena_free(&document.arena);
+    buffer_fail(out, view_close(&document.view));
+}
+
+void report_json(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    (void)settings;
+    report_json_profile(profile, false, out);
 }

@@ -1,55 +1,51 @@
-#include "base/figure.h"
 #include "base/text.h"
-#include "report/phrase.h"
-#include "report/verdict.h"
+#include "report/view.h"
 
-static void note_memory(const struct profile *profile, const struct recording *run, struct buffer *out) {
-    if (run->folded_details == 0)
+static void note_memory(struct view *view, struct view_item *notes) {
+    if (view->run.folded_details == 0)
         return;
-    buffer_text(out, "Memory was full: details such as stacks and thread names were left out");
-    for (size_t i = 0; i < profile->sites.count; i++) {
-        const struct site *site = &profile->sites.items[i];
+    buffer_text(&view->text, "Memory was full: details such as stacks and thread names were left out");
+    for (size_t i = 0; i < view->profile->sites.count; i++) {
+        const struct site *site = &view->profile->sites.items[i];
         if (site->key.label == LABEL_OVERFLOW) {
-            buffer_text(out, ", and ");
-            phrase_count(out, site->total.waits + site->below.waits, "wait");
-            buffer_text(out, " folded into the overflow row");
+            phrase_count(&view->text, ", and ", site->total.waits + site->below.waits, "wait");
+            buffer_text(&view->text, " folded into the overflow row");
         }
     }
-    buffer_text(out, ". Totals are exact. Raise memory= to keep more.\n");
+    view_say(view, notes, VIEW_NOTE, ". Totals are exact. Raise memory= to keep more.");
 }
 
-static void note_holders(const struct recording *run, struct buffer *out) {
+static void note_holders(struct view *view, struct view_item *notes) {
     static const char *const modes[HOLDERS_MODE_COUNT] = {
-        [HOLDERS_ON] = "",
-        [HOLDERS_OFF] = "Holders and deadlocks were not looked for (holders=off).\n",
+        [HOLDERS_OFF] = "Holders and deadlocks were not looked for (holders=off).",
         [HOLDERS_NO_MANAGEMENT] =
-            "Holders and deadlocks are missing: on this JDK they need the java.management module.\n",
-        [HOLDERS_DENIED] = "Holders and deadlocks are missing: the security manager denied the use of ThreadMXBean.\n",
-        [HOLDERS_UNAVAILABLE] =
-            "Holders and deadlocks are missing: this JVM has no safe way to name a monitor's owner.\n",
+            "Holders and deadlocks are missing: on this JDK they need the java.management module.",
+        [HOLDERS_DENIED] = "Holders and deadlocks are missing: the security manager denied the use of ThreadMXBean.",
+        [HOLDERS_UNAVAILABLE] = "Holders and deadlocks are missing: this JVM has no safe way to name an owner.",
     };
-    buffer_text(out, modes[run->holders]);
-    if (run->virtual_owner_samples > 0) {
-        buffer_text(out, "No holder was named in ");
-        phrase_count(out, run->virtual_owner_samples, "sample");
-        buffer_text(out, ": this JDK does not reveal an owner that is a virtual thread.\n");
+    if (view->run.holders != HOLDERS_ON)
+        view_say(view, notes, VIEW_NOTE, "%s", modes[view->run.holders]);
+    if (view->run.virtual_owner_samples > 0) {
+        phrase_count(&view->text, "No holder was named in ", view->run.virtual_owner_samples, "sample");
+        view_say(view, notes, VIEW_NOTE, ": this JDK does not reveal an owner that is a virtual thread.");
     }
-    if (run->full_heap_samples > 0) {
-        phrase_count(out, run->full_heap_samples, "holder sample");
-        buffer_text(out, " skipped, because the Java heap was nearly full.\n");
+    if (view->run.full_heap_samples > 0) {
+        phrase_count(&view->text, "", view->run.full_heap_samples, "holder sample");
+        view_say(view, notes, VIEW_NOTE, " skipped, because the Java heap was nearly full.");
     }
 }
 
-static void note_unknown_locks(const struct profile *profile, struct buffer *out) {
-    for (size_t i = 0; i < profile->sites.count; i++) {
-        if (text_compare(profile->sites.items[i].key.monitor_class, UNKNOWN_MONITOR) == 0) {
-            buffer_text(out, "This JVM cannot safely name the lock or the holder of such a wait: see a thread dump.\n");
+static void note_unknown_locks(struct view *view, struct view_item *notes) {
+    for (size_t i = 0; i < view->profile->sites.count; i++) {
+        if (text_compare(view->profile->sites.items[i].key.monitor_class, UNKNOWN_MONITOR) == 0) {
+            view_say(view, notes, VIEW_NOTE,
+                     "This JVM cannot safely name the lock or the holder of such a wait: see a thread dump.");
             return;
         }
     }
 }
 
-static void note_coverage(const struct profile *profile, const struct recording *run, struct buffer *out) {
+static void note_coverage(struct view *view, struct view_item *notes) {
     static const char *const gaps[LOCKS_MODE_COUNT] = {
         [LOCKS_MONITORS] = "java.util.concurrent locks (add locks=all), ",
         [LOCKS_ALL] = "conditions, ",
@@ -57,31 +53,33 @@ static void note_coverage(const struct profile *profile, const struct recording 
         [LOCKS_UNAVAILABLE] = "java.util.concurrent locks (locks=all could not be set up), ",
     };
     bool parked = false;
-    for (size_t i = 0; i < profile->sites.count; i++)
-        parked |= profile->sites.items[i].key.kind != KIND_MONITOR;
+    for (size_t i = 0; i < view->profile->sites.count; i++)
+        parked |= view->profile->sites.items[i].key.kind != KIND_MONITOR;
     if (parked)
-        buffer_text(out, "For java.util.concurrent locks a wait is one park: a thread that is woken but loses the lock "
-                         "parks again, and counts again. The time is exact.\n");
-    buffer_format(out, "Not measured: %sObject.wait(), contention won by spinning.\n", gaps[run->locks]);
+        view_say(view, notes, VIEW_NOTE,
+                 "For java.util.concurrent locks a wait is one park: a thread that is woken but loses the lock "
+                 "parks again, and counts again. The time is exact.");
+    view_say(view, notes, VIEW_SMALL_PRINT, "Not measured: %sObject.wait(), contention won by spinning.",
+             gaps[view->run.locks]);
 }
 
-void notes_write(const struct profile *profile, struct buffer *out) {
-    struct recording run = profile_summary(profile);
-    note_memory(profile, &run, out);
-    note_holders(&run, out);
-    if (run.earlier_waits > 0) {
-        phrase_count(out, run.earlier_waits, "wait");
-        buffer_text(out, " began before the recording did; only the part that was seen is counted.\n");
+struct view_item *view_notes(struct view *view) {
+    struct view_item *notes = view_add(view, NULL, VIEW_LINE);
+    note_memory(view, notes);
+    note_holders(view, notes);
+    if (view->run.earlier_waits > 0) {
+        phrase_count(&view->text, "", view->run.earlier_waits, "wait");
+        view_say(view, notes, VIEW_NOTE, " began before the recording did; only the part that was seen is counted.");
     }
-    note_unknown_locks(profile, out);
-    if (run.lost_waits > 0) {
-        phrase_count(out, run.lost_waits, "wait");
-        buffer_text(out, " began but could not be timed, so the totals lack that much.\n");
+    note_unknown_locks(view, notes);
+    if (view->run.lost_waits > 0) {
+        phrase_count(&view->text, "", view->run.lost_waits, "wait");
+        view_say(view, notes, VIEW_NOTE, " began but could not be timed, so the totals lack that much.");
     }
-    if (run.log_dropped > 0) {
-        buffer_text(out, "The wait log dropped ");
-        phrase_count(out, run.log_dropped, "line");
-        buffer_text(out, ": it could not be written, or not that fast (raise threshold=).\n");
+    if (view->run.log_dropped > 0) {
+        phrase_count(&view->text, "The wait log dropped ", view->run.log_dropped, "line");
+        view_say(view, notes, VIEW_NOTE, ": it could not be written, or not that fast (raise threshold=).");
     }
-    note_coverage(profile, &run, out);
+    note_coverage(view, notes);
+    return notes;
 }

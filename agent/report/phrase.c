@@ -42,8 +42,7 @@ void phrase_monitor(struct buffer *out, const struct site_key *key) {
     buffer_text(out, phrase_label(key));
 }
 
-void phrase_lock(struct buffer *out, const struct site *site) {
-    phrase_monitor(out, &site->key);
+void phrase_field(struct buffer *out, const struct site *site) {
     if (site->field == NULL)
         return;
     const char *start = site->field; /* of the class's name without its package */
@@ -51,6 +50,11 @@ void phrase_lock(struct buffer *out, const struct site *site) {
         start = dot + 1;
     buffer_text(out, ", field ");
     phrase_name(out, start);
+}
+
+void phrase_lock(struct buffer *out, const struct site *site) {
+    phrase_monitor(out, &site->key);
+    phrase_field(out, site);
 }
 
 const char *phrase_state(enum thread_state state) {
@@ -80,6 +84,6 @@ void phrase_span(struct buffer *out, const struct profile *profile, struct span 
                   figure_ratio(span.blocked_ns, length_ns, span.blocked_ns < length_ns ? 2 : 1).text);
 }
 
-void phrase_count(struct buffer *out, uint64_t count, const char *noun) {
-    buffer_format(out, "%s %s%s", figure_count(count).text, noun, count == 1 ? "" : "s");
+void phrase_count(struct buffer *out, const char *before, uint64_t count, const char *noun) {
+    buffer_format(out, "%s%s %s%s", before, figure_count(count).text, noun, count == 1 ? "" : "s");
 }

@@ -3,11 +3,14 @@
 #define JLOCKPROF_REPORT_PHRASE_H
 
 #include "base/buffer.h"
+#include "base/figure.h"
 #include "profile/profile.h"
 
-/* Reports show the grouping in which this many culprits explain this much of the attributed time. */
-enum { CULPRITS_SHOWN = 4, CULPRITS_PERCENT = 80 };
-#include "base/figure.h"
+#define COLOUR_RED "\033[1;31m"
+#define COLOUR_YELLOW "\033[33m"
+#define COLOUR_BOLD "\033[1m"
+#define COLOUR_FAINT "\033[2m"
+#define COLOUR_END "\033[0m"
 
 enum frame_style {
     FRAME_FULL,   /* com.acme.Cache.get(Cache.java:12) */
@@ -21,7 +24,9 @@ void phrase_frame(struct buffer *out, const struct frame *frame, enum frame_styl
 const char *phrase_label(const struct site_key *key);
 /* The lock's class, and its label if it has one. */
 void phrase_monitor(struct buffer *out, const struct site_key *key);
-/* The same, and its field: "java.lang.Object, field Prices.refreshLock". */
+/* ", field Prices.refreshLock", or nothing. */
+void phrase_field(struct buffer *out, const struct site *site);
+/* Both: "java.lang.Object, field Prices.refreshLock". */
 void phrase_lock(struct buffer *out, const struct site *site);
 /* "sleeping", "in native code". */
 const char *phrase_state(enum thread_state state);
@@ -31,6 +36,6 @@ struct figure phrase_second(const struct profile *profile, uint64_t unix_ms);
 /* "from 09:14:31 for 20.0 s, with 11.2 threads stuck on average". */
 void phrase_span(struct buffer *out, const struct profile *profile, struct span span);
 /* "1 wait", "2,000 waits". */
-void phrase_count(struct buffer *out, uint64_t count, const char *noun);
+void phrase_count(struct buffer *out, const char *before, uint64_t count, const char *noun);
 
 #endif

@@ -13,12 +13,16 @@ struct report_settings {
 typedef void report_writer(const struct profile *profile, const struct report_settings *settings, struct buffer *out);
 
 report_writer report_text;
+report_writer report_coloured_text; /* for a terminal */
 report_writer report_json;
 report_writer report_collapsed_waiters;
 report_writer report_collapsed_holders;
 report_writer report_html;
 report_writer report_pprof;
 report_writer report_prometheus;
+
+/* The JSON format; for the page, with the view in it. */
+void report_json_profile(const struct profile *profile, bool with_view, struct buffer *out);
 
 /* The format that the ending of path asks for. */
 report_writer *report_writer_for(const char *path);

@@ -1,95 +1,152 @@
-/* The text report: its first screen, and the order of the rest. */
-#include "base/figure.h"
+/* The text report: the view, laid out in columns. */
 #include "base/units.h"
-#include "profile/callers.h"
-#include "report/phrase.h"
-#include "report/text_page.h"
-#include "report/verdict.h"
+#include "report/report.h"
+#include "report/view.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
-enum { ALWAYS_DETAILED = 5 };
+enum { COLUMNS = 100, FRAME_COLUMN = 10, NAME_COLUMN = 54, REMARK_COLUMN = 78, CHART_COLUMNS = 50, DETAILED = 5 };
+
+static const struct style {
+    size_t column; /* of the text */
+    const char *colour;
+    bool spaced, wrapped;
+} styles[VIEW_KIND_COUNT] = {
+    [VIEW_FINDING] = {.wrapped = true},
+    [VIEW_ALARM] = {.colour = COLOUR_RED, .wrapped = true},
+    [VIEW_NOTE] = {.wrapped = true},
+    [VIEW_SMALL_PRINT] = {.colour = COLOUR_FAINT, .wrapped = true},
+    [VIEW_DEADLOCK] = {.colour = COLOUR_RED, .spaced = true},
+    [VIEW_UNFINISHED] = {.colour = COLOUR_YELLOW, .spaced = true},
+    [VIEW_WAIT] = {.column = 3},
+    [VIEW_THREAD] = {.column = 6},
+    [VIEW_SECTION] = {.colour = COLOUR_BOLD, .spaced = true},
+    [VIEW_WHEN] = {.column = 13},
+    [VIEW_HOLDERS] = {.column = 13, .colour = COLOUR_YELLOW},
+    [VIEW_WAITERS] = {.column = 13},
+    [VIEW_ENTRY] = {.column = 13},
+    [VIEW_SHARE] = {.column = FRAME_COLUMN},
+    [VIEW_CHAIN] = {.column = 8},
+};
+
+struct layout {
+    struct view view;
+    struct buffer *out;
+    bool coloured;
+    struct buffer line; /* so far */
+    timeline timeline;  /* of the section being laid out */
+};
+
+/* Goes on to a column, or by a gap if the line is past it. */
+static void move_to(struct layout *layout, size_t column, size_t gap) {
+    buffer_repeat(&layout->line, ' ', (size_t)max_u64(excess_u64(column, layout->line.size), gap));
+}
+
+static void end_line(struct layout *layout, const char *colour) {
+    bool coloured = layout->coloured && colour != NULL;
+    buffer_format(layout->out, "%s%s%s\n", coloured ? colour : "", buffer_string(&layout->line),
+                  coloured ? COLOUR_END : "");
+    buffer_clear(&layout->line);
+}
+
+/* Breaks lines between words, and never inside a name or a frame. */
+static void add_wrapped(struct layout *layout, const struct view_item *item) {
+    const struct view_span *span = item->spans;
+    for (size_t from = 0, to = 0; item->text[to] != '\0'; from = to + 1) {
+        for (to = from + strcspn(item->text + from, " "); span != NULL && span->from <= to; span = span->next)
+            if (span->to > to)
+                to = span->to + strcspn(item->text + span->to, " ");
+        if (from > 0 && layout->line.size + 1 + to - from > COLUMNS)
+            end_line(layout, styles[item->kind].colour);
+        else if (from > 0)
+            buffer_char(&layout->line, ' ');
+        buffer_add(&layout->line, item->text + from, to - from);
+    }
+}
+
+static void add_stack(struct layout *layout, const struct view_item *item) {
+    for (size_t i = 0; i < item->stack.count; i++) {
+        const struct view_frame *frame = &item->stack.items[i];
+        if (frame->folded && frame[-1].folded)
+            continue;
+        move_to(layout, FRAME_COLUMN, 0);
+        if (frame->folded)
+            buffer_text(&layout->line, "...");
+        else
+            phrase_frame(&layout->line, frame->frame, FRAME_FULL);
+        if (frame->remark != NULL || frame->took_lock)
+            move_to(layout, REMARK_COLUMN, 2);
+        buffer_text(&layout->line, frame->remark != NULL ? frame->remark : "");
+        if (frame->took_lock)
+            buffer_text(&layout->line, frame->remark != NULL ? " <- took the lock" : "<- took the lock");
+        end_line(layout, NULL);
+    }
+}
+
+static void add_chart(struct layout *layout) {
+    static const char heights[] = " .:=#";
+    const struct profile *profile = layout->view.profile;
+    uint64_t start_ms = layout->view.run.start_unix_ms, span_ms = profile_span_ms(profile) + 1;
+    uint64_t columns[CHART_COLUMNS], most = 1;
+    for (size_t i = 0; i < CHART_COLUMNS; i++) {
+        uint64_t from_ms = start_ms + scale_u64(span_ms, i, CHART_COLUMNS);
+        uint64_t to_ms = max_u64(start_ms + scale_u64(span_ms, i + 1, CHART_COLUMNS), from_ms + 1);
+        columns[i] = timeline_between(layout->timeline, from_ms, to_ms) / (to_ms - from_ms);
+        most = max_u64(most, columns[i]);
+    }
+    move_to(layout, styles[VIEW_WHEN].column, 0);
+    buffer_format(&layout->line, "%s |", phrase_second(profile, start_ms).text);
+    for (size_t i = 0; i < CHART_COLUMNS; i++)
+        buffer_char(&layout->line,
+                    heights[columns[i] == 0 ? 0 : 1 + scale_u64(columns[i] - 1, sizeof heights - 2, most)]);
+    buffer_format(&layout->line, "| %s", phrase_second(profile, start_ms + span_ms).text);
+    end_line(layout, NULL);
+}
+
+/* A label with no text shares its line with what comes next. */
+static void add_item(struct layout *layout, const struct view_item *item) {
+    const struct style *style = &styles[item->kind];
+    if (style->spaced)
+        end_line(layout, NULL);
+    if (item->label.text[0] != '\0')
+        buffer_format(&layout->line, item->kind == VIEW_SHARE ? "%8s" : "   %s", item->label.text);
+    if (item->kind == VIEW_WHEN)
+        add_chart(layout);
+    if (item->text[0] != '\0') {
+        move_to(layout, style->column, 0);
+        if (style->wrapped)
+            add_wrapped(layout, item);
+        else
+            buffer_text(&layout->line, item->text);
+        end_line(layout, style->colour);
+    }
+    add_stack(layout, item);
+    for (const struct view_item *child = item->children; child != NULL; child = child->next)
+        add_item(layout, child);
+}
+
+#define ROW_FORMAT "%2s %9s %7s %7s %7s %7s %7s  "
+
+/* A lock that is taken at several lines gets a line of figures for each, below its own. */
+static void add_row(struct layout *layout, const char *rank, const struct lock *lock, const struct site *site) {
+    const struct view_item *row = view_row(&layout->view, lock, site), *place = row->children;
+    const struct figure *cells = row->cells.items;
+    if (row->cells.count == 0)
+        return;
+    buffer_format(&layout->line, ROW_FORMAT "%s", rank, cells[0].text, cells[1].text, cells[2].text, cells[3].text,
+                  cells[4].text, cells[5].text, row->text);
+    if (site == &lock->sum && lock->sites.count > 1 && place != NULL) {
+        buffer_format(&layout->line, ", %s:", place->text);
+        place = place->next;
+    }
+    for (end_line(layout, NULL); place != NULL; place = place->next)
+        buffer_format(layout->out, "%*s%s\n", NAME_COLUMN, "", place->text);
+}
 
 struct row {
     const struct lock *lock;
     uint64_t sort_value;
 };
-
-typedef ARRAY(struct row) rows;
-
-static void add_subject(const struct profile *profile, struct buffer *out) {
-    const struct recording *first = &profile->recordings.items[0];
-    bool one_application = true;
-    for (size_t i = 1; i < profile->recordings.count; i++)
-        one_application &= strcmp(profile->recordings.items[i].application, first->application) == 0;
-    buffer_text(out, "jlockprof  ");
-    phrase_name(out, one_application ? first->application : "several applications");
-    if (profile->recordings.count > 1) {
-        buffer_format(out, "  %zu recordings added up", profile->recordings.count);
-        return;
-    }
-    if (first->pid > 0)
-        buffer_format(out, "  pid %" PRIu64, first->pid);
-    buffer_text(out, "  ");
-    phrase_name(out, first->jvm);
-}
-
-static void add_heading(struct text_page *page) {
-    struct buffer *out = page->out;
-    struct recording run = profile_summary(page->profile);
-    struct amount total = profile_total(page->profile), below = profile_below(page->profile);
-    add_subject(page->profile, out);
-    if (run.start_unix_ms > 0)
-        buffer_format(out, "  %s UTC + %s", figure_time(run.start_unix_ms, TIME_DATE).text,
-                      figure_long_duration(run.duration_ns).text);
-    buffer_format(out, "  threshold %s\n", figure_duration(run.threshold_ns).text);
-
-    buffer_format(out, "Blocked %s in ", total.waits > 0 ? figure_long_duration(total.blocked_ns).text : "0 s");
-    phrase_count(out, total.waits, "wait");
-    if (run.duration_ns > 0)
-        buffer_format(out, ": %s threads stuck on average",
-                      figure_ratio(total.blocked_ns, run.duration_ns, total.blocked_ns < run.duration_ns ? 2 : 1).text);
-    buffer_format(out, ". Still blocked: %s. Deadlocks: %s.\n",
-                  figure_count(page->profile->unfinished.count + run.unlisted_waits).text,
-                  run.holders == HOLDERS_ON ? figure_count(page->profile->deadlocks.count).text : "unknown");
-    if (below.waits > 0) {
-        buffer_format(out, "Not ranked: %s in ", figure_long_duration(below.blocked_ns).text);
-        phrase_count(out, below.waits, "shorter wait");
-        buffer_text(out, ".\n");
-    }
-}
-
-/* Breaks lines between words. A frame such as Foo.bar(Native Method) counts as one. */
-static void add_wrapped(struct buffer *out, const char *text) {
-    for (size_t column = 0; *text != '\0';) {
-        size_t length = strcspn(text, " \n");
-        if (strncmp(text + length, " Method)", 8) == 0 || strncmp(text + length, " Source", 7) == 0)
-            length += 1 + strcspn(text + length + 1, " \n");
-        if (column > 0) {
-            bool fits = column + 1 + length <= TEXT_COLUMNS;
-            buffer_char(out, fits ? ' ' : '\n');
-            column = fits ? column + 1 : 0;
-        }
-        buffer_add(out, text, length);
-        column += length;
-        text += length;
-        if (*text == '\n') {
-            buffer_char(out, '\n');
-            column = 0;
-        }
-        text += *text != '\0';
-    }
-}
-
-static void add_sentences(struct text_page *page, sentence_writer *write) {
-    struct buffer sentences = {0};
-    write(page->profile, &sentences);
-    buffer_char(page->out, '\n');
-    add_wrapped(page->out, buffer_string(&sentences));
-    buffer_fail(page->out, buffer_finish(&sentences));
-}
 
 static int by_sort_value(const void *left, const void *right) {
     const struct row *a = left, *b = right;
@@ -97,110 +154,70 @@ static int by_sort_value(const void *left, const void *right) {
     return order != 0 ? order : (a->lock > b->lock) - (a->lock < b->lock);
 }
 
-static rows sorted_rows(struct text_page *page) {
-    rows all;
-    locks ranked = locks_of(page->profile, &page->arena);
-    ARRAY_TAKE(&page->arena, all, ranked.count);
-    for (size_t i = 0; i < all.count; i++)
-        all.items[i] = (struct row){&ranked.items[i], site_sort_value(&ranked.items[i].sum, page->settings->sort)};
-    ARRAY_SORT(all, by_sort_value);
-    return all;
-}
-
-#define ROW_FORMAT "%2s %9s %7s %7s %7s %7s %7s  "
-enum { NAME_COLUMN = 54 };
-
-static void add_figures(struct buffer *out, const char *rank, const struct site *site, uint64_t all_ns) {
-    buffer_format(out, ROW_FORMAT, rank, figure_duration(site->total.blocked_ns).text,
-                  figure_percent(site->total.blocked_ns, all_ns).text, figure_count(site->total.waits).text,
-                  figure_duration(site_percentile(site, 50)).text, figure_duration(site_percentile(site, 99)).text,
-                  figure_duration(site->max_ns).text);
-}
-
-static void add_place(struct text_page *page, const struct site *site) {
-    phrase_frame(page->out, site->key.frame, FRAME_SHORT);
-    const struct frame *caller = site->key.frame->application ? NULL : callers_main(site, &page->arena);
-    if (caller != NULL) {
-        buffer_format(page->out, "\n%*sfrom ", NAME_COLUMN, "");
-        phrase_frame(page->out, caller, FRAME_SHORT);
-    }
-}
-
-/* A lock that is taken at several lines gets a line of figures for each, below its own. */
-static void add_row(struct text_page *page, size_t rank, const struct lock *lock, uint64_t all_ns) {
-    struct buffer *out = page->out;
-    add_figures(out, figure_count(rank).text, &lock->sum, all_ns);
-    phrase_lock(out, &lock->sum);
-    if (lock->sites.count == 1) {
-        buffer_format(out, "\n%*s", NAME_COLUMN, "");
-        add_place(page, &lock->sum);
-        buffer_char(out, '\n');
-        return;
-    }
-    buffer_format(out, ", at %s sites:\n", figure_count(lock->sites.count).text);
-    for (size_t i = 0; i < lock->sites.count && i < page->settings->top; i++) {
-        const struct site *site = lock->sites.items[i];
-        add_figures(out, "", site, all_ns);
-        add_place(page, site);
-        buffer_text(out, phrase_label(&site->key));
-        buffer_char(out, '\n');
-    }
-    if (lock->sites.count > page->settings->top)
-        buffer_format(out, "%*sand %zu more (raise top=)\n", NAME_COLUMN, "", lock->sites.count - page->settings->top);
-}
-
-static void add_ranking(struct text_page *page) {
-    rows all = sorted_rows(page);
-    size_t shown = (size_t)min_u64(all.count, page->settings->top);
-    uint64_t all_ns = profile_total(page->profile).blocked_ns, rest_ns = all_ns;
+static void add_ranking(struct layout *layout, const struct report_settings *settings) {
+    struct view *view = &layout->view;
+    ARRAY(struct row) all;
+    size_t shown = (size_t)min_u64(ARRAY_TAKE(&view->arena, all, view->locks.count), settings->top);
+    uint64_t all_ns = view->total.blocked_ns, rest_ns = all_ns;
     if (shown == 0)
         return;
-    buffer_format(page->out, "\n" ROW_FORMAT "monitor, and where threads waited\n", "#", "blocked", "share", "waits",
+    for (size_t i = 0; i < all.count; i++)
+        all.items[i] = (struct row){&view->locks.items[i], site_sort_value(&view->locks.items[i].sum, settings->sort)};
+    ARRAY_SORT(all, by_sort_value);
+    end_line(layout, NULL);
+    buffer_format(&layout->line, ROW_FORMAT "monitor, and where threads waited", "#", "blocked", "share", "waits",
                   "p50", "p99", "max");
+    end_line(layout, COLOUR_BOLD);
     for (size_t i = 0; i < shown; i++) {
-        add_row(page, i + 1, all.items[i].lock, all_ns);
-        rest_ns -= all.items[i].lock->sum.total.blocked_ns;
+        const struct lock *lock = all.items[i].lock;
+        add_row(layout, figure_count(i + 1).text, lock, &lock->sum);
+        for (size_t j = 0; lock->sites.count > 1 && j < lock->sites.count && j < settings->top; j++)
+            add_row(layout, "", lock, lock->sites.items[j]);
+        if (lock->sites.count > settings->top)
+            buffer_format(layout->out, "%*sand %zu more (raise top=)\n", NAME_COLUMN, "",
+                          lock->sites.count - settings->top);
+        rest_ns -= lock->sum.total.blocked_ns;
     }
     if (shown < all.count) {
-        buffer_format(page->out, ROW_FORMAT, "", figure_duration(rest_ns).text, figure_percent(rest_ns, all_ns).text,
+        buffer_format(layout->out, ROW_FORMAT, "", figure_duration(rest_ns).text, figure_percent(rest_ns, all_ns).text,
                       "", "", "", "");
-        phrase_count(page->out, all.count - shown, "more row");
-        buffer_text(page->out, " (raise top=)\n");
+        phrase_count(layout->out, "", all.count - shown, "more row");
+        buffer_text(layout->out, " (raise top=)\n");
     }
-    for (size_t i = 0; i < shown; i++)
-        if (i < ALWAYS_DETAILED || all.items[i].lock->sum.total.blocked_ns >= all_ns / 100)
-            text_lock(page, i + 1, all.items[i].lock);
+    for (size_t i = 0; i < shown; i++) {
+        const struct site *sum = &all.items[i].lock->sum;
+        layout->timeline = sum->timeline;
+        /* The overflow row's waits have nothing in common. */
+        if (sum->key.label != LABEL_OVERFLOW && (i < DETAILED || sum->total.blocked_ns >= all_ns / 100))
+            add_item(layout, view_section(view, i + 1, all.items[i].lock, sum));
+    }
 }
 
-static void add_footer(struct text_page *page) {
-    static const char *const occasions[REASON_COUNT] = {
-        [REASON_EXIT] = "at exit",
-        [REASON_PERIODIC] = "while the JVM ran (periodic report)",
-        [REASON_DUMP] = "on request",
-        [REASON_DURATION] = "at the end of duration=",
-        [REASON_STOP] = "when recording was stopped",
-    };
-    struct recording run = profile_summary(page->profile);
-    if (run.written_unix_ms == 0) /* A profile from another tool may have totals alone. */
-        return;
-    buffer_format(page->out, "Agent: %s of %s, %s in pauses (%s%% of wall time), ", figure_bytes(run.memory_bytes).text,
-                  figure_bytes(run.memory_limit_bytes).text,
-                  run.pause_ns > 0 ? figure_duration(run.pause_ns).text : "0 s",
-                  figure_ratio(run.pause_ns * 100, run.duration_ns, 2).text);
-    phrase_count(page->out, run.lost_waits, "wait");
-    buffer_format(page->out, " lost.\nWritten %s UTC, %s.\n", figure_time(run.written_unix_ms, TIME_DATE).text,
-                  occasions[run.reason]);
+static void add_report(struct layout *layout, const struct profile *profile, const struct report_settings *settings) {
+    struct view *view = &layout->view;
+    view_open(view, profile, false);
+    buffer_text(&layout->line, "jlockprof");
+    for (const struct view_item *item = view_headings(view)->children; item != NULL; item = item->next)
+        buffer_format(&layout->line, "  %s", item->text);
+    end_line(layout, COLOUR_BOLD);
+    add_item(layout, view_total(view));
+    add_item(layout, view_unranked(view));
+    end_line(layout, NULL);
+    add_item(layout, view_verdict(view));
+    add_item(layout, view_deadlocks(view));
+    add_ranking(layout, settings);
+    add_item(layout, view_open_waits(view, settings->top));
+    end_line(layout, NULL);
+    add_item(layout, view_notes(view));
+    add_item(layout, view_footers(view));
+    buffer_fail(layout->out, buffer_finish(&layout->line));
+    buffer_fail(layout->out, view_close(view));
 }
 
 void report_text(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
-    struct text_page page = {.profile = profile, .settings = settings, .out = out};
-    add_heading(&page);
-    add_sentences(&page, verdict_write);
-    text_deadlocks(&page);
-    add_ranking(&page);
-    text_unfinished(&page);
-    add_sentences(&page, notes_write);
-    add_footer(&page);
-    buffer_fail(out, page.arena.failed ? ENOMEM : 0);
-    arena_free(&page.arena);
+    add_report(&(struct layout){.out = out}, profile, settings);
+}
+
+void report_coloured_text(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    add_report(&(struct layout){.out = out, .coloured = true}, profile, settings);
 }

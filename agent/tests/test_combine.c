@@ -1,7 +1,7 @@
 /* Merging and filtering whole profiles. */
 #include "base/hash.h"
 #include "profile/combine.h"
-#include "profile/filter.h"
+#include "report/filter.h"
 #include "tests/rig.h"
 #include "tests/shelf.h"
 
@@ -96,7 +96,7 @@ static void a_filter_keeps_whole_sites_with_their_threads(void **state) {
     assert_int_equal(profile->unfinished.count + profile->deadlocks.count, 0);
 
     assert_int_equal(filtered(*state, "auditLock")->sites.count, 1);
-    assert_int_equal(filtered(*state, "Bank.java:15)")->sites.count, 1);
+    assert_int_equal(filtered(*state, "Bank.java:20)")->sites.count, 1);
     assert_int_equal(filtered(*state, "Bank.post")->sites.count, 2);
     assert_int_equal(filtered(*state, "nothing")->sites.count, 0);
 
@@ -105,13 +105,18 @@ static void a_filter_keeps_whole_sites_with_their_threads(void **state) {
     assert_int_equal(profile->deadlocks.count, 1);
 }
 
+static void a_filter_finds_holders_and_threads(void **state) {
+    assert_int_equal(filtered(*state, "Thread.sleep(Native Method)")->sites.count, 2);
+    assert_int_equal(filtered(*state, "Bank.java:15)")->sites.count, 2);
+    assert_int_equal(filtered(*state, "auditor")->sites.count, 2);
+    assert_int_equal(filtered(*state, "bob")->deadlocks.count, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shelf_test(the_order_of_a_merge_does_not_matter),
-        shelf_test(equal_sites_become_one),
-        shelf_test(a_sum_that_does_not_fit_is_refused),
-        cmocka_unit_test(patterns_are_parts_with_stars),
-        shelf_test(a_filter_keeps_whole_sites_with_their_threads),
+        shelf_test(the_order_of_a_merge_does_not_matter), shelf_test(equal_sites_become_one),
+        shelf_test(a_sum_that_does_not_fit_is_refused),   cmocka_unit_test(patterns_are_parts_with_stars),
+        shelf_test(a_filter_finds_holders_and_threads),   shelf_test(a_filter_keeps_whole_sites_with_their_threads),
     };
     return cmocka_run_group_tests_name("combine", tests, NULL, NULL);
 }

@@ -42,7 +42,7 @@ static const char *json_of(struct shelf *shelf, int seconds, int threshold_ms, c
 static const char *compared(struct shelf *shelf, const char *before, const char *after) {
     struct buffer out = {0};
     struct diff diff = diff_profiles(shelf_read(shelf, before), shelf_read(shelf, after), 10, &shelf->arena);
-    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 4}, &out);
+    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 4, false}, &out);
     const char *text = shelf_keep(shelf, &out);
     assert_int_equal(strstr(text, "\nRegression: ") != NULL, diff_regressed(&diff));
     return text;

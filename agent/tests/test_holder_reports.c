@@ -1,5 +1,5 @@
 /* What every format says of holders, locks, timelines and deadlocks. */
-#include "report/verdict.h"
+#include "report/view.h"
 #include "tests/rig.h"
 
 #define FRAME(type, name, number) \
@@ -15,7 +15,11 @@ static const char *report(struct rig *rig, report_writer *write) {
 
 static void write_verdict(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
     (void)settings;
-    verdict_write(profile, out);
+    struct view view;
+    view_open(&view, profile, false);
+    for (const struct view_item *item = view_verdict(&view)->children; item != NULL; item = item->next)
+        buffer_format(out, "%s\n", item->text);
+    assert_int_equal(view_close(&view), 0);
 }
 
 static void hold(struct rig *rig, const struct holder *holder, size_t times) {
@@ -97,13 +101,15 @@ static void collapsed_waiters_keep_time_whose_stack_was_not_kept(void **state) {
                         "java.lang.Object;[stack not kept];com.acme.Prices.get:5 3\n");
 }
 
-static void no_format_names_a_holder_from_too_few_samples(void **state) {
+static void few_samples_give_no_shares_but_stay_in_the_stacks(void **state) {
     struct rig *rig = rig_start(state, "");
     hold(rig, exporter(rig), 9);
     assert_line(report(rig, report_text), "Held by", "too few samples (9 usable, 0 discarded)");
     assert_lacks(report(rig, report_text), "export");
     assert_line(report(rig, report_json), "\"culprits\": []");
-    assert_string_equal(report(rig, report_collapsed_holders), "java.lang.Object;[unattributed] 90000000\n");
+    assert_string_equal(
+        report(rig, report_collapsed_holders),
+        "java.lang.Object;com.acme.Job.run:3;com.acme.Prices.export:20;java.lang.Thread.sleep 90000000\n");
 }
 
 static void a_holder_of_less_than_half_is_not_called_most(void **state) {
@@ -131,6 +137,41 @@ static void a_chain_is_followed_to_its_end(void **state) {
     assert_string_equal(report(rig, report_collapsed_holders),
                         "java.lang.Object;com.acme.Prices.save:40;[blocked on com.acme.Disk];"
                         "com.acme.Disk.flush:8;java.lang.Thread.sleep 100000000\n");
+}
+
+static void a_group_has_a_state_and_a_thread_only_if_its_samples_agree(void **state) {
+    struct rig *rig = rig_start(state, "");
+    hold(rig, rig_holder(rig, .frames = {GET}, .thread = "first"), 20);
+    assert_line(report(rig, report_text), "100%  com.acme.Prices.get", "running");
+    assert_contains(report(rig, report_text), "in thread first\n");
+    hold(rig, rig_holder(rig, .frames = {GET}, .thread = "second", .state = STATE_BLOCKED), 10);
+    assert_line(report(rig, report_text), "100%  com.acme.Prices.get", "and what it calls");
+    assert_contains(report(rig, report_text), "in thread first and others\n");
+    assert_line(report(rig, write_verdict), "Its holder was mostly in com.acme.Prices.get");
+}
+
+static void lines_break_between_words_but_not_inside_a_name(void **state) {
+    char name[100] = "a b c d e f g h";
+    struct rig *rig = rig_start(state, "");
+    for (size_t length = strlen(name); length < 80; length++) {
+        name[length] = 'x';
+        rig_wait(rig, .monitor = name, .frames = {SLEEP}, .instance = (uint32_t)length, .blocked_ns = length * SECOND);
+        const char *verdict = strstr(report(rig, report_text), "of blocked time"), *end = strstr(verdict, "\n\n");
+        assert_in_range(strstr(verdict, name), verdict, end);
+        assert_in_range(strstr(verdict, "java.lang.Thread.sleep(Native Method)."), verdict, end);
+    }
+}
+
+static void colour_goes_by_what_a_line_is_and_not_by_its_words(void **state) {
+    struct rig *rig = rig_start(state, "");
+    uint64_t left = rig_open(rig, .thread = "Held by", .instance = 1);
+    uint64_t right = rig_open(rig, .thread = "right", .instance = 2);
+    struct open_wait cycle[] = {rig_listed(rig, left), rig_listed(rig, right)};
+    assert_non_null(watch_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
+    const char *text = report(rig, report_coloured_text);
+    assert_line(text, COLOUR_RED "Deadlock: Held by and right", COLOUR_END);
+    assert_line(text, COLOUR_YELLOW "   Held by   unknown", COLOUR_END);
+    assert_contains(text, "\n   Held by waits for");
 }
 
 static void one_lock_at_two_sites_is_one_row(void **state) {
@@ -180,6 +221,8 @@ static void a_deadlock_comes_first(void **state) {
     assert_true(strstr(text, "DEADLOCK") < strstr(text, "p99"));
     assert_line(report(rig, report_json), "\"seen_unix_ms\"", "\"thread\": \"left\"", "\"instance\": 11,",
                 "\"held_by\": \"right\"", "\"thread\": \"right\"", "\"held_by\": \"left\"");
+    rig->recorder->counters.holders = HOLDERS_DENIED;
+    assert_line(report(rig, report_text), "Deadlocks: 1.");
 }
 
 static void missing_holders_are_explained(void **state) {
@@ -188,7 +231,7 @@ static void missing_holders_are_explained(void **state) {
     const char *text = report(rig, report_text);
     assert_line(text, "Deadlocks: unknown.");
     assert_line(text, "not looked for (holders=off)");
-    assert_lacks(text, "Held by");
+    assert_line(text, "Held by", "unknown: holders were not sampled");
     rig->recorder->counters.holders = HOLDERS_NO_MANAGEMENT;
     assert_contains(report(rig, report_text), "java.management");
     rig->recorder->counters.holders = HOLDERS_DENIED;
@@ -228,9 +271,12 @@ int main(void) {
         rig_test(collapsed_stacks_run_from_the_monitor_and_sum_to_the_total),
         cmocka_unit_test(collapsed_formats_are_chosen_by_the_ending),
         rig_test(collapsed_waiters_keep_time_whose_stack_was_not_kept),
-        rig_test(no_format_names_a_holder_from_too_few_samples),
+        rig_test(few_samples_give_no_shares_but_stay_in_the_stacks),
         rig_test(a_holder_of_less_than_half_is_not_called_most),
         rig_test(a_chain_is_followed_to_its_end),
+        rig_test(a_group_has_a_state_and_a_thread_only_if_its_samples_agree),
+        rig_test(lines_break_between_words_but_not_inside_a_name),
+        rig_test(colour_goes_by_what_a_line_is_and_not_by_its_words),
         rig_test(one_lock_at_two_sites_is_one_row),
         rig_test(one_hot_instance_is_told_from_many_cool_ones),
         rig_test(a_stall_is_dated_and_steady_contention_is_not),

@@ -127,7 +127,7 @@ static void a_holder_with_no_room_is_unattributed(void **state) {
     const struct site *site = rig_snapshot(rig)->sites.items;
     assert_amount(site->total, 21, 210);
     assert_int_equal(site->discarded_samples, 20);
-    assert_int_equal(culprits_attributed_ns(site), 0);
+    assert_int_equal(site->holders.count, 0);
 }
 
 static void a_deadlock_is_recorded_once_from_wherever_it_is_entered(void **state) {

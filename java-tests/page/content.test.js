@@ -9,9 +9,10 @@ pageTest('opens with the verdict, the totals and the worst lock', () => convert(
     await assertText(page, '#verdict', /60\.0% of blocked time .*com\.acme\.Log/);
     assert.deepEqual(await texts(page, '#totals dd'), ['10.0 s', '2,802', '1.0', '0', '0']);
     assert.deepEqual(await texts(page, '#rows td.share'), ['60.0%', '30.0%', '20.0%', '10.0%', '10.0%']);
-    await assertText(page, '#held-by', /80\.0%workersleeping.*Log\.java:8\)took the lock.*40 samples; 20\.0% unattr/);
-    await assertText(page, '#waiting', /33\.3%com\.acme\.Catalog\.browse\(Catalog\.java:16\)/);
-    assert.deepEqual(await texts(page, '#longest summary'), ['20 ms at 03:04:02.000 worker']);
+    await assertText(page, '#held-by', /40 samples; 20% unattr.*80%.*sleeping.*Log\.java:8\)took the lock.*worker/);
+    await assertText(page, '#waiting', /33%com\.acme\.Catalog\.browse\(Catalog\.java:16\)/);
+    assert.deepEqual(await texts(page, '#longest summary'),
+        ['20 ms at 03:04:02.000, worker, from Catalog.browse(Catalog.java:16)']);
     await assertText(page, '#notes', /Not measured/);
 });
 
@@ -33,11 +34,10 @@ pageTest('does not claim there was no deadlock with holders=off', () => {
 pageTest("shows a real JVM's deadlock and open waits above the table", () => record('Tangles', 'brief', '2'),
     async (page) => {
         await assertText(page, '.deadlock',
-            /Deadlock of 2 threads.*ann waits for workloads\.Tangles\$B @\w+, held by bob/);
+            /DEADLOCK of 2 threads.*ann waits for workloads\.Tangles\$B @\w+, held by bob/);
         await assertText(page, '.unfinished h2', /^Still blocked: 2 threads$/);
         const top = async (selector) => (await page.locator(selector).boundingBox()).y;
         assert.ok(await top('.deadlock') < await top('.unfinished') && await top('.unfinished') < await top('#locks'));
-        await page.locator('.deadlock summary').first().click();
         assert.match(await page.innerText('.deadlock'), /workloads\.Tangles\.nest\(Tangles\.java:\d+\)/);
     });
 
@@ -45,11 +45,14 @@ pageTest('gives no start to a wait that began before the recording', () => {
     const profile = shop();
     profile.unfinished.push({...profile.sites[3].longest[0], at_least: true, stack: null});
     return convert(profile);
-}, (page) => assertText(page, '.unfinished .indented', /^reaper for at least 500 ms$/));
+}, async (page) => {
+    await page.click('.unfinished summary');
+    await assertText(page, '.unfinished .thread', /^reaper, for at least 500 ms, since before 03:04:02\.000$/);
+});
 
 pageTest('has no empty table when nothing was contended', () => convert(new ProfileBuilder().json), async (page) => {
     assert.match(await page.innerText('#verdict'), /^No /);
-    assert.deepEqual(await texts(page, '#totals dd'), ['0 s', '0', '0', '0', '0']);
+    assert.deepEqual(await texts(page, '#totals dd'), ['0 s', '0', '0.00', '0', '0']);
     assert.equal(await page.locator('#ranking:visible, #detail:visible').count(), 0);
 });
 
@@ -57,11 +60,15 @@ pageTest('accounts for waits below the threshold', () => {
     const profile = shop({threshold_ns: MS / 2});
     profile.below_threshold = profile.sites[1].below_threshold = {waits: 900, blocked_ns: 90 * MS};
     return convert(profile);
-}, (page) => assertText(page, '#notes', /Not ranked: 90 ms in 900 shorter waits.*Cache\.get/));
+}, async (page) => {
+    await page.click('#notes summary');
+    await assertText(page, '#notes', /Not ranked: 90 ms in 900 shorter waits.*Cache\.get/);
+});
 
 pageTest('lists merged recordings, and leaves out the days between them',
     () => convert(shop(), shop({host: 'shop-2', start_unix_ms: START + 3 * 86400e3})), async (page) => {
-        await assertText(page, '#recordings', /2 recordings merged.*shop-1.*shop-2/);
+        await page.click('#recordings summary');
+        await assertText(page, '#recordings', /2 recordings added up.*shop-1.*shop-2/);
         assert.deepEqual((await texts(page, '#totals dd')).slice(0, 3), ['20.0 s', '5,604', '1.0']);
         assert.deepEqual(await texts(page, '#timeline .axis span'), ['2030-01-02 03:04:00', '2030-01-05 03:04:10']);
         await assertText(page, '#timeline .scale', /^6\.0 threads stuck$/);

@@ -30,13 +30,19 @@ function newFile(ending) {
 /** The page that `jlockprof report` makes of these profiles. */
 export function convert(...profiles) {
     const page = newFile('.html');
-    const inputs = profiles.map((profile) => {
-        const input = newFile('.json');
-        writeFileSync(input, JSON.stringify(profile));
-        return input;
-    });
-    execFileSync(join(build, 'jlockprof'), ['report', ...inputs, '-o', page], {stdio: 'pipe'});
+    report(...profiles.map(save), '-o', page);
     return page;
+}
+
+/** What `jlockprof report` prints for a profile's file. */
+export function report(...args) {
+    return execFileSync(join(build, 'jlockprof'), ['report', ...args], {stdio: 'pipe', encoding: 'utf8'});
+}
+
+export function save(profile) {
+    const file = newFile('.json');
+    writeFileSync(file, JSON.stringify(profile));
+    return file;
 }
 
 /** The page that the agent writes for a workload. */

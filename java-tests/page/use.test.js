@@ -38,9 +38,9 @@ pageTest('searches names, threads and stacks', shopPage, async (page) => {
 
 pageTest('moves through the table by keyboard', shopPage, async (page) => {
     await press(page, '/', 'ArrowDown', 'ArrowDown');
-    await assertText(page, '#detail > p', /at 2 sites/);
+    await assertText(page, '#sites', /^At.*Cache\.get.*Cache\.put/);
     await press(page, 'ArrowDown', 'ArrowDown');
-    await assertText(page, '#detail > p', /Cache\.put\(Cache\.java:20\)/);
+    await assertText(page, '#sites', /^Atcom\.acme\.Cache\.put\(Cache\.java:20\)$/);
     await press(page, 'ArrowLeft');
     assert.equal(await page.locator('#rows tr').count(), 3);
     await press(page, 'ArrowRight');
@@ -103,7 +103,7 @@ pageTest('draws few of 10,000 sites, and finds any', () => {
     await page.click('#more');
     assert.equal(await page.locator('#rows tr').count(), 200);
     await page.fill('#search', 'Site9876.');
-    await assertText(page, '#detail > h2', /^#9877 Lock9876$/);
+    await assertText(page, '#detail > h2', /^#9877 Lock9876: 1 instance, up to 1 thread queued$/);
 });
 
 pageTest('draws few of 10,000 stacks, and zooms down to one', () => {

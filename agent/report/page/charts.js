@@ -1,7 +1,7 @@
 // The timeline and the histogram. Pointing at a column, or the arrow keys, put its figures in the caption.
 import {el, fill, onKeys, withAttributes} from './dom.js';
-import {count, counted, duration, longDuration, percent, threadsStuck} from './format.js';
-import {clockOf, stretchesOf, sum} from './model.js';
+import {counted, duration, instant, percent, threadsStuck} from './format.js';
+import {stretchesOf, sum} from './model.js';
 
 const TIMELINE_COLUMNS = 100;
 const HISTOGRAM_COLUMNS = 80;
@@ -70,13 +70,16 @@ function spread(spans, {start, end}, steps) {
 /**
  * @param {Profile} profile
  * @param {Subject} subject
+ * @param {string} worst
  */
-export function timelineChart(profile, {sites, lock, parent}) {
+export function timelineChart(profile, {sites}, worst) {
     const stretches = stretchesOf(profile), spans = sites.flatMap((site) => site.timeline);
     if (spans.length === 0) return [el('p.muted', 'No timeline was kept.')];
     const recorded_ms = sum(stretches, ({start, end}) => end - start);
-    const second = clockOf(profile, 'second');
-    const moment = clockOf(profile, recorded_ms < 100e3 ? 'millisecond' : 'second');
+    const from = stretches[0].start, to = stretches[stretches.length - 1].end;
+    const second = (/** @type {number} */ unix_ms) => instant(unix_ms, to - from >= 86400e3 ? 'date' : 'second');
+    const moment = (/** @type {number} */ unix_ms) =>
+        to - from < 100e3 ? instant(unix_ms, 'millisecond') : second(unix_ms);
     const columns = stretches.flatMap((stretch, order) =>
         spread(spans, stretch, Math.ceil(TIMELINE_COLUMNS * (stretch.end - stretch.start) / recorded_ms))
             .map(({start, step_ms, blocked_ns}, index) => ({
@@ -84,20 +87,17 @@ export function timelineChart(profile, {sites, lock, parent}) {
                 text: `${moment(start)}: ${threadsStuck(blocked_ns, step_ms * 1e6)} threads stuck`,
                 afterGap: order > 0 && index === 0,
             })));
-    const {busiest} = lock, busiest_ns = (busiest.end_unix_ms - busiest.start_unix_ms) * 1e6;
-    const worst = parent || busiest_ns === 0 ? '' : `Worst from ${second(busiest.start_unix_ms)} for ` +
-        `${longDuration(busiest_ns)}, with ${threadsStuck(busiest.blocked_ns, busiest_ns)} threads stuck on average.`;
     return columnChart({
         name: 'Threads stuck over time',
         columns,
         scale: (threads) => `${threadsStuck(threads, 1)} threads stuck`,
-        ticks: [{at: 0, text: second(stretches[0].start)}, {at: 1, text: second(stretches[stretches.length - 1].end)}],
-        caption: worst + (stretches.length > 1 ? ' Time between recordings is left out.' : ''),
+        ticks: [{at: 0, text: second(from)}, {at: 1, text: second(to)}],
+        caption: worst + (stretches.length > 1 ? '; time between recordings is left out' : ''),
     });
 }
 
 /** @param {Subject} subject */
-export function histogramChart({sites, figures}) {
+export function histogramChart({sites, figures, row: {cells = []}}) {
     const buckets = sites.flatMap((site) => site.histogram).map(([low_ns, waits]) =>
         ({low_ns: Math.max(low_ns, 1), doubling: Math.floor(Math.log2(Math.max(low_ns, 1))), waits}));
     if (buckets.length === 0) return [el('p.muted', 'No histogram was kept.')];
@@ -121,7 +121,6 @@ export function histogramChart({sites, figures}) {
         ticks: Array.from({length: 13}, (_, power) =>
             ({at: (Math.log2(10 ** power) - first) / doublings, text: duration(10 ** power)}))
             .filter(({at}) => at >= 0 && at <= 1),
-        caption: `Of ${count(figures.waits)}, half took up to ${duration(figures.p50_ns)} ` +
-            `and 99% up to ${duration(figures.p99_ns)}.`,
+        caption: `Of ${cells[2]}, half took up to ${cells[3]} and 99% up to ${cells[4]}.`,
     });
 }

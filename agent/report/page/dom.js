@@ -1,6 +1,6 @@
 // The only way that text reaches the document: as text nodes and attribute values, never as markup.
 
-/** @typedef {Node | string | null | false} Child */
+/** @typedef {Node | string | null | undefined | false} Child */
 
 /**
  * Spells out controls and the marks that reverse the direction of text, as the text report does.
@@ -12,7 +12,7 @@ export function visible(text) {
 }
 
 /**
- * Replaces what is in an element. Null and false stand for nothing.
+ * Replaces what is in an element. Null, undefined and false stand for nothing.
  * @param {HTMLElement} parent
  * @param {(Child | Child[])[]} children
  */

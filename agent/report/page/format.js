@@ -1,13 +1,5 @@
-// Figures and names, worded as in the text report.
+// Figures for what only the page has: the charts' and flame graphs' readings.
 
-/** @type {Record<string, string>} */
-const LABELS = {
-    class_init: ' (class initialisation lock)',
-    wait_reentry: ' (re-entry after wait)',
-    overflow: ' sites that did not fit in memory',
-    read_lock: ' (read lock)',
-    write_lock: ' (write lock)',
-};
 const GROUPED = new Intl.NumberFormat('en-US');
 
 /** @param {number} value */
@@ -35,23 +27,9 @@ function inUnit(value, unit) {
 export function duration(ns) {
     if (ns === 0) return '0 s';
     if (ns < 1e3) return inUnit(ns, 'ns');
-    if (ns < 999.5e3) return inUnit(ns / 1e3, 'µs');
+    if (ns < 999.5e3) return inUnit(ns / 1e3, 'us');
     if (ns < 999.5e6) return inUnit(ns / 1e6, 'ms');
     return ns < 3600e9 ? inUnit(ns / 1e9, 's') : inUnit(ns / 3600e9, 'h');
-}
-
-/** @param {number} ns */
-export function longDuration(ns) {
-    const seconds = Math.floor(ns / 1e9), minutes = Math.floor(seconds / 60), hours = Math.floor(minutes / 60);
-    if (seconds === 0) return duration(ns);
-    if (seconds < 120) return `${(ns / 1e9).toFixed(1)} s`;
-    if (hours === 0) return `${minutes} min ${seconds % 60} s`;
-    return hours < 24 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} d ${hours % 24} h`;
-}
-
-/** @param {number} size_bytes */
-export function bytes(size_bytes) {
-    return size_bytes < 2 ** 20 ? inUnit(size_bytes / 2 ** 10, 'KiB') : inUnit(size_bytes / 2 ** 20, 'MiB');
 }
 
 /**
@@ -83,40 +61,4 @@ export function threadsStuck(blocked_ns, length_ns) {
 export function instant(unix_ms, style) {
     const text = new Date(Math.min(unix_ms, Date.UTC(9999, 11, 31))).toISOString().replace('T', ' ');
     return style === 'date' ? text.slice(0, 19) : text.slice(11, style === 'second' ? 19 : 23);
-}
-
-/** @param {string} name */
-export function withoutPackage(name) {
-    return name.slice(name.lastIndexOf('.') + 1);
-}
-
-/**
- * @param {Frame} frame
- * @param {string} [className]
- */
-export function frameText(frame, className = frame.class) {
-    if (frame.class === '') return frame.method;
-    const file = frame.native ? 'Native Method' : frame.file ?? 'Unknown Source';
-    return `${className}.${frame.method}(${file}${frame.line === null ? '' : `:${frame.line}`})`;
-}
-
-/** @param {Frame} frame */
-export function shortFrameText(frame) {
-    return frameText(frame, withoutPackage(frame.class));
-}
-
-/** @param {SiteKey} key */
-export function labelText(key) {
-    return LABELS[key.label ?? key.kind] ?? '';
-}
-
-/** @param {Subject} subject */
-export function lockText({figures, sites}) {
-    const field = figures.field === null ? '' : `, field ${figures.field.split('.').slice(-2).join('.')}`;
-    return figures.monitor_class + (sites.length === 1 ? labelText(sites[0]) : '') + field;
-}
-
-/** @param {Wait} wait */
-export function waitLength(wait) {
-    return (wait.at_least ? 'at least ' : '') + longDuration(wait.blocked_ns);
 }

@@ -2,7 +2,6 @@
 import {showDetail} from './detail.js';
 import {byId, fill} from './dom.js';
 import {subjectsOf} from './model.js';
-import {showStuck} from './stuck.js';
 import {showSummary} from './summary.js';
 import {LockTable} from './table.js';
 
@@ -30,7 +29,6 @@ function readProfile() {
 /** @param {Profile} profile */
 function showProfile(profile) {
     showSummary(profile);
-    showStuck(profile);
     byId('ranking').hidden = byId('detail').hidden = profile.locks.length === 0;
     const {search} = new LockTable(profile, subjectsOf(profile), (subject) => showDetail(profile, subject));
     document.addEventListener('keydown', (event) => {

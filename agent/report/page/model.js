@@ -1,5 +1,5 @@
-// What the page works out from the profile. Nothing here touches the document.
-import {frameText, instant, labelText} from './format.js';
+// What the page's table and charts need of the profile. Nothing here touches the document.
+import {plainText} from './items.js';
 
 /**
  * @template T
@@ -34,26 +34,14 @@ export function largerFirst(a, b) {
     return b.blocked_ns - a.blocked_ns;
 }
 
-/**
- * Blocked time for each name, largest first.
- * @template {{blocked_ns: number}} T
- * @param {T[]} items
- * @param {(item: T) => string} nameOf
- */
-export function sharesBy(items, nameOf) {
-    return [...groupBy(items, nameOf)]
-        .map(([name, group]) => ({name, blocked_ns: sum(group, (item) => item.blocked_ns)}))
-        .sort(largerFirst);
-}
-
 /** @param {Profile} profile */
 export function subjectsOf(profile) {
     return profile.locks.map((lock, index) => {
-        const sites = lock.sites.map((site) => profile.sites[site]);
+        const sites = lock.sites.map((site) => profile.sites[site]), view = profile.view.locks[index];
         /** @type {Subject} */
-        const parent = {rank: index + 1, lock, figures: lock, sites, parts: [], parent: null};
-        if (sites.length > 1)
-            parent.parts = sites.map((site) => ({...parent, figures: site, sites: [site], parts: [], parent}));
+        const parent = {...view, rank: index + 1, lock, figures: lock, sites, parts: [], parent: null};
+        parent.parts = view.parts.map((part, at) =>
+            ({...parent, ...part, figures: sites[at], sites: [sites[at]], parts: [], parent}));
         return parent;
     });
 }
@@ -74,42 +62,20 @@ export function stretchesOf(profile) {
 }
 
 /**
- * Returns a function that words an instant, with its date only if the time of day would be ambiguous.
- * @param {Profile} profile
- * @param {'second' | 'millisecond'} style
- */
-export function clockOf(profile, style) {
-    const stretches = stretchesOf(profile);
-    const days = (stretches[stretches.length - 1].end - stretches[0].start) / 86400e3;
-    return (/** @type {number} */ unix_ms) => instant(unix_ms, days >= 1 ? 'date' : style);
-}
-
-/**
- * The innermost application frame of a stack; failing that, the caller of its top frame.
- * @param {Profile} profile
- * @param {Stack} stack
- */
-export function callerOf(profile, stack) {
-    if (!stack?.length) return null;
-    const own = stack.find((frame, at) => at > 0 && profile.frames[frame].application);
-    return profile.frames[own ?? stack[1] ?? stack[0]];
-}
-
-/**
- * Returns a test for sites that hold every word of the query, in a name or in a waiter's or holder's stack.
+ * Returns a test for the sites that `--filter` would keep for each word of the query.
  * @param {Profile} profile
  * @param {string} query
  */
-export function siteMatcher(profile, query) {
-    const tests = query.toLowerCase().split(/\s+/).filter(Boolean).map((word) => {
-        const has = (/** @type {string | null} */ text) => text !== null && text.toLowerCase().includes(word);
-        const frames = profile.frames.map((frame) => has(frameText(frame)));
-        const inStack = (/** @type {{stack: Stack}} */ {stack}) => stack?.some((frame) => frames[frame]);
-        return (/** @type {Site} */ site) =>
-            has(site.monitor_class + labelText(site)) || has(site.field) || has(frameText(site)) ||
-            site.threads.some(({name}) => has(name)) || site.longest.some(({thread}) => has(thread)) ||
-            site.stacks.some(inStack) ||
-            site.holders.some(({chain}) => chain.some((link) => has(link.thread) || inStack(link)));
+export function siteMatcher({view}, query) {
+    const lower = (/** @type {string} */ text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+    const tests = lower(query).split(/\s+/).filter(Boolean).map((word) => {
+        const has = (/** @type {string} */ text) => {
+            let at = 0;
+            return word.split('*').every((piece) => (at = lower(text).indexOf(piece, at)) >= 0 &&
+                (at += piece.length) >= 0);
+        };
+        const frames = view.frames.map((frame) => has(plainText(frame)));
+        return (/** @type {string | number} */ term) => typeof term === 'number' ? frames[term] : has(term);
     });
-    return (/** @type {Site} */ site) => tests.every((test) => test(site));
+    return (/** @type {Subject} */ {terms}) => tests.every((test) => terms.some(test));
 }

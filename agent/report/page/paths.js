@@ -1,5 +1,5 @@
 // Turns the stacks of waiters and of holders into the paths of a flame graph. Both sum to the blocked time.
-import {frameText, withoutPackage} from './format.js';
+import {plainText} from './items.js';
 import {sum} from './model.js';
 
 export class PathMaker {
@@ -9,6 +9,7 @@ export class PathMaker {
      */
     constructor(profile, everyFrame) {
         this.frames = profile.frames;
+        this.texts = profile.view.frames;
         this.everyFrame = everyFrame;
         /** @type {Map<string | number, Step>} */
         this.known = new Map();
@@ -34,8 +35,8 @@ export class PathMaker {
         if (!step) {
             const note = tookLock ? ' (took the lock)' : '', line = frame.line === null ? '' : `:${frame.line}`;
             step = {
-                name: `${frame.class && `${withoutPackage(frame.class)}.`}${frame.method}${line}${note}`,
-                full: frameText(frame) + note,
+                name: `${frame.class && `${frame.class.split('.').at(-1)}.`}${frame.method}${line}${note}`,
+                full: plainText(this.texts[index]) + note,
                 kind: tookLock ? 'lock' : frame.application ? 'application' : 'library',
             };
             this.known.set(key, step);

@@ -1,6 +1,7 @@
 // The table of locks and their sites: sorting, searching and selection. Rows are drawn a batch at a time.
 import {button, byId, el, fill, meter, onKeys, withAttributes} from './dom.js';
-import {count, counted, duration, labelText, lockText, percent, shortFrameText} from './format.js';
+import {count, counted} from './format.js';
+import {drawText, plainText} from './items.js';
 import {siteMatcher} from './model.js';
 
 const ROWS_AT_ONCE = 100;
@@ -9,7 +10,7 @@ const SITES_OPEN_AT_FIRST = 5;
 /** @typedef {{title: string, value: (subject: Subject) => number | string}} Column */
 /** @type {Column[]} */
 const COLUMNS = [
-    {title: 'Lock, and where threads waited', value: (s) => s.parent ? shortFrameText(s.sites[0]) : lockText(s)},
+    {title: 'Lock, and where threads waited', value: (s) => plainText(s.row.text)},
     {title: 'Blocked', value: (s) => s.figures.blocked_ns},
     {title: 'Waits', value: (s) => s.figures.waits},
     {title: 'p50', value: (s) => s.figures.p50_ns},
@@ -18,12 +19,9 @@ const COLUMNS = [
 ];
 
 /** @param {Subject} subject */
-function nameCell(subject) {
-    const site = subject.sites[0];
-    if (subject.parent) return el('td.name', el('code', shortFrameText(site) + labelText(site)));
-    return el('td.name', subject.parts.length > 0 && el('span.twisty'), el('b', lockText(subject)), ' ',
-        subject.parts.length > 0 ? el('span.muted', `at ${counted(subject.parts.length, 'site')}`)
-            : el('code.muted', shortFrameText(site)));
+function nameCell({row, parts, parent}) {
+    return el('td.name', parts.length > 0 && el('span.twisty'), el(parent ? 'span' : 'b', drawText(row.text)),
+        (row.children ?? []).flatMap((place) => [' ', el('span.muted', drawText(place.text))]));
 }
 
 export class LockTable {
@@ -41,7 +39,8 @@ export class LockTable {
         this.descending = true;
         this.limit = ROWS_AT_ONCE;
         this.open = new Set(locks.filter(({parts}) => parts.length > 0 && parts.length <= SITES_OPEN_AT_FIRST));
-        this.matching = new Set(profile.sites);
+        this.sites = locks.flatMap((lock) => lock.parts.length > 0 ? lock.parts : [lock]);
+        this.matching = new Set(this.sites);
         /** @type {Subject[]} In the order shown, including those beyond the limit. */
         this.rows = [];
         /** @type {Subject | null} */
@@ -79,10 +78,10 @@ export class LockTable {
     }
 
     filter() {
-        this.matching = new Set(this.profile.sites.filter(siteMatcher(this.profile, this.search.value)));
-        if (this.matching.size < this.profile.sites.length)
+        this.matching = new Set(this.sites.filter(siteMatcher(this.profile, this.search.value)));
+        if (this.matching.size < this.sites.length)
             for (const lock of this.locks)
-                if (lock.parts.length > 0 && lock.sites.some((site) => this.matching.has(site))) this.open.add(lock);
+                if (lock.parts.some((site) => this.matching.has(site))) this.open.add(lock);
         this.restart();
     }
 
@@ -108,14 +107,14 @@ export class LockTable {
     /** @param {Subject[]} subjects */
     shownOf(subjects) {
         const sign = this.descending ? -1 : 1;
-        return subjects.filter(({sites}) => sites.some((site) => this.matching.has(site)))
+        return subjects.filter((subject) => [subject, ...subject.parts].some((site) => this.matching.has(site)))
             .map((subject) => ({subject, value: this.column.value(subject)}))
             .sort((a, b) => a.value < b.value ? -sign : a.value > b.value ? sign : 0)
             .map(({subject}) => subject);
     }
 
     arrange() {
-        const locks = this.shownOf(this.locks), all = this.profile.sites.length;
+        const locks = this.shownOf(this.locks), all = this.sites.length;
         this.rows = locks.flatMap((lock) => this.open.has(lock) ? [lock, ...this.shownOf(lock.parts)] : [lock]);
         this.headings.forEach((heading, index) => withAttributes(heading, {
             'aria-sort': COLUMNS[index] !== this.column ? 'none' : this.descending ? 'descending' : 'ascending',
@@ -136,12 +135,11 @@ export class LockTable {
 
     /** @param {Subject} subject */
     row(subject) {
-        const {figures} = subject, whole_ns = this.profile.totals.blocked_ns;
+        const [blocked, share, ...rest] = subject.row.cells ?? [];
         const row = el('tr', el('td.rank', !subject.parent && count(subject.rank)), nameCell(subject),
-            el('td', duration(figures.blocked_ns)),
-            el('td.share', meter(figures.blocked_ns / whole_ns), el('span', percent(figures.blocked_ns, whole_ns))),
-            el('td', count(figures.waits)),
-            [figures.p50_ns, figures.p99_ns, figures.max_ns].map((ns) => el('td', duration(ns))));
+            el('td', blocked),
+            el('td.share', meter(subject.figures.blocked_ns / this.profile.totals.blocked_ns), el('span', share)),
+            rest.map((cell) => el('td', cell)));
         withAttributes(row, {'aria-level': subject.parent ? 2 : 1});
         if (subject.parts.length > 0) withAttributes(row, {'aria-expanded': this.open.has(subject)});
         row.addEventListener('click', ({target}) => {

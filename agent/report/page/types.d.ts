@@ -1,90 +1,53 @@
-// The parts of the JSON profile (docs/json.md) that the page reads, and the page's own view of it.
+// The parts of the JSON profile (docs/json.md) that the page reads, and the view (report/view.h) that comes with it.
 
-interface Amount { waits: number; blocked_ns: number }
-interface Frame { class: string; method: string; file: string | null; line: number | null; native: boolean }
-interface SiteKey extends Frame { kind: string; label: string | null; monitor_class: string }
 interface Span { start_unix_ms: number; end_unix_ms: number; blocked_ns: number }
-interface Link { thread: string; state: string; monitor_class: string; lock_frame: number | null }
+interface Figures { waits: number; blocked_ns: number; p50_ns: number; p99_ns: number; max_ns: number }
+interface RankedLock extends Figures { sites: number[]; culprits: unknown[] }
 type Stack = number[] | null;
 
-interface Wait extends SiteKey {
-    thread: string;
-    instance: number;
-    start_unix_ms: number;
-    blocked_ns: number;
-    at_least: boolean;
-    stack: Stack;
-}
-
-interface Figures extends Amount {
-    monitor_class: string;
-    field: string | null;
-    p50_ns: number;
-    p99_ns: number;
-    max_ns: number;
-    thread_count: number;
-    instance_count: number;
-    peak_queue: number;
-    holder_samples: number;
-    discarded_samples: number;
-    unattributed_ns: number;
-}
-
-interface Site extends SiteKey, Figures {
-    caller: string | null;
-    skipped_stacks?: number;
-    below_threshold: Amount;
+interface Site extends Figures {
     histogram: [number, number][];
-    stacks: (Amount & { stack: Stack })[];
-    threads: (Amount & { name: string })[];
-    longest: Wait[];
-    holders: { blocked_ns: number; chain: (Link & { stack: Stack })[] }[];
+    stacks: { blocked_ns: number; stack: Stack }[];
+    holders: { blocked_ns: number; chain: { monitor_class: string; lock_frame: number | null; stack: Stack }[] }[];
     timeline: Span[];
 }
 
-interface RankedLock extends Figures {
-    sites: number[];
-    busiest: Span;
-    culprits: { blocked_ns: number; chain: (Link & { frames: string[] })[] }[];
+/** Words, or a name: with a package it is a class or a frame, and without, a thread. */
+type Piece = string | { package?: string; name: string };
+interface StackLine { frame: number; remark?: string; took_lock?: boolean }
+
+interface Item {
+    kind: string;
+    text: Piece[];
+    label?: string;
+    folded?: boolean;
+    /** A bare number is a folded frame. */
+    stack?: (StackLine | number)[];
+    cells?: string[];
+    children?: Item[];
 }
 
-interface Recording {
-    application: string;
-    host: string;
-    jvm: string;
-    pid: number;
-    holders: string;
-    start_unix_ms: number;
-    written_unix_ms: number;
-    duration_ns: number;
-    threshold_ns: number;
-    memory_bytes: number;
-    memory_limit_bytes: number;
-    pause_ns: number;
-    lost_waits: number;
-}
+/** A lock, with a part for each site if it has several. A site is found by its terms: names, and numbers of frames. */
+interface LockView { row: Item; section: Item; terms: (string | number)[]; parts: LockView[] }
 
 interface Profile {
-    recordings: Recording[];
-    verdict: string[];
-    notes: string[];
-    totals: Amount;
-    below_threshold: Amount;
+    recordings: { start_unix_ms: number; written_unix_ms: number }[];
+    totals: { blocked_ns: number };
     sites: Site[];
-    below_threshold_sites: Site[];
     locks: RankedLock[];
-    unfinished: Wait[];
-    deadlocks: { seen_unix_ms: number; threads: (Wait & { held_by: string })[] }[];
-    frames: (Frame & { application: boolean })[];
+    unfinished: unknown[];
+    deadlocks: unknown[];
+    frames: { class: string; method: string; line: number | null; application: boolean }[];
+    view: Record<'headings' | 'total' | 'unranked' | 'verdict' | 'deadlocks' | 'open_waits' | 'notes' | 'footers', Item>
+        & { locks: LockView[]; frames: Piece[][] };
 }
 
 /** What a row of the table stands for: a lock, or one of its sites. */
-interface Subject {
+interface Subject extends LockView {
     rank: number;
     lock: RankedLock;
     figures: Figures;
     sites: Site[];
-    /** A subject for each site, if this is a lock with several. */
     parts: Subject[];
     parent: Subject | null;
 }

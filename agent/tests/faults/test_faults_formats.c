@@ -1,8 +1,8 @@
 /* Allocations fail while profiles are read, combined and written: the result is whole, or there is an error. */
 #include "cli/load.h"
 #include "profile/combine.h"
-#include "profile/filter.h"
 #include "report/diff_text.h"
+#include "report/filter.h"
 #include "tests/faults/faults.h"
 #include "tests/shelf.h"
 
@@ -59,7 +59,7 @@ static void write_diff(const struct profile *profile, const struct report_settin
     struct profile before = *profile;
     before.sites.count = 1;
     struct diff diff = diff_profiles(&before, profile, 10, &arena);
-    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 20}, out);
+    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 20, false}, out);
     buffer_fail(out, arena.failed ? ENOMEM : 0);
     arena_free(&arena);
 }

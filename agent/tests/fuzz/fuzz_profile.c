@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/load.h"
 #include "profile/combine.h"
-#include "profile/filter.h"
 #include "report/diff_text.h"
+#include "report/filter.h"
 #include "report/report.h"
 #include "tests/fuzz/properties.h"
 
@@ -51,7 +51,7 @@ static void compare(const struct profile *before, const struct profile *after) {
     struct arena arena = {0};
     struct buffer text = {0};
     struct diff diff = diff_profiles(before, after, 10, &arena);
-    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 20}, &text);
+    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 20, false}, &text);
     require(text.error == 0 && fuzz_is_printable(buffer_string(&text), "\n"));
     buffer_finish(&text);
     arena_free(&arena);

@@ -1,6 +1,9 @@
-#include "profile/filter.h"
+#include "report/filter.h"
 
 #include "base/text.h"
+#include "report/phrase.h"
+
+#include <string.h>
 
 bool filter_matches(const char *pattern, const char *text) {
     /* Each piece between stars takes its first occurrence, which leaves the most text for the others. */
@@ -21,18 +24,57 @@ bool filter_matches(const char *pattern, const char *text) {
     return true;
 }
 
+static void add_terms(struct buffer *terms, const char *name, const struct stack *stack) {
+    if (name != NULL && *name != '\0')
+        buffer_add(terms, &(struct filter_term){name, NULL}, sizeof(struct filter_term));
+    for (size_t i = 0; stack != NULL && i < stack->depth; i++)
+        buffer_add(terms, &(struct filter_term){NULL, stack->frames[i]}, sizeof(struct filter_term));
+}
+
+static int by_term(const void *left, const void *right) {
+    const struct filter_term *a = left, *b = right;
+    return a->frame != b->frame ? frame_compare(a->frame, b->frame) : text_compare(a->name, b->name);
+}
+
+static void drop_repeat(void *term, const void *repeat) {
+    (void)term, (void)repeat;
+}
+
+filter_terms filter_terms_of(const struct site *site, struct arena *arena) {
+    struct buffer all = {0};
+    buffer_add(&all, &(struct filter_term){NULL, site->key.frame}, sizeof(struct filter_term));
+    add_terms(&all, site->key.monitor_class, NULL);
+    add_terms(&all, phrase_label(&site->key), NULL);
+    add_terms(&all, site->field, NULL);
+    for (size_t i = 0; i < site->stacks.count; i++)
+        add_terms(&all, NULL, site->stacks.items[i].stack);
+    for (size_t i = 0; i < site->threads.count; i++)
+        add_terms(&all, site->threads.items[i].name, NULL);
+    for (size_t i = 0; i < site->longest.count; i++)
+        add_terms(&all, site->longest.items[i].thread, site->longest.items[i].stack);
+    for (size_t i = 0; i < site->holders.count; i++) {
+        const struct holder *holder = site->holders.items[i].holder;
+        for (size_t j = 0; j < holder->length; j++)
+            add_terms(&all, holder->links[j].thread, holder->links[j].stack);
+    }
+    filter_terms terms;
+    size_t size = sizeof *terms.items, count = array_fold(all.data, all.size / size, size, by_term, drop_repeat);
+    if (ARRAY_TAKE(arena, terms, count) > 0)
+        memcpy(terms.items, all.data, count * size);
+    arena->failed |= buffer_finish(&all) != 0;
+    return terms;
+}
+
 struct filter {
     const char *pattern;
     struct buffer text;
+    struct arena *arena;
     ARRAY(struct site_key) kept; /* in order */
 };
 
 static bool frame_matches(struct filter *filter, const struct frame *frame) {
     buffer_clear(&filter->text);
-    buffer_format(&filter->text, "%s.%s(%s", frame->class_name, frame->method, frame->file != NULL ? frame->file : "");
-    if (frame->line != LINE_UNKNOWN)
-        buffer_format(&filter->text, ":%d", (int)frame->line);
-    buffer_char(&filter->text, ')');
+    phrase_frame(&filter->text, frame, FRAME_FULL);
     return filter_matches(filter->pattern, buffer_string(&filter->text));
 }
 
@@ -41,14 +83,11 @@ static bool key_matches(struct filter *filter, const struct site_key *key) {
 }
 
 static bool site_matches(struct filter *filter, const struct site *site) {
-    if (key_matches(filter, &site->key) || (site->field != NULL && filter_matches(filter->pattern, site->field)))
-        return true;
-    for (size_t i = 0; i < site->stacks.count; i++) {
-        const struct stack *stack = site->stacks.items[i].stack;
-        for (size_t j = 0; stack != NULL && j < stack->depth; j++)
-            if (frame_matches(filter, stack->frames[j]))
-                return true;
-    }
+    filter_terms terms = filter_terms_of(site, filter->arena);
+    for (size_t i = 0; i < terms.count; i++)
+        if (terms.items[i].frame != NULL ? frame_matches(filter, terms.items[i].frame)
+                                         : filter_matches(filter->pattern, terms.items[i].name))
+            return true;
     return false;
 }
 
@@ -78,7 +117,7 @@ static bool deadlock_stays(struct filter *filter, const struct deadlock *deadloc
     } while (0)
 
 void filter_profile(struct profile *profile, const char *pattern) {
-    struct filter filter = {.pattern = pattern};
+    struct filter filter = {.pattern = pattern, .arena = &profile->arena};
     KEEP(profile->sites, site_matches);
     ARRAY_TAKE(&profile->arena, filter.kept, profile->sites.count);
     if (filter.kept.items != NULL) {

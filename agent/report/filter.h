@@ -1,0 +1,26 @@
+/* Narrowing a profile to the sites that a pattern names. Sites stay whole, so their figures stay exact. */
+#ifndef JLOCKPROF_REPORT_FILTER_H
+#define JLOCKPROF_REPORT_FILTER_H
+
+#include "profile/profile.h"
+
+/* Whether pattern is part of text, ignoring the case of ASCII letters. A * in it stands for any text. */
+bool filter_matches(const char *pattern, const char *text);
+
+/* A name, or else a frame, which reads as it does in reports. */
+struct filter_term {
+    const char *name;
+    const struct frame *frame;
+};
+
+typedef ARRAY(struct filter_term) filter_terms;
+
+/* What a site is found by, here and in the page's search: its lock's class, label and field, and the threads and
+ * frames of its waiters and holders. Each comes once. */
+filter_terms filter_terms_of(const struct site *site, struct arena *arena);
+
+/* Keeps the sites with a term that matches, their open waits, and the deadlocks that they are part of. The caller
+ * checks the arena. */
+void filter_profile(struct profile *profile, const char *pattern);
+
+#endif

@@ -1,0 +1,115 @@
+/* What a report says: every sentence, figure, fold and choice of frame, as trees of items. The text report (text.c) and
+ * the page (through view_json.c) only lay them out. A view borrows its profile and owns its items. For one thread. */
+#ifndef JLOCKPROF_REPORT_VIEW_H
+#define JLOCKPROF_REPORT_VIEW_H
+
+#include "profile/locks.h"
+#include "report/json_writer.h"
+#include "report/numbering.h"
+#include "report/phrase.h"
+
+enum view_kind {
+    VIEW_LINE,
+    VIEW_FINDING, /* a sentence of the verdict */
+    VIEW_ALARM,   /* one that cannot wait */
+    VIEW_NOTE,
+    VIEW_SMALL_PRINT,
+    VIEW_DEADLOCK,
+    VIEW_UNFINISHED,
+    VIEW_WAIT,    /* the lock that some threads wait for */
+    VIEW_THREAD,  /* one of them */
+    VIEW_SECTION, /* on one lock or site; the next five are its parts */
+    VIEW_SITES,
+    VIEW_WHEN,
+    VIEW_HOLDERS,
+    VIEW_WAITERS,
+    VIEW_LONGEST,
+    VIEW_ENTRY, /* of a part */
+    VIEW_SHARE, /* labelled with a percentage */
+    VIEW_CHAIN, /* leads from a holder to the next */
+    VIEW_KIND_COUNT
+};
+
+/* A thread's name, a class or a frame in an item's text. The package, if any, ends at `name`. */
+struct view_span {
+    size_t from, name, to;
+    bool thread;
+    struct view_span *next;
+};
+
+struct view_frame {
+    const struct frame *frame;
+    const char *remark; /* "sleeping", or NULL */
+    bool took_lock, folded;
+};
+
+/* It reads in this order: label, text, stack, children. Any of them may be empty. */
+struct view_item {
+    enum view_kind kind;
+    struct figure label;
+    const char *text;
+    struct view_span *spans;
+    ARRAY(struct figure) cells; /* for a table */
+    ARRAY(struct view_frame) stack;
+    bool folded; /* its stack and children are shown only on request */
+    struct view_item *children, *last_child, *next;
+};
+
+struct view {
+    const struct profile *profile;
+    bool unfoldable; /* the reader can open folds; if not, they are left empty */
+    struct recording run;
+    struct amount total;
+    locks locks;
+    struct buffer text; /* of the next item */
+    struct view_span *spans, *last_span;
+    struct arena arena, lock_arena;
+    struct view_item spare; /* stands for the items that there was no memory for */
+};
+
+void view_open(struct view *view, const struct profile *profile, bool unfoldable);
+/* Frees the items made so far, so that a long report need not be in memory at once. */
+void view_forget(struct view *view);
+/* Returns 0, or ENOMEM if some item was incomplete. */
+int view_close(struct view *view);
+
+/* The parts of a report. A list comes as the children of an empty item. */
+struct view_item *view_headings(struct view *view); /* the application, then the recording */
+struct view_item *view_total(struct view *view);    /* cells: blocked, waits, threads stuck, still blocked, deadlocks */
+struct view_item *view_unranked(struct view *view);
+struct view_item *view_verdict(struct view *view);
+struct view_item *view_deadlocks(struct view *view);
+struct view_item *view_open_waits(struct view *view, size_t most_groups);
+struct view_item *view_notes(struct view *view);
+struct view_item *view_footers(struct view *view);
+/* For these two, site is one of the lock's, or its sum. A row's cells: blocked, share, waits, p50, p99, max. */
+struct view_item *view_row(struct view *view, const struct lock *lock, const struct site *site);
+struct view_item *view_section(struct view *view, size_t rank, const struct lock *lock, const struct site *site);
+
+/* Writes them all as the page's field "view": see page/types.d.ts. No frame may be numbered after it. */
+void view_put_json(struct view *view, struct json_writer *json, struct numbering *frames);
+
+/* To make an item, write to view->text, directly or with these five, and then call one of the three after them. */
+void view_thread(struct view *view, const char *before, const char *name);
+void view_class(struct view *view, const char *before, const char *name);
+void view_frame(struct view *view, const char *before, const struct frame *frame, enum frame_style style);
+void view_monitor(struct view *view, const char *before, const struct site_key *key);
+/* The monitor, and where threads waited for it. */
+void view_place(struct view *view, const char *before, const struct site_key *key);
+/* Never NULL. parent may be. */
+struct view_item *view_add(struct view *view, struct view_item *parent, enum view_kind kind);
+/* Ends the text with these words first. */
+struct view_item *view_say(struct view *view, struct view_item *parent, enum view_kind kind, const char *format, ...)
+    PRINTF_LIKE(4);
+/* Adds a folded item, and makes it the parent. Returns whether to go on and fill it. */
+bool view_fold(struct view *view, struct view_item **parent, enum view_kind kind);
+
+void view_cells(struct view *view, struct view_item *item, size_t count, const struct figure *cells);
+/* Gives the item a stack, of which it shows the first at_top frames, the last, the one at lock_frame (-1 for none)
+ * and a few of the application's. */
+void view_stack(struct view *view, struct view_item *item, const struct frame *const *frames, size_t count,
+                size_t at_top, int64_t lock_frame);
+/* Gives the item the waiter's stack, or its site's frame if that was not kept. */
+void view_wait_stack(struct view *view, struct view_item *item, const struct thread_wait *wait);
+
+#endif

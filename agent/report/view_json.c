@@ -1,0 +1,129 @@
+#include "report/filter.h"
+#include "report/view.h"
+
+static const char *const kind_names[VIEW_KIND_COUNT] = {
+    [VIEW_LINE] = "line",        [VIEW_FINDING] = "finding",   [VIEW_ALARM] = "finding",         [VIEW_NOTE] = "note",
+    [VIEW_SMALL_PRINT] = "note", [VIEW_DEADLOCK] = "deadlock", [VIEW_UNFINISHED] = "unfinished", [VIEW_WAIT] = "wait",
+    [VIEW_THREAD] = "thread",    [VIEW_SECTION] = "section",   [VIEW_SITES] = "sites",           [VIEW_WHEN] = "when",
+    [VIEW_HOLDERS] = "holders",  [VIEW_WAITERS] = "waiters",   [VIEW_LONGEST] = "longest",       [VIEW_ENTRY] = "entry",
+    [VIEW_SHARE] = "portion",    [VIEW_CHAIN] = "chain"};
+
+struct writer {
+    struct view *view;
+    struct json_writer *json;
+    struct numbering *frames;
+};
+
+static void put_piece(const struct writer *writer, const char *key, const char *text, size_t length) {
+    buffer_add(&writer->view->text, text, length);
+    json_put_string(writer->json, key, buffer_string(&writer->view->text));
+    buffer_clear(&writer->view->text);
+}
+
+static void put_text(const struct writer *writer, const char *key, const struct view_item *item) {
+    size_t at = 0;
+    json_put_open(writer->json, key, '[');
+    for (const struct view_span *span = item->spans; span != NULL; at = span->to, span = span->next) {
+        if (span->from > at)
+            put_piece(writer, NULL, item->text + at, span->from - at);
+        json_put_open(writer->json, NULL, '{');
+        if (!span->thread)
+            put_piece(writer, "package", item->text + span->from, span->name - span->from);
+        put_piece(writer, "name", item->text + span->name, span->to - span->name);
+        json_put_close(writer->json, '}');
+    }
+    if (item->text[at] != '\0')
+        json_put_string(writer->json, NULL, item->text + at);
+    json_put_close(writer->json, ']');
+}
+
+static void put_stack(const struct writer *writer, const struct view_item *item) {
+    struct json_writer *json = writer->json;
+    json_put_open(json, "stack", '[');
+    for (const struct view_frame *line = item->stack.items; line < item->stack.items + item->stack.count; line++) {
+        if (!line->folded)
+            json_put_open(json, NULL, '{');
+        json_put_number(json, line->folded ? NULL : "frame", numbering_of(writer->frames, line->frame));
+        if (line->remark != NULL)
+            json_put_string(json, "remark", line->remark);
+        if (line->took_lock)
+            json_put_bool(json, "took_lock", true);
+        if (!line->folded)
+            json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+}
+
+/* What is empty is left out, because there are many items. */
+static void put_item(const struct writer *writer, const char *key, const struct view_item *item) {
+    struct json_writer *json = writer->json;
+    json_put_open(json, key, '{');
+    json_put_string(json, "kind", kind_names[item->kind]);
+    put_text(writer, "text", item);
+    if (item->label.text[0] != '\0')
+        json_put_string(json, "label", item->label.text);
+    if (item->folded)
+        json_put_bool(json, "folded", true);
+    if (item->stack.count > 0)
+        put_stack(writer, item);
+    if (item->cells.count > 0) {
+        json_put_open(json, "cells", '[');
+        for (size_t i = 0; i < item->cells.count; i++)
+            json_put_string(json, NULL, item->cells.items[i].text);
+        json_put_close(json, ']');
+    }
+    if (item->children != NULL) {
+        json_put_open(json, "children", '[');
+        for (const struct view_item *child = item->children; child != NULL; child = child->next)
+            put_item(writer, NULL, child);
+        json_put_close(json, ']');
+    }
+    json_put_close(json, '}');
+}
+
+static void put_subject(const struct writer *writer, size_t rank, const struct lock *lock, const struct site *site) {
+    struct json_writer *json = writer->json;
+    bool has_parts = site == &lock->sum && lock->sites.count > 1;
+    json_put_open(json, NULL, '{');
+    put_item(writer, "row", view_row(writer->view, lock, site));
+    put_item(writer, "section", view_section(writer->view, rank, lock, site));
+    json_put_open(json, "terms", '[');
+    filter_terms terms = has_parts ? (filter_terms){0} : filter_terms_of(site, &writer->view->arena);
+    for (size_t i = 0; i < terms.count; i++)
+        if (terms.items[i].frame != NULL)
+            json_put_number(json, NULL, numbering_of(writer->frames, terms.items[i].frame));
+        else
+            json_put_string(json, NULL, terms.items[i].name);
+    json_put_close(json, ']');
+    view_forget(writer->view);
+    json_put_open(json, "parts", '[');
+    for (size_t i = 0; has_parts && i < lock->sites.count; i++)
+        put_subject(writer, rank, lock, lock->sites.items[i]);
+    json_put_close(json, ']');
+    json_put_close(json, '}');
+}
+
+void view_put_json(struct view *view, struct json_writer *json, struct numbering *frames) {
+    const struct writer writer = {view, json, frames};
+    json_put_open(json, "view", '{');
+    put_item(&writer, "headings", view_headings(view));
+    put_item(&writer, "total", view_total(view));
+    put_item(&writer, "unranked", view_unranked(view));
+    put_item(&writer, "verdict", view_verdict(view));
+    put_item(&writer, "deadlocks", view_deadlocks(view));
+    put_item(&writer, "open_waits", view_open_waits(view, SIZE_MAX));
+    put_item(&writer, "notes", view_notes(view));
+    put_item(&writer, "footers", view_footers(view));
+    json_put_open(json, "locks", '[');
+    for (size_t i = 0; i < view->locks.count; i++)
+        put_subject(&writer, i + 1, &view->locks.items[i], &view->locks.items[i].sum);
+    json_put_close(json, ']');
+    json_put_open(json, "frames", '[');
+    for (size_t i = 0; i < frames->subjects.count; i++) {
+        view_frame(view, "", numbering_subject(frames, i), FRAME_FULL);
+        put_text(&writer, NULL, view_add(view, NULL, VIEW_LINE));
+        view_forget(view);
+    }
+    json_put_close(json, ']');
+    json_put_close(json, '}');
+}

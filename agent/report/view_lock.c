@@ -1,0 +1,208 @@
+/* The view of one lock or site: its row of the table, and its section. */
+#include "base/units.h"
+#include "profile/callers.h"
+#include "profile/culprits.h"
+#include "report/view.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { CALLERS_SHOWN = 5, THREAD_NAMES_SHOWN = 3, LONGEST_SHOWN = 3, SITES_SHOWN = 8, FRAMES_AT_TOP = 4 };
+
+struct view_item *view_row(struct view *view, const struct lock *lock, const struct site *site) {
+    bool whole = site == &lock->sum;
+    if (whole) {
+        phrase_lock(&view->text, site);
+    } else {
+        view_frame(view, "", site->key.frame, FRAME_SHORT);
+        buffer_text(&view->text, phrase_label(&site->key));
+    }
+    struct view_item *row = view_add(view, NULL, VIEW_LINE);
+    view_cells(view, row, 6,
+               (struct figure[]){figure_duration(site->total.blocked_ns),
+                                 figure_percent(site->total.blocked_ns, view->total.blocked_ns),
+                                 figure_count(site->total.waits), figure_duration(site_percentile(site, 50)),
+                                 figure_duration(site_percentile(site, 99)), figure_duration(site->max_ns)});
+    if (whole && lock->sites.count > 1) {
+        view_say(view, row, VIEW_LINE, "at %s sites", figure_count(lock->sites.count).text);
+        return row;
+    }
+    if (whole) {
+        view_frame(view, "", site->key.frame, FRAME_SHORT);
+        view_add(view, row, VIEW_LINE);
+    }
+    const struct frame *caller = site->key.frame->application ? NULL : callers_main(site, &view->arena);
+    if (caller != NULL) {
+        view_frame(view, "from ", caller, FRAME_SHORT);
+        view_add(view, row, VIEW_LINE);
+    }
+    return row;
+}
+
+static struct view_item *add_part(struct view *view, struct view_item *section, enum view_kind kind,
+                                  const char *label) {
+    struct view_item *part = view_add(view, section, kind);
+    snprintf(part->label.text, sizeof part->label.text, "%s", label);
+    return part;
+}
+
+static struct view_item *add_share(struct view *view, struct view_item *parent, uint64_t part, uint64_t whole) {
+    uint64_t percent = (scale_u64(part, 200, whole) + 1) / 2;
+    struct view_item *share = view_add(view, parent, VIEW_SHARE);
+    snprintf(share->label.text, sizeof share->label.text, "%s%" PRIu64 "%%", percent == 0 ? "<" : "",
+             max_u64(percent, 1));
+    return share;
+}
+
+static void write_instances(struct buffer *out, const struct site *site) {
+    enum { COUNTED_EXACTLY = 256 };
+    phrase_count(out, site->instance_count > COUNTED_EXACTLY ? ": about " : ": ", site->instance_count, "instance");
+    if (site->instance_count > 1 && site->instances.count > 0) {
+        uint64_t hottest_ns = site->instances.items[0].amount.blocked_ns;
+        if (hottest_ns >= site->total.blocked_ns / 4)
+            buffer_format(out, ", the hottest with %s", figure_percent(hottest_ns, site->total.blocked_ns).text);
+        else
+            buffer_text(out, ", none of them hot");
+    }
+    phrase_count(out, ", up to ", site->peak_queue, "thread");
+    buffer_text(out, " queued");
+}
+
+static void add_sites(struct view *view, struct view_item *list, const struct site *const *sites, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (i == SITES_SHOWN) {
+            buffer_format(&view->text, "and %zu more", count - i);
+            if (!view_fold(view, &list, VIEW_ENTRY))
+                break;
+        }
+        view_frame(view, "", sites[i]->key.frame, FRAME_FULL);
+        view_add(view, list, VIEW_ENTRY);
+    }
+}
+
+static void add_holder_stack(struct view *view, struct view_item *item, const struct culprit *culprit, size_t index) {
+    const struct link *link = &culprit->example->links[index];
+    struct frame_range range = culprit_range(culprit, link);
+    view_stack(view, item, link->stack->frames + range.from, range.to - range.from, FRAMES_AT_TOP,
+               link->lock_frame - (int64_t)range.from);
+    if (item->stack.count > 0)
+        item->stack.items[0].remark =
+            culprit_has_state(culprit, link) ? phrase_state(link->state) : "and what it calls";
+}
+
+static void add_culprit(struct view *view, struct view_item *share, const struct culprit *culprit) {
+    const struct link *links = culprit->example->links;
+    add_holder_stack(view, share, culprit, 0);
+    view_thread(view, "in thread ", links[0].thread);
+    view_say(view, share, VIEW_CHAIN, "%s", culprit->several_threads ? " and others" : "");
+    for (size_t i = 1; i < culprit->example->length; i++) {
+        view_class(view, "waiting for a ", links[i].monitor_class);
+        view_thread(view, " held by ", links[i].thread);
+        add_holder_stack(view, view_add(view, share, VIEW_CHAIN), culprit, i);
+    }
+}
+
+static void add_holders(struct view *view, struct view_item *section, const struct lock *lock) {
+    struct buffer *out = &view->text;
+    uint64_t whole_ns = lock->sum.total.blocked_ns, rest_ns = culprits_attributed_ns(lock);
+    uint64_t usable = lock->sum.holder_samples, discarded = lock->sum.discarded_samples;
+    if (usable == 0 && view->run.holders != HOLDERS_ON)
+        buffer_text(out, "unknown: holders were not sampled (see the notes)");
+    else if (usable == 0 && lock->sum.key.kind != KIND_MONITOR && discarded >= ENOUGH_SAMPLES)
+        buffer_text(out, "unknown: readers, permits and stamps have no owner on record");
+    else if (!culprits_known(lock))
+        buffer_format(out, "unknown: too few samples (%s usable, %s discarded)", figure_count(usable).text,
+                      figure_count(discarded).text);
+    else
+        buffer_format(out, "(estimated from %s samples; %s%% unattributed)", figure_count(usable).text,
+                      figure_ratio(scale_u64(excess_u64(whole_ns, rest_ns), 1000, whole_ns), 10, 0).text);
+    struct view_item *part = add_part(view, section, VIEW_HOLDERS, "Held by");
+    culprits found = culprits_of(lock, CULPRITS_SHOWN, CULPRITS_PERCENT, &view->arena);
+    for (size_t i = 0; i < found.count; i++) {
+        if (i == CULPRITS_SHOWN || (i > 0 && found.items[i].blocked_ns < whole_ns / 50)) {
+            buffer_text(out, "other code");
+            add_share(view, part, rest_ns, whole_ns);
+            break;
+        }
+        add_culprit(view, add_share(view, part, found.items[i].blocked_ns, whole_ns), &found.items[i]);
+        rest_ns -= found.items[i].blocked_ns;
+    }
+}
+
+/* The application's frame, what it called, and the method that waited. */
+static void write_path(struct view *view, const struct caller *caller) {
+    if (caller->frame == NULL)
+        buffer_text(&view->text, "(stack not kept)");
+    else
+        view_frame(view, "", caller->frame, FRAME_FULL);
+    if (caller->index > 1)
+        view_frame(view, " > ", caller->example->frames[caller->index - 1], FRAME_METHOD);
+    if (caller->index > 0)
+        view_class(view, " > ", caller->example->frames[0]->method);
+}
+
+static void add_waiters(struct view *view, struct view_item *section, const struct site *site) {
+    struct buffer *out = &view->text;
+    phrase_count(out, "", site->thread_count, "thread");
+    for (size_t i = 0; i < site->threads.count && i < THREAD_NAMES_SHOWN; i++)
+        view_thread(view, ", ", site->threads.items[i].name);
+    buffer_text(out, site->threads.count > THREAD_NAMES_SHOWN ? ", ..." : "");
+    if (site->skipped_stacks > 0) {
+        phrase_count(out, " (estimated from ", excess_u64(site->total.waits, site->skipped_stacks), "stack");
+        buffer_char(out, ')');
+    }
+    struct view_item *list = add_part(view, section, VIEW_WAITERS, "Waiting");
+    callers all = callers_of(site, &view->arena);
+    uint64_t rest_ns = site->total.blocked_ns;
+    for (size_t i = 0; i < all.count; i++) {
+        if (i == CALLERS_SHOWN) {
+            phrase_count(out, "", all.count - i, "other caller");
+            list = add_share(view, list, rest_ns, site->total.blocked_ns);
+            list->folded = true;
+            if (!view->unfoldable)
+                break;
+        }
+        write_path(view, &all.items[i]);
+        add_share(view, list, all.items[i].blocked_ns, site->total.blocked_ns);
+        rest_ns -= all.items[i].blocked_ns;
+    }
+}
+
+static void add_longest(struct view *view, struct view_item *list, const struct site *site) {
+    for (size_t i = 0; i < site->longest.count && (i != LONGEST_SHOWN || view_fold(view, &list, VIEW_ENTRY)); i++) {
+        const struct thread_wait *wait = &site->longest.items[i];
+        const struct frame *caller = stack_caller(wait->stack);
+        buffer_format(&view->text, "%s%s at %s", wait->at_least ? "at least " : "",
+                      figure_duration(wait->blocked_ns).text, phrase_moment(view->profile, wait->start_unix_ms).text);
+        view_thread(view, ", ", wait->thread);
+        if (caller != NULL)
+            view_frame(view, ", from ", caller, FRAME_SHORT);
+        struct view_item *entry = list;
+        if (view_fold(view, &entry, VIEW_ENTRY))
+            view_wait_stack(view, entry, wait);
+    }
+}
+
+/* A part that would be empty is left out: a profile from another tool may have totals alone. */
+struct view_item *view_section(struct view *view, size_t rank, const struct lock *lock, const struct site *site) {
+    bool whole = site == &lock->sum;
+    buffer_format(&view->text, "#%zu ", rank);
+    phrase_lock(&view->text, site);
+    if (site->instance_count > 0)
+        write_instances(&view->text, site);
+    struct view_item *section = view_add(view, NULL, VIEW_SECTION);
+    add_sites(view, add_part(view, section, VIEW_SITES, "At"), whole ? lock->sites.items : &site,
+              whole ? lock->sites.count : 1);
+    if (site->timeline.count > 0) {
+        buffer_text(&view->text, "worst ");
+        phrase_span(&view->text, view->profile, timeline_busiest(site->timeline, profile_span_ms(view->profile)));
+        add_part(view, section, VIEW_WHEN, "When");
+    }
+    if (whole)
+        add_holders(view, section, lock);
+    if (site->thread_count > 0)
+        add_waiters(view, section, site);
+    if (site->longest.count > 0)
+        add_longest(view, add_part(view, section, VIEW_LONGEST, "Longest"), site);
+    return section;
+}
