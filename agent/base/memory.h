@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The share of the cap, in percent, up to which an allocation is granted. The order is what a full table gives up
  * first. */
@@ -66,6 +67,9 @@ void *arena_take(struct arena *arena, size_t count, size_t item_size);
 #define ARRAY_TAKE(arena, array, wanted)                               \
     ((array).items = arena_take(arena, wanted, sizeof *(array).items), \
      (array).count = (array).items != NULL ? (wanted) : 0)
+#define ARRAY_COPY(arena, array, from, wanted)                                                                       \
+    (ARRAY_TAKE(arena, array, wanted) > 0 ? (void)memcpy((array).items, from, (array).count * sizeof *(array).items) \
+                                          : (void)0)
 #define ARRAY_SORT(array, compare) \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 /* Sorts an array, and adds up the items that compare equal. */

@@ -45,7 +45,7 @@ static bool apply_filter(const struct arguments *arguments, struct profile *prof
 
 static bool merge_and_write(const struct arguments *arguments, const struct profile *parts, size_t count) {
     struct profile sum;
-    const char *exceeded = combine_profiles(parts, count, &sum);
+    const char *exceeded = combine_profiles(parts, count, MERGE_RECORDINGS, &sum);
     bool written = false;
     if (exceeded != NULL) {
         notice("cannot merge these profiles: %s adds up to more than can be counted; merge fewer", exceeded);

@@ -17,6 +17,7 @@ void load_profile(const struct node *root, struct profile *profile);
 
 /* load_site.c */
 void load_site(const struct node *object, struct site *site);
+void load_holders(struct node list, struct site *site);
 /* How far a sum may be from whole, if a tool that holds numbers as doubles has rounded its parts. */
 uint64_t load_rounding(uint64_t whole);
 

@@ -1,4 +1,4 @@
-/* Reading a profile's top level. What is derived from the sites, such as the verdict and the locks, is not read. */
+/* Reading a profile's top level. What is derived, such as the verdict, is not read. */
 #include "base/text.h"
 #include "cli/load_parts.h"
 #include "profile/bounds.h"
@@ -47,6 +47,59 @@ static void load_sites(const struct node *root, struct profile *profile) {
             load_site(&item, &profile->sites.items[profile->sites.count++]);
         }
     }
+}
+
+/* Its sites' places in the list; false if they are not what it was written for, as after an edit. */
+static bool find_sites(const struct node *object, struct profile *profile, const struct site **parts, size_t *count) {
+    struct node list = node_field(object, "sites");
+    const json_t *stated = node_field(object, "blocked_ns").json;
+    uint64_t blocked_ns = 0;
+    for (*count = 0; *count < json_array_size(list.json); ++*count) {
+        size_t index = (size_t)json_number_value(json_array_get(list.json, *count));
+        if (index >= profile->sites.count || profile->sites.items[index].lock != SIZE_MAX ||
+            (*count > 0 && &profile->sites.items[index] <= parts[*count - 1]))
+            return false;
+        parts[*count] = &profile->sites.items[index];
+        blocked_ns += parts[*count]->total.blocked_ns;
+    }
+    return *count > 0 && (double)blocked_ns == json_number_value(stated);
+}
+
+/* object may be missing. Before locks had holders of their own, those of their sites added up to them, and
+ * their count of threads was a lower bound. */
+static void add_lock(const struct node *object, struct profile *profile, const struct site **parts, size_t count) {
+    struct lock *lock = &profile->locks.items[profile->locks.count];
+    lock->sum = merge_sites(parts, count, MERGE_INTERVALS, &profile->arena);
+    for (size_t i = 0; i < count; i++)
+        profile->sites.items[parts[i] - profile->sites.items].lock = profile->locks.count;
+    profile->locks.count++;
+    if (object->json != NULL)
+        node_numbers(object, site_numbers, &lock->sum);
+    struct node holders = node_field(object, "holders");
+    uint64_t weight_ns = 0;
+    if (holders.json != NULL)
+        load_holders(holders, &lock->sum);
+    for (size_t i = 0; i < lock->sum.holders.count; i++)
+        weight_ns += min_u64(lock->sum.holders.items[i].weight_ns, INT64_MAX - weight_ns);
+    struct node sampled = node_field(object, "sampled_ns");
+    lock->sampled_ns = max_u64(holders.json != NULL ? node_number(sampled) : lock->sum.total.blocked_ns, weight_ns);
+    lock->sum.thread_count = max_u64(lock->sum.thread_count, lock->sum.peak_queue);
+}
+
+/* A site that is in none gets a lock of its own. */
+static void load_locks(struct node list, struct profile *profile) {
+    const struct site **parts = arena_take(&profile->arena, profile->sites.count, sizeof(struct site *));
+    profile->locks.items = arena_take(&profile->arena, profile->sites.count, sizeof(struct lock));
+    for (size_t i = 0; i < profile->sites.count; i++)
+        profile->sites.items[i].lock = SIZE_MAX;
+    for (size_t i = 0, count; i < json_array_size(list.json) && node_sound(list); i++) {
+        struct node item = node_item(&list, i);
+        if (json_is_object(item.json) && find_sites(&item, profile, parts, &count))
+            add_lock(&item, profile, parts, count);
+    }
+    for (size_t i = 0; i < profile->sites.count && node_sound(list); i++)
+        if ((parts[0] = &profile->sites.items[i])->lock == SIZE_MAX)
+            add_lock(&(struct node){.reader = list.reader}, profile, parts, 1);
 }
 
 static void load_unfinished(struct node list, struct profile *profile) {
@@ -122,6 +175,8 @@ void load_profile(const struct node *root, struct profile *profile) {
     check_bounds(root, profile);
     check_sum(node_required(node_field(root, "totals")), profile_total(profile));
     check_sum(below, profile_below(profile));
+    load_locks(node_field(root, "locks"), profile);
+    check_bounds(root, profile);
     if (node_sound(*root))
-        combine_repeats(profile);
+        combine_repeats(profile, MERGE_RECORDINGS);
 }

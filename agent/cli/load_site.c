@@ -88,16 +88,18 @@ static void load_instances(struct node list, struct site *site) {
     }
 }
 
-static void load_holders(struct node list, struct site *site) {
+void load_holders(struct node list, struct site *site) {
     struct allowance time = allow(&list, "blocked_ns", site->total.blocked_ns);
+    site->holders.count = 0;
     TAKE_FOR(list, site->holders);
     for (size_t i = 0; i < site->holders.count; i++) {
-        struct node item = node_item(&list, i), chain = node_field(&item, "chain");
-        site->holders.items[i] = (struct holder_share){
-            .holder = load_chain(&chain),
-            .samples = node_number(node_field(&item, "samples")),
-            .blocked_ns = spend(&time, node_number(node_required(node_field(&item, "blocked_ns")))),
-        };
+        struct node item = node_item(&list, i), chain = node_field(&item, "chain"),
+                    weight = node_field(&item, "weight_ns");
+        struct holder_share *share = &site->holders.items[i];
+        share->holder = load_chain(&chain);
+        share->samples = node_number(node_field(&item, "samples"));
+        share->blocked_ns = spend(&time, node_number(node_required(node_field(&item, "blocked_ns"))));
+        share->weight_ns = weight.json != NULL ? node_number(weight) : share->blocked_ns;
     }
 }
 

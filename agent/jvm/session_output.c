@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "jvm/park_hook.h"
 #include "jvm/session.h"
-#include "record/snapshot.h"
+#include "record/builder.h"
 #include "report/phrase.h"
 
 enum { LOG_BATCH_LINES = 512 };
@@ -22,7 +22,7 @@ void session_write_log(struct session *session, bool last) {
         struct arena arena = {0};
         struct buffer lines = {0};
         struct thread_wait wait;
-        for (count = 0; count < LOG_BATCH_LINES && snapshot_next_logged(recorder, &wait, &arena); count++)
+        for (count = 0; count < LOG_BATCH_LINES && builder_next_logged(recorder, &wait, &arena); count++)
             report_log_line(&wait, &lines);
         writable = writable && (!last || os_now_ns() < deadline_ns) &&
                    (count == 0 || destination_append(&session->log, &lines));
@@ -48,7 +48,7 @@ static bool take_profile(struct session *session, enum reason reason, uint64_t n
         if (outage.since_ns != 0)
             identity.parks_blind_since_unix_ms = os_unix_ms() - (os_now_ns() - outage.since_ns) / MILLISECOND;
     }
-    return snapshot_take(session->recorder, &identity, now_ns, profile);
+    return builder_build(session->recorder, &identity, now_ns, BUILDER_SO_FAR, profile);
 }
 
 void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request) {
@@ -75,7 +75,7 @@ void session_write_reports(struct session *session, enum reason reason, uint64_t
 void session_write_progress(struct session *session) {
     struct buffer line = {0};
     size_t open = 0;
-    struct amount total = snapshot_total(session->recorder, os_now_ns(), &open);
+    struct amount total = builder_total(session->recorder, os_now_ns(), &open);
     buffer_format(&line, "blocked %s in ", total.waits > 0 ? figure_long_duration(total.blocked_ns).text : "0 s");
     phrase_count(&line, "", total.waits, "wait");
     buffer_format(&line, ", %zu waiting now", open);

@@ -24,7 +24,6 @@ struct watcher {
     struct earlier_waits earlier;
     struct chain chain;
     uint64_t random;
-    uint64_t serial;
     uint64_t active_ns; /* when a wait was last seen */
 };
 
@@ -80,9 +79,8 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
         if (hash_random(&watcher->random) % locks >= wanted)
             continue;
         wanted--;
-        struct holder_sample sample = {examine(watcher, &waits[first], true), weight_ns, ++watcher->serial};
-        for (size_t i = first; i < end; i++)
-            watch_charge(watcher->session->recorder, &waits[i], sample, now_ns);
+        watch_add_sample(watcher->session->recorder, waits + first, end - first, examine(watcher, &waits[first], true),
+                         weight_ns, now_ns);
     }
 }
 

@@ -21,7 +21,7 @@ static const char *numbers_exceeded(const struct number_field *fields, const voi
 }
 
 static const char *amounts_exceeded(const struct profile *profile) {
-    uint64_t waits = 0, blocked_ns = 0, samples = 0;
+    uint64_t waits = 0, blocked_ns = 0, samples = 0, sampled_ns = 0;
     for (size_t i = 0; i < profile->sites.count; i++) {
         const struct site *site = &profile->sites.items[i];
         if (!add_fits(&waits, site->total.waits) || !add_fits(&waits, site->below.waits))
@@ -32,6 +32,9 @@ static const char *amounts_exceeded(const struct profile *profile) {
             if (!add_fits(&samples, site->holders.items[j].samples))
                 return "samples";
     }
+    for (size_t i = 0; i < profile->locks.count; i++)
+        if (!add_fits(&sampled_ns, profile->locks.items[i].sampled_ns))
+            return "sampled_ns";
     return NULL;
 }
 
@@ -39,6 +42,8 @@ const char *bounds_exceeded(const struct profile *profile) {
     const char *name = amounts_exceeded(profile);
     if (name == NULL)
         name = numbers_exceeded(site_numbers, profile->sites.items, profile->sites.count, sizeof(struct site));
+    if (name == NULL) /* A lock begins with a site. */
+        name = numbers_exceeded(site_numbers, profile->locks.items, profile->locks.count, sizeof(struct lock));
     if (name == NULL)
         name = numbers_exceeded(recording_numbers, profile->recordings.items, profile->recordings.count,
                                 sizeof(struct recording));

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/bounds.h"
-#include "profile/merge.h"
+#include "profile/locks.h"
 
 /* Sets an array of sum to the items of that array in every part. */
 #define GATHER(array)                                                                 \
@@ -48,35 +48,102 @@ static int by_key(const void *a, const void *b) {
     return site_key_compare(&((const struct site *)a)->key, &((const struct site *)b)->key);
 }
 
+static int by_lock(const void *a, const void *b) {
+    return compare_u64(((const struct lock *)a)->sum.lock, ((const struct lock *)b)->sum.lock);
+}
+
+/* Each tree of the forest becomes one lock, at its root. */
+static void merge_locks(struct profile *profile, size_t *parents, const struct site **group, enum merge_kind kind) {
+    ARRAY(struct lock) parts;
+    ARRAY_COPY(&profile->arena, parts, profile->locks.items, profile->locks.count);
+    for (size_t i = 0; i < parts.count; i++)
+        parts.items[i].sum.lock = locks_root(parents, i);
+    ARRAY_SORT(parts, by_lock);
+    for (size_t first = 0, size; first < parts.count; first += size) {
+        struct lock *lock = &profile->locks.items[parts.items[first].sum.lock];
+        lock->sampled_ns = 0;
+        for (size = 0; first + size < parts.count && by_lock(&parts.items[first], &parts.items[first + size]) == 0;
+             size++) {
+            group[size] = &parts.items[first + size].sum;
+            lock->sampled_ns += parts.items[first + size].sampled_ns;
+        }
+        lock->sum = merge_sites(group, size, kind, &profile->arena);
+    }
+}
+
 /* All of a key's sites are merged at once: a timeline is rounded, so two at a time would depend on the order. */
-void combine_repeats(struct profile *profile) {
+void combine_repeats(struct profile *profile, enum merge_kind kind) {
     struct site *sites = profile->sites.items;
     size_t count = profile->sites.count;
-    const struct site **group = arena_take(&profile->arena, count, sizeof(struct site *));
-    if (group == NULL)
+    const struct site **group = arena_take(&profile->arena, count + profile->locks.count, sizeof(struct site *));
+    size_t *parents = arena_take(&profile->arena, profile->locks.count, sizeof *parents);
+    if (profile->arena.failed)
         return;
+    for (size_t i = 0; i < profile->locks.count; i++)
+        parents[i] = i;
     ARRAY_SORT(profile->sites, by_key);
     profile->sites.count = 0;
     for (size_t first = 0, size; first < count; first += size) {
-        for (size = 0; first + size < count && by_key(&sites[first], &sites[first + size]) == 0; size++)
-            group[size] = &sites[first + size];
-        sites[profile->sites.count++] = merge_sites(group, size, MERGE_RECORDINGS, &profile->arena);
+        size_t lock = SIZE_MAX;
+        for (size = 0; first + size < count && by_key(&sites[first], &sites[first + size]) == 0; size++) {
+            const struct site *site = group[size] = &sites[first + size];
+            if (site_is_ranked(site))
+                locks_join(parents, site->lock, lock = lock != SIZE_MAX ? lock : site->lock);
+        }
+        sites[profile->sites.count] = merge_sites(group, size, kind, &profile->arena);
+        sites[profile->sites.count++].lock = lock;
     }
+    merge_locks(profile, parents, group, kind);
+    for (size_t i = 0; i < profile->sites.count; i++)
+        if (site_is_ranked(&sites[i]))
+            sites[i].lock = locks_root(parents, sites[i].lock);
     profile_rank(profile);
 }
 
-const char *combine_profiles(const struct profile *parts, size_t count, struct profile *sum) {
+/* JVMs are sampled at different rates, or not at all, so between them a holder weighs what it was estimated at. */
+static void weigh_by_estimate(struct lock *lock, struct arena *arena) {
+    const struct holder_share *shares = lock->sum.holders.items;
+    size_t count = lock->sum.holders.count;
+    ARRAY_COPY(arena, lock->sum.holders, shares, count);
+    for (size_t i = 0; i < lock->sum.holders.count; i++)
+        lock->sum.holders.items[i].weight_ns = shares[i].blocked_ns;
+    lock->sampled_ns = lock->sum.total.blocked_ns;
+}
+
+/* The last interval says how the recording stood at the end. */
+static void join_intervals(const struct profile *last, struct profile *sum) {
+    struct recording run = last->recordings.items[0];
+    for (size_t i = 0; i + 1 < sum->recordings.count; i++) {
+        sum->recordings.items[i].lost_waits -= sum->recordings.items[i].unlisted_waits;
+        sum->recordings.items[i].unlisted_waits = 0;
+        for (const struct number_field *field = recording_numbers; field->name != NULL; field++)
+            number_field_combine(field, &run, &sum->recordings.items[i], true);
+    }
+    sum->recordings.items[0] = run;
+    sum->recordings.count = 1;
+    ARRAY_COPY(&sum->arena, sum->unfinished, last->unfinished.items, last->unfinished.count);
+}
+
+const char *combine_profiles(const struct profile *parts, size_t count, enum merge_kind kind, struct profile *sum) {
     *sum = (struct profile){0};
     GATHER(recordings);
     GATHER(sites);
+    GATHER(locks);
     GATHER(unfinished);
     GATHER(deadlocks);
-    if (sum->arena.failed)
-        return NULL;
-    const char *exceeded = bounds_exceeded(sum);
-    if (exceeded == NULL) {
-        ARRAY_SORT(sum->recordings, earlier_first);
-        combine_repeats(sum);
-    }
-    return exceeded;
+    const char *exceeded = sum->arena.failed ? NULL : bounds_exceeded(sum);
+    if (sum->arena.failed || exceeded != NULL)
+        return exceeded;
+    for (size_t i = 0, site = 0, first_lock = 0; i < count; first_lock += parts[i++].locks.count)
+        for (size_t j = 0; j < parts[i].sites.count; j++)
+            sum->sites.items[site++].lock += first_lock;
+    for (size_t i = 0; i < sum->locks.count && kind == MERGE_RECORDINGS && count > 1; i++)
+        weigh_by_estimate(&sum->locks.items[i], &sum->arena);
+    if (kind == MERGE_INTERVALS)
+        join_intervals(&parts[count - 1], sum);
+    ARRAY_SORT(sum->recordings, earlier_first);
+    combine_repeats(sum, kind);
+    if (kind == MERGE_INTERVALS)
+        locks_share_holders(sum);
+    return NULL;
 }

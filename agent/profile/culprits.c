@@ -9,13 +9,6 @@ bool culprits_known(const struct lock *lock) {
     return lock->sum.holder_samples >= ENOUGH_SAMPLES && lock->sum.holders.count > 0;
 }
 
-uint64_t culprits_attributed_ns(const struct lock *lock) {
-    uint64_t blocked_ns = 0;
-    for (size_t i = 0; i < lock->sum.holders.count; i++)
-        blocked_ns += lock->sum.holders.items[i].blocked_ns;
-    return blocked_ns;
-}
-
 /* The frame that took the lock or, if that is not known, the application's second. */
 static size_t anchor_of(const struct link *link) {
     const struct stack *stack = link->stack;
@@ -98,7 +91,7 @@ culprits culprits_of(const struct lock *lock, size_t groups, unsigned percent, s
     ARRAY(struct member) members;
     if (!culprits_known(lock) || ARRAY_TAKE(arena, members, lock->sum.holders.count) == 0)
         return result;
-    uint64_t wanted_ns = max_u64(scale_u64(culprits_attributed_ns(lock), percent, 100), 1), covered_ns = 0;
+    uint64_t wanted_ns = max_u64(scale_u64(site_attributed_ns(&lock->sum), percent, 100), 1), covered_ns = 0;
     for (unsigned level = WHOLE; level <= LOCK_FRAME_ALONE && covered_ns < wanted_ns; level++) {
         members.count = lock->sum.holders.count;
         for (size_t i = 0; i < members.count; i++) {

@@ -5,7 +5,7 @@
 #ifndef JLOCKPROF_PROFILE_CULPRITS_H
 #define JLOCKPROF_PROFILE_CULPRITS_H
 
-#include "profile/locks.h"
+#include "profile/profile.h"
 
 /* With fewer attributed samples than this, reports say nothing of a holder. */
 enum { ENOUGH_SAMPLES = 10 };
@@ -28,8 +28,6 @@ struct frame_range {
 };
 
 bool culprits_known(const struct lock *lock);
-/* The part of the lock's time that holders were found for. */
-uint64_t culprits_attributed_ns(const struct lock *lock);
 
 /* The finest grouping whose first `groups` cover `percent` of the attributed time, or else the coarsest. Largest first;
  * empty if there are too few samples. */

@@ -1,48 +1,43 @@
 #include "profile/locks.h"
 
-#include "base/text.h"
 #include "base/units.h"
 #include "profile/merge.h"
 
-struct use {
-    const char *monitor_class;
-    uint64_t instance;
-    size_t site;
-};
-
-static int by_instance(const void *left, const void *right) {
-    const struct use *a = left, *b = right;
-    int order = compare_u64(a->instance, b->instance);
-    return order != 0 ? order : text_compare(a->monitor_class, b->monitor_class);
+size_t locks_root(size_t *parents, size_t index) {
+    while (parents[index] != index)
+        index = parents[index] = parents[parents[index]];
+    return index;
 }
 
-/* leaders is a union-find forest whose roots are each group's best ranked site. */
-static size_t leader_of(size_t *leaders, size_t site) {
-    while (leaders[site] != site)
-        site = leaders[site] = leaders[leaders[site]];
-    return site;
+void locks_join(size_t *parents, size_t a, size_t b) {
+    a = locks_root(parents, a);
+    b = locks_root(parents, b);
+    parents[max_u64(a, b)] = (size_t)min_u64(a, b);
 }
 
-static void join_sites(const struct profile *profile, size_t *leaders, size_t count, struct arena *arena) {
-    size_t most = 0;
-    for (size_t i = 0; i < count; i++) {
-        leaders[i] = i;
-        most += profile->sites.items[i].instances.count;
+static void add_up(struct lock *lock, struct arena *arena) {
+    struct site own = lock->sum, *sum = &lock->sum;
+    *sum = merge_sites(lock->sites.items, lock->sites.count, MERGE_RECORDINGS, arena);
+    for (size_t i = 1; i < lock->sites.count; i++) {
+        const struct site_key *key = &lock->sites.items[i]->key;
+        sum->key.label = key->label == sum->key.label ? key->label : LABEL_NONE;
+        sum->key.kind = key->kind == sum->key.kind ? key->kind : KIND_REENTRANT_LOCK;
     }
-    ARRAY(struct use) uses = {arena_take(arena, most, sizeof(struct use)), 0};
-    for (size_t i = 0; i < count && uses.items != NULL; i++) {
-        const struct site *site = &profile->sites.items[i];
-        for (size_t j = 0; j < site->instances.count && site->key.label != LABEL_OVERFLOW; j++)
-            if (site->instances.items[j].amount.blocked_ns >= site->total.blocked_ns / 10 / profile->recordings.count)
-                uses.items[uses.count++] = (struct use){site->key.monitor_class, site->instances.items[j].id, i};
+    for (size_t i = 0; i < lock->sites.count; i++) { /* Estimates may fall short of a site's. */
+        own.thread_count = max_u64(own.thread_count, lock->sites.items[i]->thread_count);
+        own.peak_queue = max_u64(own.peak_queue, lock->sites.items[i]->peak_queue);
     }
-    ARRAY_SORT(uses, by_instance);
-    for (size_t i = 1; i < uses.count; i++) {
-        if (by_instance(&uses.items[i - 1], &uses.items[i]) == 0) {
-            size_t a = leader_of(leaders, uses.items[i - 1].site), b = leader_of(leaders, uses.items[i].site);
-            leaders[max_u64(a, b)] = (size_t)min_u64(a, b);
-        }
-    }
+    /* No more than its sites have between them, which are fewer after a filter. */
+    sum->thread_count = min_u64(own.thread_count, sum->thread_count);
+    sum->instance_count = min_u64(own.instance_count, sum->instance_count);
+    sum->peak_queue = min_u64(own.peak_queue, sum->thread_count);
+    sum->holder_samples = own.holder_samples;
+    sum->discarded_samples = own.discarded_samples;
+    sum->holders = own.holders;
+    /* Samples give the proportions, and the exact total the scale. */
+    for (struct holder_share *share = own.holders.items; share < own.holders.items + own.holders.count; share++)
+        share->blocked_ns = scale_u64(sum->total.blocked_ns, share->weight_ns, lock->sampled_ns);
+    site_rank(sum);
 }
 
 static int larger_first(const void *left, const void *right) {
@@ -51,34 +46,53 @@ static int larger_first(const void *left, const void *right) {
     return order != 0 ? order : compare_u64((uintptr_t)a->sites.items[0], (uintptr_t)b->sites.items[0]);
 }
 
-locks locks_of(const struct profile *profile, struct arena *arena) {
-    size_t count = profile_ranked_count(profile);
-    size_t *leaders = arena_take(arena, count, sizeof *leaders), *sizes = arena_take(arena, count, sizeof *sizes);
-    const struct site **members = arena_take(arena, count, sizeof(struct site *));
-    locks all = {arena_take(arena, count, sizeof *all.items), 0};
-    if (leaders == NULL || sizes == NULL || members == NULL || all.items == NULL)
-        return all;
-    join_sites(profile, leaders, count, arena);
+void locks_rank(struct profile *profile) {
+    struct site *sites = profile->sites.items;
+    struct lock *locks = profile->locks.items;
+    size_t ranked = profile_ranked_count(profile), count = profile->locks.count;
+    const struct site **members = arena_take(&profile->arena, ranked, sizeof(struct site *));
+    profile->locks.count = 0;
+    if (profile->arena.failed)
+        return;
     for (size_t i = 0; i < count; i++)
-        sizes[leader_of(leaders, i)]++;
+        locks[i].sites.count = 0;
+    for (size_t i = 0; i < ranked; i++)
+        locks[sites[i].lock].sites.count++;
     for (size_t i = 0; i < count; i++) {
-        all.items[i].sites.items = members;
-        members += sizes[i];
-        struct lock *lock = &all.items[leader_of(leaders, i)];
-        lock->sites.items[lock->sites.count++] = &profile->sites.items[i];
+        locks[i].sites.items = members;
+        members += locks[i].sites.count;
+        locks[i].sites.count = 0;
     }
+    for (size_t i = 0; i < ranked; i++)
+        locks[sites[i].lock].sites.items[locks[sites[i].lock].sites.count++] = &sites[i];
     for (size_t i = 0; i < count; i++) {
-        struct lock lock = all.items[i];
-        if (lock.sites.count == 0)
-            continue;
-        lock.sum = merge_sites(lock.sites.items, lock.sites.count, MERGE_ONE_LOCK, arena);
-        for (size_t j = 1; j < lock.sites.count; j++) {
-            const struct site_key *key = &lock.sites.items[j]->key;
-            lock.sum.key.label = key->label == lock.sum.key.label ? key->label : LABEL_NONE;
-            lock.sum.key.kind = key->kind == lock.sum.key.kind ? key->kind : KIND_REENTRANT_LOCK;
+        if (locks[i].sites.count > 0) {
+            add_up(&locks[i], &profile->arena);
+            locks[profile->locks.count++] = locks[i];
         }
-        all.items[all.count++] = lock;
     }
-    ARRAY_SORT(all, larger_first);
-    return all;
+    ARRAY_SORT(profile->locks, larger_first);
+    for (size_t i = 0; i < profile->locks.count; i++)
+        for (size_t j = 0; j < locks[i].sites.count; j++)
+            sites[locks[i].sites.items[j] - sites].lock = i;
+}
+
+void locks_share_holders(struct profile *profile) {
+    /* Many sites times many holders would be most of the JSON. */
+    enum { AT_LESSER_SITES = 64 };
+    for (size_t i = 0, ranked = profile_ranked_count(profile); i < ranked && !profile->arena.failed; i++) {
+        struct site *site = &profile->sites.items[i];
+        const struct lock *lock = &profile->locks.items[site->lock];
+        site->holder_samples = lock->sum.holder_samples;
+        site->discarded_samples = lock->sum.discarded_samples;
+        size_t count =
+            (size_t)min_u64(lock->sum.holders.count, site == lock->sites.items[0] ? SIZE_MAX : AT_LESSER_SITES);
+        ARRAY_TAKE(&profile->arena, site->holders, count);
+        for (size_t j = 0; j < site->holders.count; j++) {
+            struct holder_share share = lock->sum.holders.items[j];
+            share.blocked_ns = scale_u64(site->total.blocked_ns, share.weight_ns, lock->sampled_ns);
+            site->holders.items[j] = share;
+        }
+        site_rank(site);
+    }
 }

@@ -1,19 +1,18 @@
-/* Sites grouped by the lock objects that they share, so that one lock taken at five lines reads as one problem. */
+/* A profile's locks. Which sites make a lock, and its holders, threads and queue, are recorded; the rest of it is the
+ * sum of its sites. */
 #ifndef JLOCKPROF_PROFILE_LOCKS_H
 #define JLOCKPROF_PROFILE_LOCKS_H
 
 #include "profile/profile.h"
 
-struct lock {
-    struct site sum;                  /* its key is the largest site's, with no label or side unless all agree */
-    ARRAY(const struct site *) sites; /* ranked */
-};
+/* For profile_rank, with the sites ranked: gives each lock its sites and their sum, drops those that have none, and
+ * ranks the rest. */
+void locks_rank(struct profile *profile);
+/* Gives each site of the ranked locks its part of their holders. */
+void locks_share_holders(struct profile *profile);
 
-typedef ARRAY(struct lock) locks;
-
-/* Every ranked site is in one lock. Two sites are in the same if some instance has a tenth of the time of each,
- * per recording.
- * Ranked by blocked time. */
-locks locks_of(const struct profile *profile, struct arena *arena);
+/* In a union-find forest, whose roots are each tree's lowest index. */
+size_t locks_root(size_t *parents, size_t index);
+void locks_join(size_t *parents, size_t a, size_t b);
 
 #endif

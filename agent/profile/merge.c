@@ -54,18 +54,11 @@ static int by_holder(const void *a, const void *b) {
                        (uintptr_t)((const struct holder_share *)b)->holder);
 }
 
-static void add_holder(void *left, const void *right) {
-    struct holder_share *sum = left;
-    const struct holder_share *more = right;
-    sum->samples += more->samples;
-    sum->blocked_ns += more->blocked_ns;
-}
-
 static void merge_numbers(struct site *sum, const struct site *part, enum merge_kind kind) {
     amount_add(&sum->total, part->total);
     amount_add(&sum->below, part->below);
     for (const struct number_field *field = site_numbers; field->name != NULL; field++)
-        number_field_combine(field, sum, part, kind == MERGE_ONE_LOCK);
+        number_field_combine(field, sum, part, kind == MERGE_INTERVALS);
 }
 
 /* The name that the sites give their lock, unless they disagree. */
@@ -87,7 +80,7 @@ static void merge_shares(struct site *sum, const struct site *const *parts, size
     CONCATENATE(sum->instances, instances);
     ARRAY_FOLD(sum->instances, by_instance, add_instance);
     CONCATENATE(sum->holders, holders);
-    ARRAY_FOLD(sum->holders, by_holder, add_holder);
+    ARRAY_FOLD(sum->holders, by_holder, holder_share_add);
 }
 
 struct site merge_sites(const struct site *const *parts, size_t count, enum merge_kind kind, struct arena *arena) {

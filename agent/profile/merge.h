@@ -5,9 +5,7 @@
 
 #include "profile/profile.h"
 
-/* Sites of one lock have threads, instances and samples in common, so for those counts the largest is taken: a lower
- * bound. One site in separate recordings does not, so they are added. */
-enum merge_kind { MERGE_ONE_LOCK, MERGE_RECORDINGS };
+enum merge_kind { MERGE_RECORDINGS, MERGE_INTERVALS /* of one recording */ };
 
 /* count is at least 1. The key is the first part's. */
 struct site merge_sites(const struct site *const *parts, size_t count, enum merge_kind kind, struct arena *arena);

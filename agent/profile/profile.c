@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/locks.h"
 
 const char OTHER_THREADS[] = "(other threads)";
 const char UNKNOWN_MONITOR[] = "(unknown)";
@@ -21,8 +22,8 @@ const struct number_field recording_numbers[] = {
     NUMBER(duration_ns, COMBINE_SUM),
     NUMBER(written_unix_ms, COMBINE_MOST),
     NUMBER(threshold_ns, COMBINE_MOST),
-    NUMBER(memory_bytes, COMBINE_SUM),
-    NUMBER(memory_limit_bytes, COMBINE_SUM),
+    NUMBER(memory_bytes, COMBINE_DISTINCT),
+    NUMBER(memory_limit_bytes, COMBINE_DISTINCT),
     NUMBER(lost_waits, COMBINE_SUM),
     NUMBER(unlisted_waits, COMBINE_SUM),
     NUMBER(folded_details, COMBINE_SUM),
@@ -42,18 +43,25 @@ const struct number_field site_numbers[] = {
     {"thread_count", offsetof(struct site, thread_count), COMBINE_DISTINCT},
     {"instance_count", offsetof(struct site, instance_count), COMBINE_DISTINCT},
     {"peak_queue", offsetof(struct site, peak_queue), COMBINE_MOST},
-    {"holder_samples", offsetof(struct site, holder_samples), COMBINE_DISTINCT},
-    {"discarded_samples", offsetof(struct site, discarded_samples), COMBINE_DISTINCT},
+    {"holder_samples", offsetof(struct site, holder_samples), COMBINE_SUM},
+    {"discarded_samples", offsetof(struct site, discarded_samples), COMBINE_SUM},
     {0},
 };
 
-void number_field_combine(const struct number_field *field, void *sum, const void *more, bool overlapping) {
+void number_field_combine(const struct number_field *field, void *sum, const void *more, bool one_jvm) {
     uint64_t a = NUMBER_FIELD(sum, field), b = NUMBER_FIELD(more, field);
-    bool most = field->combine == COMBINE_MOST || (field->combine == COMBINE_DISTINCT && overlapping);
+    bool most = field->combine == COMBINE_MOST || (field->combine == COMBINE_DISTINCT && one_jvm);
     NUMBER_FIELD(sum, field) = most ? max_u64(a, b) : field->combine == COMBINE_LEAST ? min_u64(a, b) : a + b;
 }
 
 _Static_assert(sizeof(struct site_key) == 2 * sizeof(void *) + 2 * sizeof(enum lock_kind), "site_key has padding");
+
+void holder_share_add(void *sum, const void *more) {
+    struct holder_share *a = sum;
+    const struct holder_share *b = more;
+    *a = (struct holder_share){b->holder, a->samples + b->samples, a->blocked_ns + b->blocked_ns,
+                               a->weight_ns + b->weight_ns};
+}
 
 void profile_free(struct profile *profile) {
     arena_free(&profile->arena);
@@ -142,6 +150,7 @@ void profile_rank(struct profile *profile) {
     for (size_t i = 0; i < profile->sites.count; i++)
         site_rank(&profile->sites.items[i]);
     ARRAY_SORT(profile->sites, rank_sites);
+    locks_rank(profile);
     ARRAY_SORT(profile->unfinished, rank_waits);
     ARRAY_SORT(profile->deadlocks, rank_deadlocks);
 }
@@ -162,7 +171,7 @@ struct amount profile_below(const struct profile *profile) {
 
 size_t profile_ranked_count(const struct profile *profile) {
     size_t count = 0;
-    while (count < profile->sites.count && profile->sites.items[count].total.waits > 0)
+    while (count < profile->sites.count && site_is_ranked(&profile->sites.items[count]))
         count++;
     return count;
 }
@@ -182,6 +191,20 @@ struct recording profile_summary(const struct profile *profile) {
 uint64_t profile_span_ms(const struct profile *profile) {
     struct recording run = profile_summary(profile);
     return excess_u64(run.written_unix_ms, run.start_unix_ms);
+}
+
+struct span profile_busiest(const struct profile *profile, timeline spans) {
+    uint64_t end_unix_ms = profile_summary(profile).written_unix_ms;
+    struct span span = timeline_busiest(spans, profile_span_ms(profile));
+    span.end_unix_ms = end_unix_ms > span.start_unix_ms ? min_u64(span.end_unix_ms, end_unix_ms) : span.end_unix_ms;
+    return span;
+}
+
+uint64_t site_attributed_ns(const struct site *site) {
+    uint64_t blocked_ns = 0;
+    for (size_t i = 0; i < site->holders.count; i++)
+        blocked_ns += site->holders.items[i].blocked_ns;
+    return blocked_ns;
 }
 
 uint64_t site_percentile(const struct site *site, unsigned percent) {

@@ -81,11 +81,13 @@ struct instance {
 struct holder_share {
     const struct holder *holder;
     uint64_t samples;
-    uint64_t blocked_ns; /* an estimate */
+    uint64_t blocked_ns; /* an estimate, which follows from the weight */
+    uint64_t weight_ns;  /* the waiting that its samples stand for; weights add up from interval to interval */
 };
 
 struct site {
     struct site_key key;
+    size_t lock;         /* its index, if the site is ranked */
     const char *field;   /* that the lock was read from, with its class; or NULL */
     struct amount total; /* waits longer than the threshold; everything below is about these */
     struct amount below;
@@ -101,8 +103,17 @@ struct site {
     ARRAY(struct thread_share) threads;
     ARRAY(struct thread_wait) longest;
     ARRAY(struct instance) instances;
-    ARRAY(struct holder_share) holders;
+    ARRAY(struct holder_share) holders; /* the site's part of its lock's */
     timeline timeline;
+};
+
+/* Sites that wait for the same objects, so that one lock taken at five lines reads as one problem. */
+struct lock {
+    /* Its holders, samples, threads, instances and queue are the lock's own. profile_rank adds up the rest from its
+     * sites, and gives it the largest one's key, with no label or side unless all agree. */
+    struct site sum;
+    uint64_t sampled_ns;              /* the weight of all its samples */
+    ARRAY(const struct site *) sites; /* ranked */
 };
 
 /* Each thread waits for a lock that the next one holds, and the last for the first's. */
@@ -149,13 +160,15 @@ extern const struct number_field recording_numbers[], site_numbers[];
 
 #define NUMBER_FIELD(object, field) (*(uint64_t *)((char *)(object) + (field)->offset))
 
-/* Adds a field of more to that of sum. If the two overlap, counts of distinct things are not added. */
-void number_field_combine(const struct number_field *field, void *sum, const void *more, bool overlapping);
+/* Adds a field of more to that of sum. In intervals of one JVM, distinct things may be the same, and
+ * the larger count is taken. */
+void number_field_combine(const struct number_field *field, void *sum, const void *more, bool one_jvm);
 
 struct profile {
     struct arena arena;
     ARRAY(struct recording) recordings; /* at least one */
     ARRAY(struct site) sites;           /* ranked; those with short waits only come last */
+    ARRAY(struct lock) locks;           /* ranked */
     ARRAY(struct thread_wait) unfinished;
     ARRAY(struct deadlock) deadlocks;
 };
@@ -167,6 +180,14 @@ static inline bool lock_mode_covers_parks(enum lock_mode mode) {
 static inline void amount_add(struct amount *sum, struct amount more) {
     sum->waits += more.waits;
     sum->blocked_ns += more.blocked_ns;
+}
+
+/* For ARRAY_FOLD. */
+void holder_share_add(void *sum, const void *more);
+
+/* In an interval, a site can have time from a wait that counts only in a later one. */
+static inline bool site_is_ranked(const struct site *site) {
+    return site->total.waits > 0 || site->total.blocked_ns > 0;
 }
 
 void profile_free(struct profile *profile);
@@ -185,6 +206,11 @@ struct recording profile_summary(const struct profile *profile);
 /* From the earliest start to the latest end. */
 uint64_t profile_span_ms(const struct profile *profile);
 
+/* The stretch of a timeline that stands out most, within the recording. */
+struct span profile_busiest(const struct profile *profile, timeline spans);
+
+/* The part of its time that holders were found for. */
+uint64_t site_attributed_ns(const struct site *site);
 uint64_t site_percentile(const struct site *site, unsigned percent);
 uint64_t site_sort_value(const struct site *site, enum sort_order order);
 

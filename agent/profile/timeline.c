@@ -62,10 +62,12 @@ void timeline_add(struct vector *vector, uint64_t tick, uint64_t start, uint64_t
         marks[last - 1].blocked_ns += blocked_ns;
         return;
     }
+    /* The ticks at both ends are spans of their own, as they are only partly covered. */
     end = max_u64(end, start + 1);
-    if (!ensure_mark(vector, start / tick * tick, memory) ||
-        !ensure_mark(vector, (end + tick - 1) / tick * tick, memory))
-        return;
+    const uint64_t edges[] = {start, start + tick - 1, end, end + tick - 1};
+    for (size_t i = 0; i < COUNT_OF(edges); i++)
+        if (!ensure_mark(vector, edges[i] / tick * tick, memory))
+            return;
     marks = vector->items;
     for (size_t i = vector_search(vector, sizeof *marks, start + 1) - 1; start < end; i++) {
         uint64_t stop = min_u64(end, marks[i + 1].start), part_ns = scale_u64(blocked_ns, stop - start, end - start);
@@ -127,6 +129,22 @@ timeline timeline_sum(timeline spans, struct arena *arena) {
             sum.items[sum.count++] = (struct span){marks[i].start, marks[i + 1].start, marks[i].blocked_ns};
     vector_free(&vector);
     return sum;
+}
+
+void timeline_confine(timeline spans, uint64_t start_unix_ms, uint64_t end_unix_ms, uint64_t threads) {
+    uint64_t per_ms = max_u64(threads, 1) * MILLISECOND;
+    for (size_t i = spans.count; i-- > 0;) {
+        struct span *span = &spans.items[i];
+        span->end_unix_ms = max_u64(min_u64(span->end_unix_ms, end_unix_ms), span->start_unix_ms + 1);
+        uint64_t fitting_ms = excess_u64(span->end_unix_ms, (span->blocked_ns + per_ms - 1) / per_ms);
+        span->start_unix_ms =
+            min_u64(span->start_unix_ms, max_u64(fitting_ms, i > 0 ? span[-1].end_unix_ms : start_unix_ms));
+        if (i > 0 && fitting_ms < span->start_unix_ms) {
+            uint64_t excess_ns = excess_u64(span->blocked_ns, (span->end_unix_ms - span->start_unix_ms) * per_ms);
+            span->blocked_ns -= excess_ns;
+            span[-1].blocked_ns += excess_ns;
+        }
+    }
 }
 
 uint64_t timeline_between(timeline spans, uint64_t start_unix_ms, uint64_t end_unix_ms) {

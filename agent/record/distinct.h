@@ -5,7 +5,10 @@
 
 #include "base/memory.h"
 
+enum { DISTINCT_EXACT = 256 };
+
 void distinct_add(struct vector *hashes, uint64_t id, struct memory *memory);
+void distinct_join(struct vector *hashes, const struct vector *more, struct memory *memory);
 uint64_t distinct_count(const struct vector *hashes);
 
 #endif

@@ -74,8 +74,11 @@ struct recorder *recorder_create(const struct options *options) {
 void recorder_destroy(struct recorder *recorder) {
     if (recorder == NULL)
         return;
-    for (const void *key = NULL; recorder->sites != NULL && (key = table_older(recorder->sites, key)) != NULL;)
-        tally_free(&((struct live_site *)table_value(recorder->sites, key))->tally);
+    for (const void *key = NULL; recorder->sites != NULL && (key = table_older(recorder->sites, key)) != NULL;) {
+        struct live_site *site = table_value(recorder->sites, key);
+        tally_free(&site->tally);
+        lock_stats_free(&site->lock);
+    }
     table_destroy(recorder->sites);
     log_queue_destroy(recorder->log);
     for (struct live_deadlock *deadlock = recorder->deadlocks, *older; deadlock != NULL; deadlock = older) {

@@ -32,6 +32,7 @@ struct slot {
     /* While site is set, the slot is on that site's list, and changing these takes the site's lock too. */
     struct live_site *site;
     struct slot *previous, *next;
+    uint64_t before_ns; /* of the wait, that is in earlier intervals */
     struct wait_record wait;
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/os.h"
 #include "base/table.h"
+#include "record/lock_stats.h"
 #include "record/log_queue.h"
 #include "record/slotless.h"
 #include "record/slots.h"
@@ -22,6 +23,8 @@ struct live_site {
     const char *field;
     bool field_seen;
     struct tally tally;
+    struct lock_stats lock; /* as far as it was seen from here; the builder joins those of one lock */
+    uint64_t end_ns;        /* of the last wait in them */
 };
 
 /* Immutable once on the recorder's list. */
@@ -52,8 +55,15 @@ struct recorder {
     struct counters counters;
     struct live_deadlock *_Atomic deadlocks;
     struct slotless slotless;
+
+    /* The builder's: what the recording had when the interval began. */
+    struct recording before;
+    const struct live_deadlock *deadlocks_before;
 };
 
+/* Adds a wait, or part of one, to a site's figures: the live ones, with its lock, or a copy. */
+void recorder_add_wait(const struct recorder *recorder, struct live_site *site, struct wait_part part,
+                       struct memory *memory);
 /* Sets the names in a wait. */
 void recorder_name_thread(struct recorder *recorder, struct wait_record *wait, const char *name);
 /* Moves the finished waits that had no slot into their sites' figures. Returns whether there were any. */

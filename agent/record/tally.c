@@ -1,7 +1,6 @@
 #include "record/tally.h"
 
 #include "base/units.h"
-#include "record/distinct.h"
 
 #include <string.h>
 
@@ -9,7 +8,7 @@ enum { MOST_THREAD_GROUPS = 64, MOST_INSTANCES = 16 };
 
 #define TIMELINE_TICK_NS (100 * MILLISECOND)
 
-/* The part of a site's waits that has one stack or one thread name; or, in samples and their weight, one holder. */
+/* The part of a site's waits that has one stack or one thread name. */
 struct share {
     union {
         uint64_t key;
@@ -42,14 +41,14 @@ static void add_to_histogram(struct vector *histogram, uint64_t blocked_ns, uint
 }
 
 /* NULL if the share could not be kept. */
-static struct share *add_share(enum memory_tier tier, struct vector *shares, const void *subject, size_t most,
-                               struct amount amount, struct memory *memory) {
+static struct share *add_share(struct vector *shares, const void *subject, size_t most, struct amount amount,
+                               struct memory *memory) {
     if (subject == NULL)
         return NULL;
     size_t index = vector_search(shares, sizeof(struct share), (uintptr_t)subject);
     struct share *share = index < shares->count ? (struct share *)shares->items + index : NULL;
     if (share == NULL || share->subject != subject)
-        share = shares->count < most ? vector_insert(shares, sizeof *share, index, memory, tier) : NULL;
+        share = shares->count < most ? vector_insert(shares, sizeof *share, index, memory, MEMORY_DETAIL) : NULL;
     if (share != NULL) {
         share->subject = subject;
         amount_add(&share->amount, amount);
@@ -57,9 +56,9 @@ static struct share *add_share(enum memory_tier tier, struct vector *shares, con
     return share;
 }
 
-static void add_weight(struct stack_weight *sum, const struct wait_record *wait) {
-    sum->waits += wait->stack_weight;
-    sum->blocked_ns += (double)wait->stack_weight * (double)wait->blocked_ns;
+static void add_weight(struct stack_weight *sum, uint32_t weight, struct amount amount) {
+    sum->waits += (double)weight * (double)amount.waits;
+    sum->blocked_ns += (double)weight * (double)amount.blocked_ns;
 }
 
 static void add_stack(struct tally *tally, const struct wait_record *wait, struct amount amount,
@@ -68,10 +67,10 @@ static void add_stack(struct tally *tally, const struct wait_record *wait, struc
         amount_add(&tally->skipped, amount);
         return;
     }
-    add_weight(&tally->weight, wait);
-    struct share *share = add_share(MEMORY_DETAIL, &tally->stacks, wait->stack, SIZE_MAX, amount, memory);
+    add_weight(&tally->weight, wait->stack_weight, amount);
+    struct share *share = add_share(&tally->stacks, wait->stack, SIZE_MAX, amount, memory);
     if (share != NULL)
-        add_weight(&share->weight, wait);
+        add_weight(&share->weight, wait->stack_weight, amount);
 }
 
 static uint64_t standing_of(const struct tracked_instance *tracked) {
@@ -110,27 +109,23 @@ static void add_to_longest(struct tally *tally, const struct wait_record *wait) 
     tally->longest[place] = *wait;
 }
 
-void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t threshold_ns, struct memory *memory) {
-    struct amount amount = {1, wait->blocked_ns};
-    if (!tally_ranks(wait->blocked_ns, threshold_ns)) {
-        amount_add(&tally->below, amount);
-        return;
-    }
+void tally_add(struct tally *tally, struct wait_part part, uint64_t origin_ns, struct memory *memory) {
+    const struct wait_record *wait = part.wait;
+    struct amount amount = {part.counts, excess_u64(wait->blocked_ns, part.before_ns)};
     amount_add(&tally->total, amount);
+    add_stack(tally, wait, amount, memory);
+    add_share(&tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
+    add_to_instances(&tally->instances, wait->instance, amount, memory);
+    uint64_t start_ns = excess_u64(wait->start_ns + part.before_ns, origin_ns);
+    timeline_add(&tally->timeline, TIMELINE_TICK_NS, start_ns, start_ns + amount.blocked_ns, amount.blocked_ns, memory);
+    if (!part.counts)
+        return;
     tally->max_ns = max_u64(tally->max_ns, wait->blocked_ns);
     add_to_histogram(&tally->histogram, wait->blocked_ns, 1, memory);
-    add_stack(tally, wait, amount, memory);
-    add_share(MEMORY_DETAIL, &tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
-    distinct_add(&tally->thread_ids, wait->thread_id, memory);
-    distinct_add(&tally->instance_ids, wait->instance, memory);
-    add_to_instances(&tally->instances, wait->instance, amount, memory);
-    tally->peak_queue = max_u64(tally->peak_queue, wait->queue_length);
-    timeline_add(&tally->timeline, TIMELINE_TICK_NS, wait->start_ns, wait->start_ns + wait->blocked_ns,
-                 wait->blocked_ns, memory);
     add_to_longest(tally, wait);
 }
 
-void tally_drain(struct tally *tally, struct slotless_sum *sum, struct memory *memory) {
+void tally_drain(struct tally *tally, struct slotless_sum *sum, uint64_t origin_ns, struct memory *memory) {
     /* In the opposite order to slotless_end, so that a wait that is counted has all of its figures. */
     struct amount amount = {.waits = atomic_exchange(&sum->waits, 0)};
     amount.blocked_ns = amount.waits > 0 ? atomic_exchange(&sum->blocked_ns, 0) : 0;
@@ -140,6 +135,7 @@ void tally_drain(struct tally *tally, struct slotless_sum *sum, struct memory *m
     if (amount.waits == 0)
         return;
     amount_add(&tally->total, amount);
+    tally->slotless_waits += amount.waits;
     uint64_t left = amount.waits;
     for (size_t i = 0; i < SLOTLESS_BUCKETS && left > 0; i++) {
         uint32_t count = (uint32_t)min_u64(atomic_load(&sum->buckets[i]), left);
@@ -149,22 +145,9 @@ void tally_drain(struct tally *tally, struct slotless_sum *sum, struct memory *m
         left -= count;
     }
     uint64_t end_ns = atomic_load(&sum->end_ns), start_ns = ~atomic_exchange(&sum->inverted_start_ns, 0);
-    tally->max_ns = max_u64(tally->max_ns, atomic_load(&sum->max_ns));
-    tally->slotless_peak = atomic_load(&sum->peak);
-    timeline_add(&tally->timeline, TIMELINE_TICK_NS, min_u64(start_ns, end_ns - amount.blocked_ns / amount.waits),
-                 end_ns, amount.blocked_ns, memory);
-}
-
-void tally_add_sample(struct tally *tally, struct holder_sample sample, struct memory *memory) {
-    /* Eight waiters charged from one look are one sample. */
-    uint64_t fresh = sample.serial > tally->last_serial;
-    tally->last_serial = max_u64(tally->last_serial, sample.serial);
-    tally->sampled_ns += sample.weight_ns;
-    if (add_share(MEMORY_SITE, &tally->holders, sample.holder, SIZE_MAX, (struct amount){fresh, sample.weight_ns},
-                  memory) != NULL)
-        tally->holder_samples += fresh;
-    else
-        tally->discarded_samples += fresh;
+    tally->max_ns = max_u64(tally->max_ns, atomic_exchange(&sum->max_ns, 0));
+    start_ns = excess_u64(min_u64(start_ns, end_ns - amount.blocked_ns / amount.waits), origin_ns);
+    timeline_add(&tally->timeline, TIMELINE_TICK_NS, start_ns, end_ns - origin_ns, amount.blocked_ns, memory);
 }
 
 static const struct {
@@ -174,11 +157,8 @@ static const struct {
     {offsetof(struct tally, histogram), sizeof(struct bucket)},
     {offsetof(struct tally, stacks), sizeof(struct share)},
     {offsetof(struct tally, threads), sizeof(struct share)},
-    {offsetof(struct tally, thread_ids), sizeof(uint64_t)},
     {offsetof(struct tally, instances), sizeof(struct tracked_instance)},
-    {offsetof(struct tally, instance_ids), sizeof(uint64_t)},
     {offsetof(struct tally, timeline), sizeof(struct timeline_mark)},
-    {offsetof(struct tally, holders), sizeof(struct share)},
 };
 
 static struct vector *vector_of(struct tally *tally, size_t index) {
@@ -196,6 +176,7 @@ bool tally_copy(struct tally *copy, const struct tally *tally) {
 void tally_free(struct tally *tally) {
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         vector_free(vector_of(tally, i));
+    *tally = (struct tally){0};
 }
 
 /* What is left of total once every share has had its part. */
@@ -236,34 +217,19 @@ static void export_stacks(const struct tally *tally, struct site *site, struct a
     rest = (struct amount){rest.waits - given.waits, rest.blocked_ns - given.blocked_ns};
     site->stacks.items[tally->stacks.count] = (struct stack_share){NULL, rest};
     site->stacks.count -= rest.waits == 0 && rest.blocked_ns == 0;
-    site->skipped_stacks = tally->skipped.waits;
+    site->skipped_stacks = tally->skipped.waits + tally->slotless_waits;
 }
 
 static void export_threads(const struct tally *tally, struct site *site, struct arena *arena) {
     const struct share *shares = tally->threads.items;
     struct amount rest = remainder_of(&tally->threads, tally->total);
-    ARRAY_TAKE(arena, site->threads, tally->threads.count + (rest.waits > 0));
+    ARRAY_TAKE(arena, site->threads, tally->threads.count + (rest.waits > 0 || rest.blocked_ns > 0));
     for (size_t i = 0; i < site->threads.count; i++)
         site->threads.items[i] = i < tally->threads.count ? (struct thread_share){shares[i].subject, shares[i].amount}
                                                           : (struct thread_share){OTHER_THREADS, rest};
 }
 
-/* Samples give the proportions; the site's exact total gives the scale. */
-static void export_holders(const struct tally *tally, struct site *site, struct arena *arena) {
-    const struct share *shares = tally->holders.items;
-    site->holder_samples = tally->holder_samples;
-    site->discarded_samples = tally->discarded_samples;
-    ARRAY_TAKE(arena, site->holders, tally->holders.count);
-    for (size_t i = 0; i < site->holders.count; i++) {
-        uint64_t blocked_ns = scale_u64(tally->total.blocked_ns, shares[i].amount.blocked_ns, tally->sampled_ns);
-        site->holders.items[i] = (struct holder_share){shares[i].subject, shares[i].amount.waits, blocked_ns};
-    }
-}
-
 static void export_instances(const struct tally *tally, struct site *site, struct arena *arena) {
-    site->instance_count = distinct_count(&tally->instance_ids);
-    /* Waits without a slot do not say which object they are for, so they count only where there is just one. */
-    site->peak_queue = tally->peak_queue + (site->instance_count == 1 ? tally->slotless_peak : 0);
     ARRAY_TAKE(arena, site->instances, tally->instances.count);
     for (size_t i = 0; i < site->instances.count; i++)
         site->instances.items[i] = ((const struct tracked_instance *)tally->instances.items)[i].instance;
@@ -274,8 +240,8 @@ static void export_timeline(const struct tally *tally, struct site *site, struct
     const struct timeline_mark *marks = tally->timeline.items;
     site->timeline = (timeline){arena_take(arena, tally->timeline.count, sizeof(struct span)), 0};
     for (size_t i = 0; site->timeline.items != NULL && i + 1 < tally->timeline.count; i++) {
-        uint64_t start_ms = calendar_unix_ms(calendar, marks[i].start);
-        uint64_t end_ms = max_u64(calendar_unix_ms(calendar, marks[i + 1].start), start_ms + 1);
+        uint64_t start_ms = calendar.origin_unix_ms + marks[i].start / MILLISECOND;
+        uint64_t end_ms = calendar.origin_unix_ms + marks[i + 1].start / MILLISECOND;
         if (marks[i].blocked_ns > 0)
             site->timeline.items[site->timeline.count++] = (struct span){start_ms, end_ms, marks[i].blocked_ns};
     }
@@ -300,13 +266,9 @@ void tally_export(const struct tally *tally, struct site *site, struct calendar 
     site->total = tally->total;
     site->below = tally->below;
     site->max_ns = tally->max_ns;
-    site->thread_count = min_u64(distinct_count(&tally->thread_ids) + tally->slotless_peak, tally->total.waits);
-    ARRAY_TAKE(arena, site->histogram, tally->histogram.count);
-    for (size_t i = 0; i < site->histogram.count; i++)
-        site->histogram.items[i] = ((const struct bucket *)tally->histogram.items)[i];
+    ARRAY_COPY(arena, site->histogram, tally->histogram.items, tally->histogram.count);
     export_stacks(tally, site, arena);
     export_threads(tally, site, arena);
-    export_holders(tally, site, arena);
     export_instances(tally, site, arena);
     export_timeline(tally, site, calendar, arena);
     ARRAY_TAKE(arena, site->longest, tally->longest_count);

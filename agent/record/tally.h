@@ -17,19 +17,12 @@ struct tally {
     uint64_t max_ns;
     struct vector histogram;
     struct vector stacks;
-    struct amount skipped;      /* waits whose stack the budget did not allow */
+    struct amount skipped; /* waits whose stack the budget did not allow */
+    uint64_t slotless_waits;
     struct stack_weight weight; /* of all stacks drawn, kept or not */
     struct vector threads;
-    struct vector thread_ids;
     struct vector instances;
-    struct vector instance_ids;
-    struct vector timeline;
-    struct vector holders;
-    uint64_t peak_queue;
-    uint64_t slotless_peak; /* the most waits that were open at once without a slot */
-    uint64_t holder_samples, discarded_samples;
-    uint64_t sampled_ns; /* the weight of both */
-    uint64_t last_serial;
+    struct vector timeline; /* in time since the recording began */
     size_t longest_count;
     struct wait_record longest[LONGEST_WAITS]; /* longest first */
 };
@@ -47,10 +40,17 @@ static inline bool tally_ranks(uint64_t blocked_ns, uint64_t threshold_ns) {
     return blocked_ns > threshold_ns || threshold_ns == 0;
 }
 
-void tally_add(struct tally *tally, const struct wait_record *wait, uint64_t threshold_ns, struct memory *memory);
+/* The part of a wait that falls in one interval. */
+struct wait_part {
+    const struct wait_record *wait; /* its blocked_ns is its whole length so far */
+    uint64_t before_ns;             /* of which this much was in earlier intervals */
+    bool counts;                    /* the wait itself counts in this one */
+};
+
+/* The wait is above the threshold. origin_ns is when the recording began. */
+void tally_add(struct tally *tally, struct wait_part part, uint64_t origin_ns, struct memory *memory);
 /* Moves the finished waits out of sum. */
-void tally_drain(struct tally *tally, struct slotless_sum *sum, struct memory *memory);
-void tally_add_sample(struct tally *tally, struct holder_sample sample, struct memory *memory);
+void tally_drain(struct tally *tally, struct slotless_sum *sum, uint64_t origin_ns, struct memory *memory);
 
 /* Makes a copy outside the cap. On failure the copy lacks details, and must still be freed. */
 bool tally_copy(struct tally *copy, const struct tally *tally);

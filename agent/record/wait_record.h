@@ -25,11 +25,11 @@ struct sited_wait {
     struct wait_record wait;
 };
 
-/* One look at a lock's holder, as it counts for one waiter. */
+/* What a look at a lock found, as it counts for some of its waiters. */
 struct holder_sample {
     const struct holder *holder; /* NULL if the sample was discarded */
     uint64_t weight_ns;          /* the waiting that it stands for */
-    uint64_t serial;             /* rises from 1; the same for all waiters of the lock */
+    uint64_t looks;              /* 1; or 0 if the look has been counted for other waiters */
 };
 
 #endif

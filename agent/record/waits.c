@@ -19,6 +19,7 @@ static void count_slots(struct live_site *site, size_t more) {
 static void link_slot(struct slot *slot, struct live_site *site) {
     os_mutex_lock(&site->mutex);
     slot->site = site;
+    slot->before_ns = 0;
     slot->previous = NULL;
     slot->next = site->slots;
     if (slot->next != NULL)
@@ -36,6 +37,18 @@ static void unlink_slot(struct slot *slot) {
     slot->site = NULL;
 }
 
+void recorder_add_wait(const struct recorder *recorder, struct live_site *site, struct wait_part part,
+                       struct memory *memory) {
+    const struct wait_record *wait = part.wait;
+    if (!tally_ranks(wait->blocked_ns, recorder->threshold_ns)) {
+        amount_add(&site->tally.below, (struct amount){1, wait->blocked_ns});
+        return;
+    }
+    tally_add(&site->tally, part, recorder->calendar.origin_ns, memory);
+    lock_stats_add_wait(&site->lock, wait, memory);
+    site->end_ns = max_u64(site->end_ns, wait->start_ns + wait->blocked_ns);
+}
+
 /* Makes a held slot idle, if its wait is over. Leaving the list and joining the tally are one step, so that a
  * snapshot sees each wait once. */
 static void settle(struct recorder *recorder, struct slot *slot) {
@@ -45,10 +58,10 @@ static void settle(struct recorder *recorder, struct slot *slot) {
     struct live_site *site = slot->site;
     os_mutex_lock(&site->mutex);
     if (phase == SLOT_DONE) {
-        slot->wait.blocked_ns = excess_u64(slot->end_ns, slot->wait.start_ns);
-        tally_add(&site->tally, &slot->wait, recorder->threshold_ns, &recorder->memory);
+        slot->wait.blocked_ns = max_u64(excess_u64(slot->end_ns, slot->wait.start_ns), slot->before_ns);
+        recorder_add_wait(recorder, site, (struct wait_part){&slot->wait, slot->before_ns, true}, &recorder->memory);
         if (slot->deferred.weight_ns > 0 && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns))
-            tally_add_sample(&site->tally, slot->deferred, &recorder->memory);
+            lock_stats_add_sample(&site->lock, slot->deferred, &recorder->memory);
     }
     unlink_slot(slot);
     os_mutex_unlock(&site->mutex);
@@ -201,7 +214,9 @@ bool recorder_drain_slotless(struct recorder *recorder) {
             continue;
         os_mutex_lock(&sum->site->mutex); /* Even if it looks empty: another thread may be half way through. */
         found |= atomic_load(&sum->waits) > 0;
-        tally_drain(&sum->site->tally, sum, &recorder->memory);
+        tally_drain(&sum->site->tally, sum, recorder->calendar.origin_ns, &recorder->memory);
+        sum->site->lock.slotless_peak = max_u64(sum->site->lock.slotless_peak, atomic_exchange(&sum->peak, sum->open));
+        sum->site->end_ns = max_u64(sum->site->end_ns, sum->end_ns);
         os_mutex_unlock(&sum->site->mutex);
     }
     return found;

@@ -138,37 +138,42 @@ void watch_keep_stack(const struct open_wait *wait, const struct stack *stack) {
 
 /* Until a wait has outlasted the threshold, nobody knows whether it will be ranked. Its samples are kept in the slot
  * meanwhile: one of them, drawn by weight, stands for all. */
-static void defer(struct holder_sample *deferred, struct holder_sample sample, uint64_t now_ns) {
+static void defer(const struct open_wait *wait, struct holder_sample sample, uint64_t now_ns) {
+    if (!watch_hold(wait))
+        return;
+    struct holder_sample *deferred = &wait->slot->deferred;
     uint64_t weight_ns = deferred->weight_ns + sample.weight_ns;
-    if (weight_ns > 0 && hash_mix(now_ns, sample.serial) % weight_ns < sample.weight_ns)
+    if (weight_ns > 0 && hash_mix(now_ns, wait->start_ns) % weight_ns < sample.weight_ns)
         *deferred = sample;
     deferred->weight_ns = weight_ns;
+    slot_release(wait->slot);
+}
+
+static void add_sample(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample) {
+    os_mutex_lock(&wait->site->mutex);
+    lock_stats_add_sample(&wait->site->lock, sample, &recorder->memory);
+    os_mutex_unlock(&wait->site->mutex);
 }
 
 /* A wait that never ends is never settled, so its deferred sample cannot be left until then. */
-static struct holder_sample take_deferred(const struct open_wait *wait) {
-    struct holder_sample deferred = {0};
-    if (watch_hold(wait)) {
-        deferred = wait->slot->deferred;
-        wait->slot->deferred.weight_ns = 0;
-        slot_release(wait->slot);
-    }
-    return deferred;
+static void add_deferred(struct recorder *recorder, const struct open_wait *wait) {
+    if (recorder->threshold_ns == 0 || !watch_hold(wait))
+        return;
+    if (wait->slot->deferred.weight_ns > 0)
+        add_sample(recorder, wait, wait->slot->deferred);
+    wait->slot->deferred.weight_ns = 0;
+    slot_release(wait->slot);
 }
 
-void watch_charge(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample,
-                  uint64_t now_ns) {
-    if (tally_ranks(excess_u64(now_ns, wait->start_ns), recorder->threshold_ns)) {
-        struct holder_sample deferred = take_deferred(wait);
-        os_mutex_lock(&wait->site->mutex);
-        if (deferred.weight_ns > 0)
-            tally_add_sample(&wait->site->tally, deferred, &recorder->memory);
-        tally_add_sample(&wait->site->tally, sample, &recorder->memory);
-        os_mutex_unlock(&wait->site->mutex);
-    } else if (watch_hold(wait)) {
-        defer(&wait->slot->deferred, sample, now_ns);
-        slot_release(wait->slot);
-    }
+void watch_add_sample(struct recorder *recorder, const struct open_wait *waits, size_t count,
+                      const struct holder *holder, uint64_t weight_ns, uint64_t now_ns) {
+    size_t ranked = 0;
+    for (; ranked < count && tally_ranks(excess_u64(now_ns, waits[ranked].start_ns), recorder->threshold_ns); ranked++)
+        add_deferred(recorder, &waits[ranked]);
+    if (ranked > 0)
+        add_sample(recorder, waits, (struct holder_sample){holder, weight_ns * ranked, 1});
+    for (size_t i = ranked; i < count; i++)
+        defer(&waits[i], (struct holder_sample){holder, weight_ns, i == 0}, now_ns);
 }
 
 static bool is_same_wait(const struct sited_wait *known, const struct open_wait *wait) {

@@ -35,9 +35,9 @@ size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_
 /* Makes a wait's stack stand for that wait alone. stack is used if it has none. */
 void watch_keep_stack(const struct open_wait *wait, const struct stack *stack);
 
-/* Charges one sample to a wait. */
-void watch_charge(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample,
-                  uint64_t now_ns);
+/* Records one look at a lock, once. waits are its waits, oldest first, and weight_ns is the sample's for each. */
+void watch_add_sample(struct recorder *recorder, const struct open_wait *waits, size_t count,
+                      const struct holder *holder, uint64_t weight_ns, uint64_t now_ns);
 
 /* Records a confirmed cycle, in which each wait is for a lock that the next one's thread holds. Returns its waits, or
  * NULL if one of them has a time-out, or it is known already or cannot be kept. */

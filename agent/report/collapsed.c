@@ -2,10 +2,8 @@
  * nanoseconds. The root is the monitor's class. Both kinds sum to the profile's total. */
 #include "base/text.h"
 #include "base/units.h"
-#include "profile/locks.h"
 #include "report/report.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 static void add_name(struct buffer *out, const char *name) {
@@ -75,10 +73,6 @@ static void add_holders(struct buffer *out, const struct lock *lock) {
 void report_collapsed_holders(const struct profile *profile, const struct report_settings *settings,
                               struct buffer *out) {
     (void)settings;
-    struct arena arena = {0};
-    locks ranked = locks_of(profile, &arena);
-    for (size_t i = 0; i < ranked.count; i++)
-        add_holders(out, &ranked.items[i]);
-    buffer_fail(out, arena.failed ? ENOMEM : 0);
-    arena_free(&arena);
+    for (size_t i = 0; i < profile->locks.count; i++)
+        add_holders(out, &profile->locks.items[i]);
 }

@@ -59,8 +59,7 @@ filter_terms filter_terms_of(const struct site *site, struct arena *arena) {
     }
     filter_terms terms;
     size_t size = sizeof *terms.items, count = array_fold(all.data, all.size / size, size, by_term, drop_repeat);
-    if (ARRAY_TAKE(arena, terms, count) > 0)
-        memcpy(terms.items, all.data, count * size);
+    ARRAY_COPY(arena, terms, all.data, count);
     arena->failed |= buffer_finish(&all) != 0;
     return terms;
 }
@@ -126,6 +125,7 @@ void filter_profile(struct profile *profile, const char *pattern) {
         ARRAY_SORT(filter.kept, by_key);
         KEEP(profile->unfinished, wait_stays);
         KEEP(profile->deadlocks, deadlock_stays);
+        profile_rank(profile);
     }
     profile->arena.failed |= buffer_finish(&filter.text) != 0;
 }

@@ -126,8 +126,7 @@ static void put_figures(struct json_writer *json, const struct site *site) {
     json_put_number(json, "p99_ns", site_percentile(site, 99));
     for (const struct number_field *field = site_numbers; field->name != NULL; field++)
         json_put_number(json, field->name, NUMBER_FIELD(site, field));
-    json_put_number(json, "unattributed_ns",
-                    excess_u64(site->total.blocked_ns, culprits_attributed_ns(&(struct lock){.sum = *site})));
+    json_put_number(json, "unattributed_ns", excess_u64(site->total.blocked_ns, site_attributed_ns(site)));
 }
 
 static void open_link(struct json_writer *json, const struct link *link) {
@@ -144,7 +143,7 @@ static void put_lock_frame(struct json_writer *json, int64_t position) {
         json_put_number(json, "lock_frame", (uint64_t)position);
 }
 
-static void put_holders(struct document *document, const struct site *site) {
+static void put_holders(struct document *document, const struct site *site, bool weighed) {
     struct json_writer *json = &document->json;
     json_put_open(json, "holders", '[');
     for (size_t i = 0; i < site->holders.count; i++) {
@@ -152,6 +151,8 @@ static void put_holders(struct document *document, const struct site *site) {
         json_put_open(json, NULL, '{');
         json_put_number(json, "samples", share->samples);
         json_put_number(json, "blocked_ns", share->blocked_ns);
+        if (weighed)
+            json_put_number(json, "weight_ns", share->weight_ns);
         json_put_open(json, "chain", '[');
         for (size_t j = 0; j < share->holder->length; j++) {
             open_link(json, &share->holder->links[j]);
@@ -197,10 +198,9 @@ static void put_culprit(struct json_writer *json, const struct culprit *culprit)
 
 static void put_locks(struct document *document, const struct profile *profile) {
     struct json_writer *json = &document->json;
-    locks ranked = document->view.locks;
     json_put_open(json, "locks", '[');
-    for (size_t i = 0; i < ranked.count; i++) {
-        const struct lock *lock = &ranked.items[i];
+    for (size_t i = 0; i < profile->locks.count; i++) {
+        const struct lock *lock = &profile->locks.items[i];
         json_put_open(json, NULL, '{');
         json_put_string(json, "monitor_class", lock->sum.key.monitor_class);
         put_figures(json, &lock->sum);
@@ -208,7 +208,9 @@ static void put_locks(struct document *document, const struct profile *profile) 
         for (size_t j = 0; j < lock->sites.count; j++)
             json_put_number(json, NULL, (uint64_t)(lock->sites.items[j] - profile->sites.items));
         json_put_close(json, ']');
-        put_span(json, "busiest", timeline_busiest(lock->sum.timeline, profile_span_ms(profile)));
+        json_put_number(json, "sampled_ns", lock->sampled_ns);
+        put_holders(document, &lock->sum, true);
+        put_span(json, "busiest", profile_busiest(profile, lock->sum.timeline));
         culprits found = culprits_of(lock, CULPRITS_SHOWN, CULPRITS_PERCENT, &document->view.arena);
         json_put_open(json, "culprits", '[');
         for (size_t j = 0; j < found.count && j < CULPRITS_SHOWN; j++)
@@ -265,7 +267,7 @@ static void put_sites(struct document *document, const char *key, const struct p
         put_histogram(json, site);
         put_waiters(document, site);
         put_instances(json, site);
-        put_holders(document, site);
+        put_holders(document, site, false);
         put_timeline(json, site->timeline);
         json_put_close(json, '}');
     }

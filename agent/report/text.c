@@ -157,12 +157,13 @@ static int by_sort_value(const void *left, const void *right) {
 static void add_ranking(struct layout *layout, const struct report_settings *settings) {
     struct view *view = &layout->view;
     ARRAY(struct row) all;
-    size_t shown = (size_t)min_u64(ARRAY_TAKE(&view->arena, all, view->locks.count), settings->top);
+    size_t shown = (size_t)min_u64(ARRAY_TAKE(&view->arena, all, view->profile->locks.count), settings->top);
     uint64_t all_ns = view->total.blocked_ns, rest_ns = all_ns;
     if (shown == 0)
         return;
     for (size_t i = 0; i < all.count; i++)
-        all.items[i] = (struct row){&view->locks.items[i], site_sort_value(&view->locks.items[i].sum, settings->sort)};
+        all.items[i] = (struct row){&view->profile->locks.items[i],
+                                    site_sort_value(&view->profile->locks.items[i].sum, settings->sort)};
     ARRAY_SORT(all, by_sort_value);
     end_line(layout, NULL);
     buffer_format(&layout->line, ROW_FORMAT "monitor, and where threads waited", "#", "blocked", "share", "waits",

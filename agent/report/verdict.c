@@ -84,7 +84,7 @@ static bool is_deadlocked(const struct profile *profile, const struct site *sum)
 
 static void say_holder(struct view *view, struct view_item *verdict, const struct lock *lock) {
     culprits found = culprits_of(lock, 1, 50, &view->arena);
-    uint64_t attributed_ns = culprits_attributed_ns(lock);
+    uint64_t attributed_ns = site_attributed_ns(&lock->sum);
     if (found.count > 0 && found.items[0].blocked_ns < attributed_ns / 2)
         found = culprits_of(lock, CULPRITS_SHOWN, CULPRITS_PERCENT, &view->arena);
     if (found.count == 0 || lock->sum.key.label == LABEL_OVERFLOW)
@@ -110,19 +110,20 @@ static void say_holder(struct view *view, struct view_item *verdict, const struc
 /* Only a stretch that is well above the average, in a run long enough to get lost in. */
 static void say_when(struct view *view, struct view_item *verdict) {
     uint64_t run_ms = profile_span_ms(view->profile), most_ns = 0;
-    struct span worst = timeline_busiest(merge_timeline(view->profile, &view->arena), run_ms);
+    struct span worst = profile_busiest(view->profile, merge_timeline(view->profile, &view->arena));
     uint64_t usual_ns = scale_u64(view->total.blocked_ns, worst.end_unix_ms - worst.start_unix_ms, run_ms);
     if (run_ms < 10000 || worst.blocked_ns < SECOND || worst.blocked_ns / 4 < usual_ns)
         return;
-    const struct lock *chief = view->locks.items;
-    for (const struct lock *lock = view->locks.items; lock < view->locks.items + view->locks.count; lock++) {
+    const struct lock *chief = view->profile->locks.items;
+    for (const struct lock *lock = view->profile->locks.items;
+         lock < view->profile->locks.items + view->profile->locks.count; lock++) {
         uint64_t blocked_ns = timeline_between(lock->sum.timeline, worst.start_unix_ms, worst.end_unix_ms);
         chief = blocked_ns > most_ns ? lock : chief;
         most_ns = max_u64(most_ns, blocked_ns);
     }
     buffer_text(&view->text, "Over all locks, it was worst ");
     phrase_span(&view->text, view->profile, worst);
-    if (chief != view->locks.items)
+    if (chief != view->profile->locks.items)
         view_place(view, ", then mainly on ", &chief->sum.key);
     view_say(view, verdict, VIEW_FINDING, ".");
 }
@@ -187,12 +188,12 @@ static void say_unseen(struct view *view, struct view_item *verdict) {
 struct view_item *view_verdict(struct view *view) {
     struct view_item *verdict = view_add(view, NULL, VIEW_LINE);
     say_deadlocks(view, verdict);
-    if (view->locks.count == 0) {
+    if (view->profile->locks.count == 0) {
         say_nothing_ranked(view, verdict);
     } else {
-        say_top_lock(view, verdict, view->locks.items);
-        if (!is_deadlocked(view->profile, &view->locks.items->sum))
-            say_holder(view, verdict, view->locks.items);
+        say_top_lock(view, verdict, view->profile->locks.items);
+        if (!is_deadlocked(view->profile, &view->profile->locks.items->sum))
+            say_holder(view, verdict, view->profile->locks.items);
         say_when(view, verdict);
         say_if_slight(view, verdict);
     }

@@ -8,19 +8,17 @@
 void view_open(struct view *view, const struct profile *profile, bool unfoldable) {
     *view = (struct view){.profile = profile, .unfoldable = unfoldable, .run = profile_summary(profile)};
     view->total = profile_total(profile);
-    view->locks = locks_of(profile, &view->lock_arena);
     view_forget(view);
 }
 
 void view_forget(struct view *view) {
-    buffer_fail(&view->text, view->arena.failed || view->lock_arena.failed ? ENOMEM : 0);
+    buffer_fail(&view->text, view->arena.failed ? ENOMEM : 0);
     arena_free(&view->arena);
     view->spare = (struct view_item){.text = ""};
 }
 
 int view_close(struct view *view) {
     view_forget(view);
-    arena_free(&view->lock_arena);
     return buffer_finish(&view->text);
 }
 
@@ -99,8 +97,7 @@ bool view_fold(struct view *view, struct view_item **parent, enum view_kind kind
 }
 
 void view_cells(struct view *view, struct view_item *item, size_t count, const struct figure *cells) {
-    if (ARRAY_TAKE(&view->arena, item->cells, count) > 0)
-        memcpy(item->cells.items, cells, count * sizeof *cells);
+    ARRAY_COPY(&view->arena, item->cells, cells, count);
 }
 
 void view_stack(struct view *view, struct view_item *item, const struct frame *const *frames, size_t count,

@@ -3,7 +3,6 @@
 #ifndef JLOCKPROF_REPORT_VIEW_H
 #define JLOCKPROF_REPORT_VIEW_H
 
-#include "profile/locks.h"
 #include "report/json_writer.h"
 #include "report/numbering.h"
 #include "report/phrase.h"
@@ -60,10 +59,9 @@ struct view {
     bool unfoldable; /* the reader can open folds; if not, they are left empty */
     struct recording run;
     struct amount total;
-    locks locks;
     struct buffer text; /* of the next item */
     struct view_span *spans, *last_span;
-    struct arena arena, lock_arena;
+    struct arena arena;
     struct view_item spare; /* stands for the items that there was no memory for */
 };
 

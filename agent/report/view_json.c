@@ -115,8 +115,8 @@ void view_put_json(struct view *view, struct json_writer *json, struct numbering
     put_item(&writer, "notes", view_notes(view));
     put_item(&writer, "footers", view_footers(view));
     json_put_open(json, "locks", '[');
-    for (size_t i = 0; i < view->locks.count; i++)
-        put_subject(&writer, i + 1, &view->locks.items[i], &view->locks.items[i].sum);
+    for (size_t i = 0; i < view->profile->locks.count; i++)
+        put_subject(&writer, i + 1, &view->profile->locks.items[i], &view->profile->locks.items[i].sum);
     json_put_close(json, ']');
     json_put_open(json, "frames", '[');
     for (size_t i = 0; i < frames->subjects.count; i++) {

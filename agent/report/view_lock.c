@@ -104,7 +104,7 @@ static void add_culprit(struct view *view, struct view_item *share, const struct
 
 static void add_holders(struct view *view, struct view_item *section, const struct lock *lock) {
     struct buffer *out = &view->text;
-    uint64_t whole_ns = lock->sum.total.blocked_ns, rest_ns = culprits_attributed_ns(lock);
+    uint64_t whole_ns = lock->sum.total.blocked_ns, rest_ns = site_attributed_ns(&lock->sum);
     uint64_t usable = lock->sum.holder_samples, discarded = lock->sum.discarded_samples;
     if (usable == 0 && view->run.holders != HOLDERS_ON)
         buffer_text(out, "unknown: holders were not sampled (see the notes)");
@@ -169,6 +169,8 @@ static void add_waiters(struct view *view, struct view_item *section, const stru
 }
 
 static void add_longest(struct view *view, struct view_item *list, const struct site *site) {
+    if (site->longest.items[0].blocked_ns < site->max_ns)
+        view_say(view, list, VIEW_ENTRY, "%s, in a thread that was not kept", figure_duration(site->max_ns).text);
     for (size_t i = 0; i < site->longest.count && (i != LONGEST_SHOWN || view_fold(view, &list, VIEW_ENTRY)); i++) {
         const struct thread_wait *wait = &site->longest.items[i];
         const struct frame *caller = stack_caller(wait->stack);
@@ -195,7 +197,7 @@ struct view_item *view_section(struct view *view, size_t rank, const struct lock
               whole ? lock->sites.count : 1);
     if (site->timeline.count > 0) {
         buffer_text(&view->text, "worst ");
-        phrase_span(&view->text, view->profile, timeline_busiest(site->timeline, profile_span_ms(view->profile)));
+        phrase_span(&view->text, view->profile, profile_busiest(view->profile, site->timeline));
         add_part(view, section, VIEW_WHEN, "When");
     }
     if (whole)

@@ -78,8 +78,10 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
     struct live_site *site = recorder_site(recorder, &key);
     recorder_name_field(site, wait->field);
     struct reservation reserved = recorder_reserve(recorder, token, site, wait->instance, rig_now_ns);
-    struct wait_description description = {
-        thread, {.thread_id = hash_text(0, thread)}, .timed = wait->timed, .earlier = wait->earlier};
+    struct wait_description description = {thread,
+                                           {.thread_id = wait->thread_id != 0 ? wait->thread_id : hash_text(0, thread)},
+                                           .timed = wait->timed,
+                                           .earlier = wait->earlier};
     if (reserved.stack.period > 0) {
         description.stack = intern_stack(recorder->names.symbols, wait->frames);
         description.stack_cost_ns = wait->stack_cost_ns;
@@ -95,8 +97,7 @@ void rig_run(struct rig *rig, const struct staged_wait *wait) {
         rig_now_ns += wait->blocked_ns;
         if (wait->holder != NULL || wait->discarded) {
             struct open_wait open = rig_listed(rig, rig->token);
-            watch_charge(rig->recorder, &open, (struct holder_sample){wait->holder, wait->blocked_ns, ++rig->serial},
-                         rig_now_ns);
+            watch_add_sample(rig->recorder, &open, 1, wait->holder, wait->blocked_ns, rig_now_ns);
         }
         if (recorder_end(rig->recorder, rig->token, rig_now_ns))
             rig->token = 0;
@@ -119,6 +120,9 @@ const struct holder *rig_chain(struct rig *rig, const struct staged_link *links,
             .lock_frame = links[i].lock_frame,
             .state = links[i].state,
         };
+    for (size_t i = 0; i < length; i++)
+        if (interned[i].thread == NULL || interned[i].stack == NULL || interned[i].monitor_class == NULL)
+            return NULL;
     return symbols_holder(symbols, interned, length, MEMORY_SITE);
 }
 
@@ -130,26 +134,11 @@ struct open_wait rig_listed(struct rig *rig, uint64_t token) {
                               wait->instance, slot->timed, wait->stack_skipped};
 }
 
-static void check_sums(const struct site *site) {
-    struct amount stacks = {0}, threads = {0};
-    for (size_t i = 0; i < site->stacks.count; i++)
-        amount_add(&stacks, site->stacks.items[i].amount);
-    for (size_t i = 0; i < site->threads.count; i++)
-        amount_add(&threads, site->threads.items[i].amount);
-    uint64_t attributed_ns = 0;
-    for (size_t i = 0; i < site->holders.count; i++)
-        attributed_ns += site->holders.items[i].blocked_ns;
-    assert_true(attributed_ns <= site->total.blocked_ns);
-    assert_amount(stacks, site->total.waits, site->total.blocked_ns);
-    assert_amount(threads, site->total.waits, site->total.blocked_ns);
-}
-
 struct profile *rig_snapshot(struct rig *rig) {
     struct recording identity = {.application = "com.acme.Shop", .host = "shop-1", .jvm = "OpenJDK 17", .pid = 4182};
     profile_free(&rig->profile);
-    assert_true(snapshot_take(rig->recorder, &identity, rig_now_ns, &rig->profile));
-    for (size_t i = 0; i < rig->profile.sites.count; i++)
-        check_sums(&rig->profile.sites.items[i]);
+    assert_true(builder_build(rig->recorder, &identity, rig_now_ns, BUILDER_SO_FAR, &rig->profile));
+    assert_invariants(&rig->profile);
     return &rig->profile;
 }
 

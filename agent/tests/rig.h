@@ -3,18 +3,19 @@
 #ifndef JLOCKPROF_TESTS_RIG_H
 #define JLOCKPROF_TESTS_RIG_H
 
-#include "record/snapshot.h"
+#include "record/builder.h"
 #include "record/tables.h"
 #include "record/watch.h"
 #include "report/report.h"
+#include "tests/invariants.h"
 #include "tests/support.h"
 
 struct rig {
     struct recorder *recorder;
-    struct profile profile; /* the last snapshot */
-    struct buffer report;   /* the last report */
-    uint64_t token;         /* of the thread that rig_wait stands for */
-    uint64_t serial;        /* of the last holder sample */
+    struct profile profile;   /* the last snapshot */
+    struct buffer report;     /* the last report */
+    uint64_t token;           /* of the thread that rig_wait stands for */
+    _Atomic uint64_t threads; /* that rig_open has made */
 };
 
 enum { STAGED_FRAMES = 6 };
@@ -32,6 +33,7 @@ struct staged_wait {
     struct staged_frame frames[STAGED_FRAMES]; /* innermost first; default: com.acme.Shop.buy(Shop.java:10) */
     enum site_label label;
     const char *thread; /* default: main */
+    uint64_t thread_id; /* default: one for each name */
     uint64_t blocked_ns;
     size_t times;           /* default: once */
     uint64_t stack_cost_ns; /* if set, the stack is under the budget */
@@ -66,7 +68,7 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
 void rig_run(struct rig *rig, const struct staged_wait *wait);
 #define rig_wait(rig, ...) rig_run(rig, &(struct staged_wait){__VA_ARGS__})
 /* Opens a wait on a new thread. */
-#define rig_open(rig, ...) rig_begin(rig, 0, &(struct staged_wait){__VA_ARGS__})
+#define rig_open(rig, ...) rig_begin(rig, 0, &(struct staged_wait){.thread_id = ++(rig)->threads, __VA_ARGS__})
 
 /* The same, with every slot made unavailable. */
 uint64_t rig_open_slotless(struct rig *rig);
@@ -77,7 +79,7 @@ const struct holder *rig_chain(struct rig *rig, const struct staged_link *links,
 /* The open wait of the thread that holds token, as the watcher would list it. */
 struct open_wait rig_listed(struct rig *rig, uint64_t token);
 
-/* Replaces rig->profile, and checks that each site's details add up to it. */
+/* Replaces rig->profile, and checks its invariants. */
 struct profile *rig_snapshot(struct rig *rig);
 /* The last snapshot in some format, valid until the next call. A top of 0 means 20. */
 const char *rig_report(struct rig *rig, report_writer *write, struct report_settings settings);

@@ -134,7 +134,8 @@ static void random_wait(struct rig *rig, uint64_t *seed) {
     wait.field = below(seed, 8) == 0 ? random_name(seed, 2) : NULL;
     wait.holder = below(seed, 2) ? random_holder(rig, seed) : NULL;
     wait.discarded = below(seed, 8) == 0;
-    if (below(seed, 30) == 0)
+    wait.thread_id = below(seed, 30) == 0 ? ++rig->threads : 0;
+    if (wait.thread_id != 0)
         rig_begin(rig, 0, &wait);
     else
         rig_run(rig, &wait);

@@ -7,7 +7,7 @@
 
 static struct profile *combined(struct shelf *shelf, const struct profile *parts, size_t count) {
     struct profile *sum = shelf_add(shelf);
-    assert_null(combine_profiles(parts, count, sum));
+    assert_null(combine_profiles(parts, count, MERGE_RECORDINGS, sum));
     assert_false(sum->arena.failed);
     return sum;
 }
@@ -67,7 +67,7 @@ static void a_sum_that_does_not_fit_is_refused(void **state) {
         *state, shelf_json(*state, "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 1, 'blocked_ns': 9e18},"
                                    "'sites': [{'monitor_class': 'A', 'waits': 1, 'blocked_ns': 9e18}]}"));
     struct profile parts[] = {one, one, one};
-    assert_string_equal(combine_profiles(parts, 3, shelf_add(*state)), "blocked_ns");
+    assert_string_equal(combine_profiles(parts, 3, MERGE_RECORDINGS, shelf_add(*state)), "blocked_ns");
 }
 
 static void patterns_are_parts_with_stars(void **state) {

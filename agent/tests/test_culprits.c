@@ -10,7 +10,7 @@ static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i",
 
 static culprits group(struct rig *rig, size_t groups) {
     struct profile *profile = rig_snapshot(rig);
-    return culprits_of(locks_of(profile, &profile->arena).items, groups, 80, &profile->arena);
+    return culprits_of(profile->locks.items, groups, 80, &profile->arena);
 }
 
 static void check_range(const struct culprit *culprit, size_t from, size_t to) {

@@ -1,13 +1,8 @@
-#include "profile/locks.h"
+#include "base/hash.h"
 #include "profile/merge.h"
 #include "tests/rig.h"
 
 #define AT(number) .frames = {{.class_name = "com.acme.Shop", .method = "buy", .line = (number)}}
-
-static locks group(struct rig *rig) {
-    struct profile *profile = rig_snapshot(rig);
-    return locks_of(profile, &profile->arena);
-}
 
 static struct site merge_two(struct rig *rig, size_t first, enum merge_kind kind) {
     const struct site *parts[] = {&rig->profile.sites.items[first], &rig->profile.sites.items[1 - first]};
@@ -23,7 +18,7 @@ static void merged_sites_add_up_in_either_order(void **state) {
     rig_wait(rig, AT(2), .blocked_ns = 1);
     rig_snapshot(rig);
     for (size_t first = 0; first < 2; first++) {
-        struct site sum = merge_two(rig, first, MERGE_ONE_LOCK);
+        struct site sum = merge_two(rig, first, MERGE_INTERVALS);
         assert_amount(sum.total, 10, 105);
         assert_amount(sum.below, 1, 1);
         assert_int_equal(sum.max_ns, 15);
@@ -33,13 +28,14 @@ static void merged_sites_add_up_in_either_order(void **state) {
         assert_int_equal(sum.stacks.count, 2);
         assert_amount(sum.threads.items[0].amount, 9, 90);
         assert_amount(sum.instances.items[0].amount, 9, 90);
-        assert_int_equal(sum.holders.count, 2);
-        assert_ptr_equal(sum.holders.items[0].holder, common);
-        assert_int_equal(sum.holders.items[0].blocked_ns, 90);
         assert_int_equal(sum.longest.count, LONGEST_WAITS);
         assert_string_equal(sum.longest.items[0].thread, "other");
         assert_int_equal(timeline_between(sum.timeline, 0, UINT64_MAX), 105);
     }
+    const struct site *lock = &rig->profile.locks.items[0].sum;
+    assert_int_equal(lock->holders.count, 2);
+    assert_ptr_equal(lock->holders.items[0].holder, common);
+    assert_int_equal(lock->holders.items[0].blocked_ns, 90);
 }
 
 static void distinct_counts_add_only_across_recordings(void **state) {
@@ -48,32 +44,31 @@ static void distinct_counts_add_only_across_recordings(void **state) {
     rig_wait(rig, AT(1), .holder = holder, .blocked_ns = 10, .times = 6, .field = "Shop.lock");
     rig_wait(rig, AT(2), .holder = holder, .blocked_ns = 10, .times = 3, .field = "Shop.other");
     rig_snapshot(rig);
-    struct site lock = merge_two(rig, 0, MERGE_ONE_LOCK), runs = merge_two(rig, 0, MERGE_RECORDINGS);
+    struct site lock = merge_two(rig, 0, MERGE_INTERVALS), runs = merge_two(rig, 0, MERGE_RECORDINGS);
     assert_int_equal(lock.thread_count, 1);
     assert_int_equal(runs.thread_count, 2);
     assert_int_equal(lock.instance_count, 1);
     assert_int_equal(runs.instance_count, 2);
-    assert_int_equal(lock.holder_samples, 6);
-    assert_int_equal(runs.holder_samples, 9);
+    assert_int_equal(rig->profile.locks.items[0].sum.holder_samples, 9);
     assert_int_equal(runs.peak_queue, 1);
     assert_null(lock.field);
 }
 
 static void one_lock_at_five_lines_outranks_a_larger_site(void **state) {
     struct rig *rig = rig_start(state, "threshold=1ns");
-    assert_int_equal(group(rig).count, 0);
+    assert_int_equal(rig_snapshot(rig)->locks.count, 0);
     rig_wait(rig, AT(9), .instance = 2, .blocked_ns = 300);
     for (int32_t line = 1; line <= 5; line++)
         rig_wait(rig, AT(line), .instance = 1, .blocked_ns = 100 + (uint64_t)line);
     rig_wait(rig, AT(20), .instance = 1, .blocked_ns = 1);
-    locks all = group(rig);
-    assert_int_equal(all.count, 2);
-    assert_amount(all.items[0].sum.total, 5, 515);
-    assert_int_equal(all.items[0].sum.key.frame->line, 5);
-    assert_int_equal(all.items[0].sites.count, 5);
+    rig_snapshot(rig);
+    assert_int_equal(rig->profile.locks.count, 2);
+    assert_amount(rig->profile.locks.items[0].sum.total, 5, 515);
+    assert_int_equal(rig->profile.locks.items[0].sum.key.frame->line, 5);
+    assert_int_equal(rig->profile.locks.items[0].sites.count, 5);
     for (size_t i = 0; i < 5; i++)
-        assert_int_equal(all.items[0].sites.items[i]->key.frame->line, 5 - i);
-    assert_amount(all.items[1].sum.total, 1, 300);
+        assert_int_equal(rig->profile.locks.items[0].sites.items[i]->key.frame->line, 5 - i);
+    assert_amount(rig->profile.locks.items[1].sum.total, 1, 300);
 }
 
 static void a_slight_overlap_or_an_equal_hash_joins_nothing(void **state) {
@@ -82,7 +77,7 @@ static void a_slight_overlap_or_an_equal_hash_joins_nothing(void **state) {
     rig_wait(rig, AT(2), .instance = 1, .blocked_ns = 90);
     rig_wait(rig, AT(2), .instance = 2, .blocked_ns = 910);
     rig_wait(rig, AT(3), .instance = 1, .blocked_ns = 1000, .monitor = "Other");
-    assert_int_equal(group(rig).count, 3);
+    assert_int_equal(rig_snapshot(rig)->locks.count, 3);
 }
 
 static void a_site_of_two_instances_joins_their_sites(void **state) {
@@ -91,10 +86,42 @@ static void a_site_of_two_instances_joins_their_sites(void **state) {
     rig_wait(rig, AT(2), .instance = 2, .blocked_ns = 900);
     rig_wait(rig, AT(3), .instance = 1, .blocked_ns = 50);
     rig_wait(rig, AT(3), .instance = 2, .blocked_ns = 50);
-    locks all = group(rig);
-    assert_int_equal(all.count, 1);
-    assert_amount(all.items[0].sum.total, 4, 2000);
-    assert_int_equal(all.items[0].sum.instance_count, 2);
+    rig_snapshot(rig);
+    assert_int_equal(rig->profile.locks.count, 1);
+    assert_amount(rig->profile.locks.items[0].sum.total, 4, 2000);
+    assert_int_equal(rig->profile.locks.items[0].sum.instance_count, 2);
+}
+
+static void a_lock_has_its_own_threads_queue_and_samples(void **state) {
+    struct rig *rig = rig_start(state, "");
+    struct open_wait waits[8];
+    for (int32_t i = 0; i < 8; i++)
+        waits[i] = rig_listed(rig, rig_open(rig, AT(i < 7 ? 1 + i % 2 : 3), .instance = 1));
+    rig_now_ns += 1000;
+    const struct holder *first = rig_holder(rig, .thread = "first");
+    watch_add_sample(rig->recorder, waits, 8, first, 30, rig_now_ns);
+    watch_add_sample(rig->recorder, waits + 1, 5, rig_holder(rig, .thread = "second"), 16, rig_now_ns);
+    const struct lock *lock = rig_snapshot(rig)->locks.items;
+    assert_int_equal(lock->sum.thread_count, 8);
+    assert_int_equal(lock->sum.peak_queue, 8);
+    assert_int_equal(lock->sum.holder_samples, 2);
+    assert_int_equal(lock->sum.holders.items[0].blocked_ns, 6000);
+    const struct site *lone = lock->sites.items[2];
+    assert_int_equal(lone->peak_queue, 1);
+    assert_ptr_equal(lone->holders.items[0].holder, first);
+    assert_int_equal(lone->holders.items[0].blocked_ns, 750);
+}
+
+/* The invariants check each span. */
+static void one_thread_never_overfills_a_span(void **state) {
+    struct rig *rig = rig_start(state, "");
+    for (uint64_t i = 0, random = 1; i < 3000; i++) {
+        rig_now_ns += hash_random(&random) % 2 * (hash_random(&random) % SECOND);
+        rig_wait(rig, .blocked_ns = hash_random(&random) % (450 * MILLISECOND));
+        if (i % 20 == 0)
+            rig_snapshot(rig);
+    }
+    assert_int_equal(rig_snapshot(rig)->sites.items[0].thread_count, 1);
 }
 
 int main(void) {
@@ -102,6 +129,8 @@ int main(void) {
         rig_test(merged_sites_add_up_in_either_order),
         rig_test(distinct_counts_add_only_across_recordings),
         rig_test(one_lock_at_five_lines_outranks_a_larger_site),
+        rig_test(a_lock_has_its_own_threads_queue_and_samples),
+        rig_test(one_thread_never_overfills_a_span),
         rig_test(a_slight_overlap_or_an_equal_hash_joins_nothing),
         rig_test(a_site_of_two_instances_joins_their_sites),
     };

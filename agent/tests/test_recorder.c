@@ -235,12 +235,12 @@ static void the_log_gets_ranked_waits_in_order(void **state) {
     rig_open(rig, .monitor = "Open");
     recorder_sweep(rig->recorder);
     struct thread_wait wait;
-    assert_true(snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena));
+    assert_true(builder_next_logged(rig->recorder, &wait, &rig->profile.arena));
     assert_string_equal(wait.thread, "exec-1");
     assert_int_equal(wait.blocked_ns, 11);
-    assert_true(snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena));
+    assert_true(builder_next_logged(rig->recorder, &wait, &rig->profile.arena));
     assert_string_equal(wait.site.monitor_class, "Second");
-    assert_false(snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena));
+    assert_false(builder_next_logged(rig->recorder, &wait, &rig->profile.arena));
 }
 
 static void a_full_log_counts_what_it_drops(void **state) {
@@ -250,7 +250,7 @@ static void a_full_log_counts_what_it_drops(void **state) {
         uint64_t before = logged;
         rig_wait(rig, .blocked_ns = 1, .times = 2000);
         recorder_sweep(rig->recorder);
-        for (struct thread_wait wait; snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena);)
+        for (struct thread_wait wait; builder_next_logged(rig->recorder, &wait, &rig->profile.arena);)
             logged++;
         assert_in_range(logged - before, 100, 1999);
         assert_int_equal(profile_summary(rig_snapshot(rig)).log_dropped, waits - logged);

@@ -167,11 +167,12 @@ static void watch(struct storm *storm) {
     struct profile profile;
     uint64_t least = storm->ended;
     recorder_sweep(recorder);
-    bool whole = snapshot_take(recorder, &(struct recording){0}, recorder->calendar.origin_ns + WAIT_NS, &profile);
+    bool whole = builder_build(recorder, &(struct recording){0}, recorder->calendar.origin_ns + WAIT_NS, BUILDER_SO_FAR,
+                               &profile);
     struct amount total = profile_total(&profile);
     storm->wrong_snapshots +=
         !whole || total.waits < least || total.waits > storm->begun || total.blocked_ns != total.waits * WAIT_NS;
-    for (struct thread_wait wait; snapshot_next_logged(recorder, &wait, &profile.arena); storm->logged++)
+    for (struct thread_wait wait; builder_next_logged(recorder, &wait, &profile.arena); storm->logged++)
         storm->torn_lines += wait.blocked_ns != WAIT_NS || strcmp(wait.thread, wait.site.monitor_class) != 0;
     profile_free(&profile);
 }

@@ -1,6 +1,6 @@
 #include "base/hash.h"
 #include "record/distinct.h"
-#include "record/tally.h"
+#include "record/tables.h"
 #include "tests/support.h"
 
 static void buckets_tile_all_durations(void **state) {
@@ -44,7 +44,7 @@ static void percentiles_are_within_seven_percent(void **state) {
         uint64_t scale_ns = 1 + (hash_random(&seed) >> (28 + round % 35));
         for (size_t i = 0; i < count; i++) {
             sorted[i] = draw(round % 4, scale_ns, &seed);
-            tally_add(&tally, &(struct wait_record){.blocked_ns = sorted[i]}, 0, NULL);
+            tally_add(&tally, (struct wait_part){&(struct wait_record){.blocked_ns = sorted[i]}, 0, true}, 0, NULL);
         }
         qsort(sorted, count, sizeof *sorted, rising);
         struct arena arena = {0};
@@ -94,14 +94,15 @@ static void larger_distinct_counts_are_close_and_ignore_repeats(void **state) {
 static void a_tally_without_memory_stays_exact(void **state) {
     (void)state;
     struct memory none = {0};
-    struct tally tally = {0};
-    for (uint64_t i = 1; i <= 100; i++)
-        tally_add(&tally, &(struct wait_record){.blocked_ns = i, .thread_id = i, .thread_group = "exec-*"}, 10, &none);
-    assert_int_equal(tally.total.waits, 90);
-    assert_int_equal(tally.total.blocked_ns, 5050 - 55);
-    assert_int_equal(tally.below.blocked_ns, 55);
-    assert_int_equal(tally.max_ns, 100);
-    tally_free(&tally);
+    struct live_site site = {0};
+    for (uint64_t i = 1; i <= 100; i++) {
+        struct wait_record wait = {.blocked_ns = i, .thread_id = i, .thread_group = "exec-*"};
+        recorder_add_wait(&(struct recorder){.threshold_ns = 10}, &site, (struct wait_part){&wait, 0, true}, &none);
+    }
+    assert_int_equal(site.tally.total.waits, 90);
+    assert_int_equal(site.tally.total.blocked_ns, 5050 - 55);
+    assert_int_equal(site.tally.below.blocked_ns, 55);
+    assert_int_equal(site.tally.max_ns, 100);
 }
 
 int main(void) {

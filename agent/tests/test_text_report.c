@@ -147,7 +147,7 @@ static void losses_are_owned_up_to(void **state) {
 static const char *log_line(struct rig *rig) {
     struct thread_wait wait;
     recorder_sweep(rig->recorder);
-    assert_true(snapshot_next_logged(rig->recorder, &wait, &rig->profile.arena));
+    assert_true(builder_next_logged(rig->recorder, &wait, &rig->profile.arena));
     wait.start_unix_ms = 1798190042207;
     buffer_clear(&rig->report);
     report_log_line(&wait, &rig->report);

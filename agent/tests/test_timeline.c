@@ -89,7 +89,7 @@ static void a_stall_in_many_pieces_outweighs_a_blip(void **state) {
 
 static void wait_at(struct rig *rig, const char *monitor, uint64_t start_ns, uint64_t blocked_ns) {
     rig_now_ns = start_ns;
-    rig_wait(rig, .monitor = monitor, .blocked_ns = blocked_ns);
+    rig_wait(rig, .monitor = monitor, .blocked_ns = blocked_ns, .thread_id = ++rig->threads);
 }
 
 /* Eight threads are stuck, in waits of about wait_ns. */

@@ -3,7 +3,7 @@
 
 static void charge(struct rig *rig, uint64_t token, const struct holder *holder, uint64_t weight_ns) {
     struct open_wait wait = rig_listed(rig, token);
-    watch_charge(rig->recorder, &wait, (struct holder_sample){holder, weight_ns, ++rig->serial}, rig_now_ns);
+    watch_add_sample(rig->recorder, &wait, 1, holder, weight_ns, rig_now_ns);
 }
 
 static void open_waits_are_listed_by_lock_and_age(void **state) {
@@ -61,10 +61,10 @@ static void one_look_is_one_sample_weighted_by_its_waiters(void **state) {
     struct rig *rig = rig_start(state, "");
     const struct holder *crowded = rig_holder(rig, .thread = "crowded");
     rig_wait(rig, .blocked_ns = 100, .holder = rig_holder(rig, .thread = "lonely"));
-    for (int i = 0; i < 8; i++) {
-        struct open_wait wait = rig_listed(rig, rig_open(rig, .instance = 1));
-        watch_charge(rig->recorder, &wait, (struct holder_sample){crowded, 100, 2}, rig_now_ns);
-    }
+    struct open_wait waits[8];
+    for (size_t i = 0; i < COUNT_OF(waits); i++)
+        waits[i] = rig_listed(rig, rig_open(rig, .instance = 1));
+    watch_add_sample(rig->recorder, waits, COUNT_OF(waits), crowded, 100, rig_now_ns);
     rig_now_ns += 100;
     const struct site *site = rig_snapshot(rig)->sites.items;
     assert_int_equal(site->holder_samples, 2);
@@ -184,7 +184,7 @@ static void wait_or_watch(void *context, size_t index) {
     rig_now_ns = race->origin_ns;
     if (index < WAITERS) {
         for (uint64_t i = 0, token = 0; i < WAITS_EACH; i++) {
-            token = rig_begin(race->rig, token, &(struct staged_wait){.instance = 1});
+            token = rig_begin(race->rig, token, &(struct staged_wait){.instance = 1, .thread_id = 1 + index});
             recorder_end(recorder, token, rig_now_ns += i % 2 ? 200 : 50);
         }
         race->finished++;
@@ -196,8 +196,7 @@ static void wait_or_watch(void *context, size_t index) {
         watch_list(recorder, &list);
         const struct open_wait *waits = list.items;
         for (size_t i = 0; i < list.count; i++)
-            watch_charge(recorder, &waits[i], (struct holder_sample){race->holder, 10, serial},
-                         waits[i].start_ns + serial % 200);
+            watch_add_sample(recorder, &waits[i], 1, race->holder, 10, waits[i].start_ns + serial % 200);
     }
     vector_free(&list);
 }

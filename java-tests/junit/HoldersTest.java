@@ -31,9 +31,8 @@ class HoldersTest extends JvmTest {
     @LinuxOnly("hundreds of samples: under Wine the agent's CPU budget pays for about two a second")
     void twoHoldersThatNeverWaitAreSplitAsTheyHeld() {
         Child child = jvm(Turns.class, "8", "2", "1").watched().start();
-        // The standard error is 4 points at 100 samples and 2 at 400, so an unlucky start gets time to even out.
-        Profile profile = child.awaitProfile(
-                seen -> seen.samplesOn("Lock") >= (Math.abs(share(seen, "Lock", "major") - 80) <= 10 ? 100 : 400));
+        // The standard error is 2.3 points, so the tolerance is over four of them.
+        Profile profile = child.awaitProfile(seen -> seen.samplesOn("Lock") >= 300);
         child.finish();
         assertEquals(80, share(profile, "Lock", "major"), 10);
         assertEquals(20, share(profile, "Lock", "minor"), 10);

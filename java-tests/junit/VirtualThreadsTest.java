@@ -2,6 +2,7 @@ package junit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import junit.harness.Child;
@@ -42,11 +43,10 @@ class VirtualThreadsTest extends JvmTest {
 
     @Test
     void interruptingAYieldingThreadDoesNotDeadlock() {
-        assumeJdk(21, "virtual threads");
+        assumeTrue(Setup.JDK == 21, "only JDK 21 has virtual threads and takes a monitor to interrupt them");
         Child child = jvm(InterruptStorm.class).options("every=100ms").start();
-        // A faulty agent hangs 21 within a few waits. Later JDKs barely contend here.
-        long enough = Setup.JDK == 21 ? 100 : 0;
-        child.awaitProfile(profile -> profile.object("totals").waits() >= enough);
+        // A faulty agent hangs 21 within a few waits.
+        child.awaitProfile(profile -> profile.object("totals").waits() >= 100);
         assertEquals("done\n", child.finish().stdout());
     }
 

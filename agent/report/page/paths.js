@@ -79,8 +79,8 @@ export class PathMaker {
      * @param {Subject} subject
      * @returns {FlamePath[]}
      */
-    holders({sites, figures}) {
-        const paths = sites.flatMap((site) => site.holders).map(({chain, blocked_ns}) => ({
+    holders({figures}) {
+        const paths = figures.holders.map(({chain, blocked_ns}) => ({
             steps: chain.flatMap((link, index) => [
                 ...index > 0 ? [this.remark(`[blocked on ${link.monitor_class}]`)] : [],
                 ...this.steps(link.stack, link.lock_frame),

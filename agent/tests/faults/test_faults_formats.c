@@ -44,7 +44,7 @@ static void write_log_line(const struct profile *profile, const struct report_se
 static void write_merged(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
     (void)unused;
     struct profile sum;
-    combine_profiles((struct profile[]){*profile, *profile}, 2, &sum);
+    combine_profiles((struct profile[]){*profile, *profile}, 2, MERGE_RECORDINGS, &sum);
     if (!sum.arena.failed)
         filter_profile(&sum, "Bank.p*t");
     if (!sum.arena.failed)

@@ -85,6 +85,7 @@ static uint64_t begin(struct rig *rig, uint64_t token, int32_t number) {
         .frames = {{"com.acme.Shop", "buy", "Shop.java", 1 + number % 3, false},
                    {"com.acme.Web", "serve", "Web.java", 1 + number % 7, false}},
         .thread = number % 2 == 0 ? "exec-1" : "timer",
+        .thread_id = 1 + (uint64_t)number,
         .instance = (uint32_t)number % 5,
     };
     return rig_begin(rig, token, &wait);
@@ -99,7 +100,7 @@ static uint64_t stage(struct rig *rig) {
         if (slots_find(recorder->slots, rig->token) != NULL) {
             struct open_wait open = rig_listed(rig, rig->token);
             const struct holder *holder = rig_holder(rig, .state = (enum thread_state)(i % 2));
-            watch_charge(recorder, &open, (struct holder_sample){holder, WAIT_NS, ++rig->serial}, rig_now_ns);
+            watch_add_sample(recorder, &open, 1, holder, WAIT_NS, rig_now_ns);
         }
         if (recorder_end(recorder, rig->token, rig_now_ns))
             rig->token = 0;
@@ -123,7 +124,7 @@ static uint64_t drain_log(struct recorder *recorder) {
     struct arena arena = {0};
     struct thread_wait wait;
     uint64_t count = 0;
-    while (snapshot_next_logged(recorder, &wait, &arena))
+    while (builder_next_logged(recorder, &wait, &arena))
         count += wait.blocked_ns == WAIT_NS && wait.thread[0] != '\0';
     arena_free(&arena);
     return count;
@@ -175,7 +176,7 @@ static void a_snapshot_is_whole_or_refused(void **state) {
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
         profile_free(&rig->profile);
         faults_begin(&trial);
-        bool taken = snapshot_take(rig->recorder, &identity, rig_now_ns, &rig->profile);
+        bool taken = builder_build(rig->recorder, &identity, rig_now_ns, BUILDER_SO_FAR, &rig->profile);
         assert_true(faults_end(&trial) || taken);
         if (taken)
             assert_string_equal(rig_report(rig, report_json, (struct report_settings){0}), buffer_string(&whole));

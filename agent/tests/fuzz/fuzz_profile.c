@@ -59,7 +59,7 @@ static void compare(const struct profile *before, const struct profile *after) {
 
 static void merge_and_filter(const struct profile *profile, struct report_settings settings, struct symbols *symbols) {
     struct profile sum;
-    if (combine_profiles((struct profile[]){*profile, *profile}, 2, &sum) == NULL) {
+    if (combine_profiles((struct profile[]){*profile, *profile}, 2, MERGE_RECORDINGS, &sum) == NULL) {
         require(profile_total(&sum).blocked_ns == 2 * profile_total(profile).blocked_ns);
         filter_profile(&sum, "a*t");
         write_all(&sum, settings, symbols);

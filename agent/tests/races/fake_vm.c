@@ -40,6 +40,7 @@ static void enter(struct fake_vm *vm, struct carrier *carrier, struct fake_threa
         .frames = {{"com.acme.Shop", "buy", "Shop.java", (int32_t)site, false},
                    {"com.acme.Web", "serve", "Web.java", (int32_t)draw(random, 40), false}},
         .thread = names[draw(random, COUNT_OF(names))],
+        .thread_id = (uintptr_t)thread,
         .instance = (uint32_t)draw(random, 24),
         .stack_cost_ns = 20 * MICROSECOND,
     };
@@ -110,7 +111,9 @@ static void poll_earlier(struct fake_vm *vm, struct earlier *earlier, bool last,
         earlier->since_ns = fake_vm_tick(vm);
         struct reservation reserved = recorder_reserve(recorder, 0, recorder->overflow, 0, earlier->since_ns);
         if (reserved.slot != NULL)
-            recorder_begin(recorder, &reserved, &(struct wait_description){"stuck-1", .earlier = true}, NULL);
+            recorder_begin(recorder, &reserved,
+                           &(struct wait_description){"stuck-1", {.thread_id = (uintptr_t)earlier}, .earlier = true},
+                           NULL);
         earlier->token = reserved.token;
         own->certain += reserved.slot != NULL;
     }
@@ -132,11 +135,13 @@ static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
     const struct holder *holder = rig_holder(&vm->rig, .state = (enum thread_state)draw(random, STATE_COUNT));
     watch_list(recorder, waits);
     const struct open_wait *open = waits->items;
-    for (size_t i = 0; i < waits->count; i++) {
-        vm->rig.serial += i == 0 || !watch_same_lock(&open[i - 1], &open[i]);
-        struct holder_sample seen = {draw(random, 8) > 0 ? holder : NULL, MILLISECOND, vm->rig.serial};
-        if (draw(random, 2) == 0 || watch_still_open(&open[i]))
-            watch_charge(recorder, &open[i], seen, fake_vm_tick(vm));
+    for (size_t first = 0, end = 1; first < waits->count; end++) {
+        if (end < waits->count && watch_same_lock(&open[first], &open[end]))
+            continue;
+        if (draw(random, 2) == 0 || watch_still_open(&open[first]))
+            watch_add_sample(recorder, open + first, end - first, draw(random, 8) > 0 ? holder : NULL, MILLISECOND,
+                             fake_vm_tick(vm));
+        first = end;
     }
     if (waits->count >= 2 && draw(random, 8) == 0)
         watch_add_deadlock(recorder, open, 2, fake_vm_tick(vm));
@@ -163,7 +168,7 @@ void fake_vm_drain_log(struct fake_vm *vm) {
     struct arena arena = {0};
     struct thread_wait wait;
     recorder_sweep(vm->rig.recorder);
-    while (vm->rig.recorder->log != NULL && snapshot_next_logged(vm->rig.recorder, &wait, &arena))
+    while (vm->rig.recorder->log != NULL && builder_next_logged(vm->rig.recorder, &wait, &arena))
         vm->logged++;
     arena_free(&arena);
 }
@@ -183,9 +188,9 @@ static void dump(struct fake_vm *vm) {
     size_t open;
     for (size_t i = 0; i < COUNT_OF(vm->carriers); i++)
         least += vm->carriers[i].certain;
-    if (!snapshot_take(vm->rig.recorder, &(struct recording){0}, fake_vm_tick(vm), &profile))
+    if (!builder_build(vm->rig.recorder, &(struct recording){0}, fake_vm_tick(vm), BUILDER_SO_FAR, &profile))
         vm->complaint = "a dump failed";
-    uint64_t progress = snapshot_total(vm->rig.recorder, fake_vm_tick(vm), &open).waits;
+    uint64_t progress = builder_total(vm->rig.recorder, fake_vm_tick(vm), &open).waits;
     for (size_t i = 0; i < COUNT_OF(vm->carriers); i++)
         most += vm->carriers[i].begun;
     uint64_t waits = profile_total(&profile).waits + profile_below(&profile).waits;

@@ -32,7 +32,7 @@ static void check_report(struct fake_vm *vm, const struct books *books) {
     assert_int_equal(profile->recordings.items[0].lost_waits, books->lost);
     assert_true(profile->recordings.items[0].memory_bytes <= profile->recordings.items[0].memory_limit_bytes);
     size_t open;
-    struct amount total = snapshot_total(vm->rig.recorder, rig_now_ns, &open);
+    struct amount total = builder_total(vm->rig.recorder, rig_now_ns, &open);
     assert_amount(total, profile_total(profile).waits, profile_total(profile).blocked_ns);
     assert_int_equal(open, books->unfinished + profile->recordings.items[0].unlisted_waits);
 }

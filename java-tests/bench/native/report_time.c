@@ -1,7 +1,7 @@
 /* Usage: report_time SITES STACKS. Fills a recorder without a JVM, whose stack budget would take minutes to let that
  * many stacks in, and times the snapshot and the text and JSON reports. */
 #include "base/units.h"
-#include "record/snapshot.h"
+#include "record/builder.h"
 #include "report/report.h"
 
 #include <inttypes.h>
@@ -54,7 +54,7 @@ int main(int count, char **arguments) {
     uint64_t start_ns = os_now_ns();
     struct profile profile;
     struct recording identity = {.application = "", .host = "", .jvm = ""};
-    if (!snapshot_take(recorder, &identity, start_ns, &profile))
+    if (!builder_build(recorder, &identity, start_ns, BUILDER_SO_FAR, &profile))
         return 1;
     uint64_t snapshot_ns = os_now_ns() - start_ns;
     struct buffer out = {.sink = discard};

@@ -86,6 +86,13 @@ public abstract class JvmTest {
         return child;
     }
 
+    /** As the agent and the command write them. Those that a test has not read get their invariants checked too. */
+    private static boolean isWholeProfile(Path file) {
+        String text = file.toString().endsWith(".json") && Files.isRegularFile(file) ? Child.read(file) : "";
+        return text.startsWith("{\n \"format\": \"jlockprof\"") && text.endsWith("\n}\n") &&
+                text.contains("sampled_ns");
+    }
+
     private void cleanUp(Throwable failure) throws IOException {
         children.forEach(Child::kill);
         if (failure != null && !children.isEmpty()) {
@@ -93,7 +100,9 @@ public abstract class JvmTest {
             return;
         }
         try (Stream<Path> files = Files.walk(dir)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+            List<Path> all = files.sorted(Comparator.reverseOrder()).toList();
+            all.stream().filter(JvmTest::isWholeProfile).forEach(Profile::read);
+            for (Path file : all) {
                 Files.delete(file);
             }
         }

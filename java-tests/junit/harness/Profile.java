@@ -1,7 +1,6 @@
 package junit.harness;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -13,7 +12,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 
-/** A JSON profile. Reading one checks that it is strict UTF-8 and JSON, and that its figures add up. */
+/** A JSON profile. Reading one checks that it is strict UTF-8 and JSON, and that its {@link Invariants} hold. */
 public final class Profile extends Node {
     private static final ObjectMapper JSON = new ObjectMapper()
                                                      .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
@@ -26,7 +25,7 @@ public final class Profile extends Node {
     public static Profile read(Path file) {
         try {
             Profile profile = new Profile(JSON.readTree(Files.readString(file)));
-            profile.check();
+            Invariants.check(profile);
             return profile;
         } catch (IOException e) {
             throw new AssertionError("cannot read " + file, e);
@@ -58,19 +57,23 @@ public final class Profile extends Node {
         return list("sites").stream().filter(site -> isOn(site, monitor)).toList();
     }
 
+    public List<Node> locksOn(String monitor) {
+        return list("locks").stream().filter(lock -> isOn(lock, monitor)).toList();
+    }
+
     /** The one entry in "locks" for such a monitor class. */
     public Node lockOn(String monitor) {
-        List<Node> locks = list("locks").stream().filter(lock -> isOn(lock, monitor)).toList();
+        List<Node> locks = locksOn(monitor);
         assertEquals(1, locks.size(), () -> "locks on " + monitor + ", among " + describe(list("sites")));
         return locks.get(0);
     }
 
     public long samplesOn(String monitor) {
-        return sum(sitesOn(monitor), "holder_samples");
+        return sum(locksOn(monitor), "holder_samples");
     }
 
     public List<Node> holdersOn(String monitor) {
-        return sitesOn(monitor).stream().flatMap(site -> site.list("holders").stream()).toList();
+        return locksOn(monitor).stream().flatMap(lock -> lock.list("holders").stream()).toList();
     }
 
     /** The chain of the holder that cost the most. */
@@ -94,28 +97,5 @@ public final class Profile extends Node {
 
     public static long sum(List<Node> nodes, String field) {
         return nodes.stream().mapToLong(node -> node.number(field)).sum();
-    }
-
-    private void check() {
-        assertEquals("jlockprof", string("format"));
-        assertEquals(1, number("version"));
-        checkSum(object("totals"), list("sites"), "sites");
-        long previousNs = Long.MAX_VALUE;
-        for (Node site : list("sites")) {
-            checkSum(site, site.list("stacks"), "stacks");
-            assertEquals(site.blockedNs(), sum(site.list("holders"), "blocked_ns") + site.number("unattributed_ns"),
-                         "holders and unattributed time");
-            assertTrue(site.blockedNs() <= previousNs, "sites are ranked by blocked_ns");
-            previousNs = site.blockedNs();
-            List<Long> rising = List.of(site.number("p50_ns"), site.number("p90_ns"), site.number("p99_ns"),
-                                        site.number("max_ns"), site.blockedNs());
-            assertEquals(rising.stream().sorted().toList(), rising, "p50, p90, p99, max and total");
-        }
-    }
-
-    private static void checkSum(Node whole, List<Node> parts, String what) {
-        for (String field : List.of("waits", "blocked_ns")) {
-            assertEquals(whole.number(field), sum(parts, field), () -> field + " of the " + what + " of " + whole);
-        }
     }
 }

@@ -1,0 +1,217 @@
+#include "record/builder.h"
+
+#include "base/units.h"
+#include "profile/locks.h"
+#include "record/distinct.h"
+#include "record/lock_groups.h"
+#include "record/tables.h"
+
+/* A wait that is not yet in its site's figures. */
+struct pending {
+    struct wait_record wait;
+    uint64_t before_ns;
+    bool open;
+};
+
+struct builder {
+    struct recorder *recorder;
+    struct arena *arena;
+    struct memory unlimited;
+    struct calendar calendar;
+    uint64_t now_ns, end_ns; /* a wait may end while the profile is built */
+    bool closing;            /* the interval */
+    struct vector sites, lock_stats, unfinished;
+    struct vector pending; /* of the site in hand */
+};
+
+/* Times are told by the wall clock as it is now, so they match the server's logs after the clock has been set. */
+static struct calendar current_calendar(const struct recorder *recorder) {
+    enum { STEP_MS = 2000 };
+    struct calendar calendar = recorder->calendar;
+    uint64_t expected_ms = calendar_unix_ms(calendar, os_now_ns()), actual_ms = os_unix_ms();
+    if (max_u64(expected_ms, actual_ms) - min_u64(expected_ms, actual_ms) > STEP_MS)
+        calendar.origin_unix_ms = excess_u64(calendar.origin_unix_ms + actual_ms, expected_ms);
+    return calendar;
+}
+
+static void append(struct builder *builder, struct vector *vector, const void *item, size_t size) {
+    void *place = vector_insert(vector, size, vector->count, &builder->unlimited, MEMORY_ESSENTIAL);
+    if (place != NULL)
+        memcpy(place, item, size);
+}
+
+/* With its site's lock. False if the slot has no wait to count. */
+static bool read_slot(const struct slot *slot, uint64_t now_ns, struct pending *pending) {
+    enum slot_phase phase = slot_phase(slot);
+    if (phase != SLOT_DONE && (phase != SLOT_OPEN || slot->wait.start_ns > now_ns))
+        return false;
+    *pending = (struct pending){slot->wait, slot->before_ns, phase == SLOT_OPEN};
+    uint64_t end_ns = pending->open && !slot->wait.at_least ? now_ns : slot->end_ns;
+    pending->wait.blocked_ns = max_u64(excess_u64(end_ns, slot->wait.start_ns), slot->before_ns);
+    return true;
+}
+
+/* The copy has figures of its own, and its pending waits are in the builder. */
+static void copy_site(struct builder *builder, struct live_site *site, struct live_site *copy) {
+    builder->pending.count = 0;
+    os_mutex_lock(&site->mutex);
+    *copy = (struct live_site){.key = site->key, .field = site->field, .end_ns = site->end_ns};
+    builder->arena->failed |= !tally_copy(&copy->tally, &site->tally);
+    lock_stats_join(&copy->lock, &site->lock, &builder->unlimited);
+    for (struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
+        struct pending seen;
+        if (!read_slot(slot, builder->now_ns, &seen))
+            continue;
+        append(builder, &builder->pending, &seen, sizeof seen);
+        if (builder->closing && tally_ranks(seen.wait.blocked_ns, builder->recorder->threshold_ns))
+            slot->before_ns = seen.wait.blocked_ns;
+    }
+    if (builder->closing) {
+        tally_free(&site->tally);
+        lock_stats_free(&site->lock);
+    }
+    os_mutex_unlock(&site->mutex);
+}
+
+static void add_site(struct builder *builder, struct live_site *live) {
+    struct live_site copy;
+    copy_site(builder, live, &copy);
+    const struct pending *pending = builder->pending.items;
+    for (const struct pending *next = pending; next < pending + builder->pending.count; next++) {
+        if (!builder->closing || tally_ranks(next->wait.blocked_ns, builder->recorder->threshold_ns))
+            recorder_add_wait(builder->recorder, &copy,
+                              (struct wait_part){&next->wait, next->before_ns, !builder->closing}, &builder->unlimited);
+        if (next->open) {
+            struct thread_wait wait = tally_export_wait(&next->wait, live->key, builder->calendar, builder->arena);
+            append(builder, &builder->unfinished, &wait, sizeof wait);
+        }
+    }
+    struct site site = {.key = *live->key, .field = copy.field, .total = copy.tally.total};
+    size_t count = builder->lock_stats.count;
+    if (site_is_ranked(&site) || copy.tally.below.waits > 0) {
+        tally_export(&copy.tally, &site, builder->calendar, builder->arena);
+        lock_stats_count(&copy.lock, site.total.waits + (builder->closing ? builder->pending.count : 0), &site);
+        append(builder, &builder->sites, &site, sizeof site);
+        append(builder, &builder->lock_stats, &copy.lock, sizeof copy.lock);
+        builder->end_ns = max_u64(builder->end_ns, copy.end_ns);
+    }
+    if (builder->lock_stats.count == count)
+        lock_stats_free(&copy.lock);
+    tally_free(&copy.tally);
+}
+
+static void add_deadlocks(const struct builder *builder, struct profile *profile) {
+    struct recorder *recorder = builder->recorder;
+    const struct live_deadlock *newest = atomic_load(&recorder->deadlocks), *live = newest;
+    size_t count = 0;
+    for (const struct live_deadlock *next = live; next != recorder->deadlocks_before; next = next->older)
+        count++;
+    ARRAY_TAKE(builder->arena, profile->deadlocks, count);
+    for (size_t i = 0; live != NULL && i < profile->deadlocks.count; i++, live = live->older) {
+        struct deadlock *deadlock = &profile->deadlocks.items[i];
+        deadlock->seen_unix_ms = calendar_unix_ms(builder->calendar, live->seen_ns);
+        ARRAY_TAKE(builder->arena, deadlock->threads, live->length);
+        for (size_t j = 0; j < deadlock->threads.count; j++)
+            deadlock->threads.items[j] =
+                tally_export_wait(&live->members[j].wait, live->members[j].site, builder->calendar, builder->arena);
+    }
+    if (builder->closing)
+        recorder->deadlocks_before = newest;
+}
+
+static void describe(const struct builder *builder, struct recording *recording) {
+    struct recorder *recorder = builder->recorder;
+    const struct counters *counters = &recorder->counters;
+    recording->duration_ns =
+        excess_u64(builder->closing ? builder->now_ns : builder->end_ns, builder->calendar.origin_ns);
+    recording->folded_details = recorder->memory.refusals + recorder->slot_memory.refusals;
+    recording->lost_waits = counters->lost_waits;
+    recording->log_dropped = counters->log_dropped;
+    recording->earlier_waits = counters->earlier_waits;
+    recording->pause_ns = counters->pause_ns;
+    recording->virtual_owner_samples = counters->virtual_owner_samples;
+    struct recording so_far = *recording;
+    for (const struct number_field *field = recording_numbers; field->name != NULL; field++)
+        if (field->combine == COMBINE_SUM)
+            NUMBER_FIELD(recording, field) -= NUMBER_FIELD(&recorder->before, field);
+    recording->start_unix_ms =
+        calendar_unix_ms(builder->calendar, builder->calendar.origin_ns + recorder->before.duration_ns);
+    recorder->before = builder->closing ? so_far : recorder->before;
+
+    recording->written_unix_ms = calendar_unix_ms(builder->calendar, builder->end_ns + MILLISECOND - 1);
+    recording->threshold_ns = recorder->threshold_ns;
+    recording->holders = counters->holders;
+    recording->memory_bytes = recorder->memory.used_bytes + recorder->slot_memory.used_bytes;
+    recording->memory_limit_bytes = recorder->memory.limit_bytes + recorder->slot_memory.limit_bytes;
+    recording->unlisted_waits = slotless_count_open(&recorder->slotless);
+    recording->lost_waits += recording->unlisted_waits;
+}
+
+bool builder_build(struct recorder *recorder, const struct recording *identity, uint64_t now_ns, enum builder_mode mode,
+                   struct profile *profile) {
+    *profile = (struct profile){0};
+    struct builder builder = {recorder,         &profile->arena,  {.limit_bytes = UINT64_MAX},
+                              .now_ns = now_ns, .end_ns = now_ns, .closing = mode == BUILDER_NEXT_INTERVAL};
+    builder.calendar =
+        recorder->calendar.origin_ns != 0 ? current_calendar(recorder) : (struct calendar){now_ns, os_unix_ms()};
+    if (builder.closing)
+        recorder_sweep(recorder);
+    recorder_drain_slotless(recorder);
+    for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;)
+        add_site(&builder, table_value(recorder->sites, key));
+    ARRAY_COPY(builder.arena, profile->sites, builder.sites.items, builder.sites.count);
+    ARRAY_COPY(builder.arena, profile->unfinished, builder.unfinished.items, builder.unfinished.count);
+    add_deadlocks(&builder, profile);
+    ARRAY_COPY(builder.arena, profile->recordings, identity, 1);
+    profile->arena.failed |= builder.unlimited.refusals > 0;
+    if (!profile->arena.failed) {
+        describe(&builder, profile->recordings.items);
+        const struct recording *run = profile->recordings.items;
+        for (struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++)
+            timeline_confine(site->timeline, run->start_unix_ms, run->written_unix_ms,
+                             run->folded_details == 0 && site->thread_count <= DISTINCT_EXACT ? site->thread_count
+                                                                                              : UINT32_MAX);
+        lock_groups_make(profile, builder.lock_stats.items, &builder.unlimited);
+        profile_rank(profile);
+        locks_share_holders(profile);
+    }
+    for (size_t i = 0; i < builder.lock_stats.count; i++)
+        lock_stats_free((struct lock_stats *)builder.lock_stats.items + i);
+    vector_free(&builder.sites);
+    vector_free(&builder.lock_stats);
+    vector_free(&builder.unfinished);
+    vector_free(&builder.pending);
+    return !profile->arena.failed && builder.unlimited.refusals == 0;
+}
+
+struct amount builder_total(struct recorder *recorder, uint64_t now_ns, size_t *open) {
+    struct amount total = {0};
+    recorder_drain_slotless(recorder);
+    *open = (size_t)slotless_count_open(&recorder->slotless);
+    for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;) {
+        struct live_site *site = table_value(recorder->sites, key);
+        os_mutex_lock(&site->mutex);
+        amount_add(&total, site->tally.total);
+        for (const struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
+            struct pending seen;
+            if (!read_slot(slot, now_ns, &seen))
+                continue;
+            *open += seen.open;
+            if (tally_ranks(seen.wait.blocked_ns, recorder->threshold_ns))
+                amount_add(&total, (struct amount){1, seen.wait.blocked_ns});
+        }
+        os_mutex_unlock(&site->mutex);
+    }
+    return total;
+}
+
+bool builder_next_logged(struct recorder *recorder, struct thread_wait *wait, struct arena *arena) {
+    struct sited_wait logged;
+    while (recorder->log != NULL && log_queue_pop(recorder->log, &logged)) {
+        *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
+        if (wait->thread[0] == logged.wait.thread[0]) /* Without memory, the name comes out empty. */
+            return true;
+        atomic_fetch_add(&recorder->counters.log_dropped, 1);
+    }
+    return false;
+}

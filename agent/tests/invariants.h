@@ -1,0 +1,17 @@
+/* What holds in every profile that the agent makes, as docs/json.md lists it. Profile.java checks the same. */
+#ifndef JLOCKPROF_TESTS_INVARIANTS_H
+#define JLOCKPROF_TESTS_INVARIANTS_H
+
+#include "profile/profile.h"
+
+/* The first that does not hold, or NULL. For a whole recording, or a merge of them; not for one interval. */
+const char *invariant_broken(const struct profile *profile);
+
+#define assert_invariants(profile)                      \
+    do {                                                \
+        const char *broken = invariant_broken(profile); \
+        if (broken != NULL)                             \
+            fail_msg("invariant broken: %s", broken);   \
+    } while (0)
+
+#endif
