@@ -13,7 +13,7 @@ static atomic_bool loading;
 
 /* False if another load takes too long. The caller is in native code, so it holds up no safepoint. */
 static bool begin_load(void) {
-    uint64_t deadline_ns = os_now_ns() + 2 * SEAT_PATIENCE_NS;
+    uint64_t deadline_ns = os_now_ns() + 2 * ENV_PATIENCE_NS;
     while (atomic_exchange(&loading, true)) {
         if (os_now_ns() > deadline_ns)
             return false;
@@ -47,22 +47,22 @@ static void warn_of_other_jvm(const struct session *session) {
 }
 
 static bool start(const struct load *load, struct options *options, struct buffer *error) {
-    struct seat *seat = seat_take(load->java, load->callbacks, error);
-    if (seat == NULL)
+    struct env *env = env_take(load->java, load->callbacks, error);
+    if (env == NULL)
         return false;
-    seat->for_command = options->exchange != NULL;
-    buffer_finish(&seat->option_text);
-    buffer_text(&seat->option_text, load->text);
-    struct session *session = follow_vm(seat->jvmti, error) ? session_create(seat, options, error) : NULL;
+    env->for_command = options->exchange != NULL;
+    buffer_finish(&env->option_text);
+    buffer_text(&env->option_text, load->text);
+    struct session *session = follow_vm(env->jvmti, error) ? session_create(env, options, error) : NULL;
     if (session == NULL) {
-        seat_vacate(seat);
+        env_release(env);
         return false;
     }
     warn_of_other_jvm(session);
     session->joins_late = load->jni != NULL || options->delay_ns > 0;
     if (load->jni == NULL)
-        seat->waiting = session;
-    if (load->jni == NULL || reporter_start(session, (struct vm){seat->jvmti, load->jni}))
+        env->waiting = session;
+    if (load->jni == NULL || reporter_start(session, (struct vm){env->jvmti, load->jni}))
         return true;
     buffer_text(error, "cannot start a thread in this JVM; check its heap and the limit on threads");
     return false;
@@ -70,21 +70,21 @@ static bool start(const struct load *load, struct options *options, struct buffe
 
 /* As when the agent is in JAVA_TOOL_OPTIONS and on the command line too. */
 static bool is_repeated(const struct load *load) {
-    for (struct seat *seat = seats; seat < seats + SEAT_COUNT; seat++)
-        if (seat_is_occupied(seat) && strcmp(buffer_string(&seat->option_text), load->text) == 0)
+    for (struct env *env = envs; env < envs + ENV_COUNT; env++)
+        if (env_is_in_use(env) && strcmp(buffer_string(&env->option_text), load->text) == 0)
             return true;
     return false;
 }
 
 /* A new recording with the old one's options, and no report of the old. */
-static bool restart(const struct load *load, struct seat *seat, struct buffer *error) {
-    struct buffer text = {.error = seat->option_text.error};
-    buffer_text(&text, buffer_string(&seat->option_text));
+static bool restart(const struct load *load, struct env *env, struct buffer *error) {
+    struct buffer text = {.error = env->option_text.error};
+    buffer_text(&text, buffer_string(&env->option_text));
     struct load again = {load->java, load->jni, load->callbacks, buffer_string(&text)};
     struct options options;
     options_init(&options);
     bool done = text.error == 0 && options_parse(&options, again.text, error) &&
-                seat_ask(seat, (struct request){.reason = REASON_STOP, .discard = true}, error);
+                env_ask(env, (struct request){.reason = REASON_STOP, .discard = true}, error);
     options.delay_ns = 0;
     done = done && start(&again, &options, error);
     options_free(&options);
@@ -93,17 +93,17 @@ static bool restart(const struct load *load, struct seat *seat, struct buffer *e
 }
 
 /* A recording that the jlockprof command made comes last, and is not reset under that command's feet. */
-static size_t find_targets(enum agent_command command, struct seat *targets[SEAT_COUNT]) {
+static size_t find_targets(enum agent_command command, struct env *targets[ENV_COUNT]) {
     size_t count = 0;
     for (int for_command = 0; for_command <= (command != COMMAND_RESET); for_command++)
-        for (struct seat *seat = seats; seat < seats + SEAT_COUNT; seat++)
-            if (seat_is_occupied(seat) && seat->for_command == for_command)
-                targets[count++] = seat;
+        for (struct env *env = envs; env < envs + ENV_COUNT; env++)
+            if (env_is_in_use(env) && env->for_command == for_command)
+                targets[count++] = env;
     return count;
 }
 
 static bool steer(const struct load *load, const struct options *options, struct buffer *error) {
-    struct seat *targets[SEAT_COUNT];
+    struct env *targets[ENV_COUNT];
     size_t count = find_targets(options->command, targets);
     if (count == 0) {
         buffer_text(error, find_targets(COMMAND_STOP, targets) > 0
@@ -120,7 +120,7 @@ static bool steer(const struct load *load, const struct options *options, struct
         if (options->command == COMMAND_RESET)
             done = done && restart(load, targets[i], error);
         else /* One recording's full disk does not keep the others from stopping. */
-            done &= seat_ask(targets[i], request, error);
+            done &= env_ask(targets[i], request, error);
     }
     return done;
 }
@@ -185,7 +185,7 @@ bool control_obey(const struct load *load) {
 /* HotSpot accepts attaches a little before VMInit. */
 void control_start_waiting(struct vm vm) {
     bool has_turn = begin_load();
-    struct session *session = atomic_exchange(&seat_of(vm.jvmti)->waiting, NULL);
+    struct session *session = atomic_exchange(&env_of(vm.jvmti)->waiting, NULL);
     if (session != NULL && !reporter_start(session, vm))
         notice("cannot start a thread, so nothing is recorded; check the limit on threads");
     if (has_turn)

@@ -9,27 +9,27 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
     control_start_waiting((struct vm){jvmti, jni});
 }
 
-/* Each seat gets this event in turn. The first ends them all, so that their delays do not add up. It does not wait for
- * its turn among the loads: one that is under way either has its seat by now, or will be refused one. */
+/* Each env gets this event in turn. The first ends them all, so that their delays do not add up. It does not wait for
+ * its turn among the loads: one that is under way either has its env by now, or will be refused one. */
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
     (void)jvmti, (void)jni;
-    if (atomic_exchange(&seats_closed, true))
+    if (atomic_exchange(&envs_closed, true))
         return;
-    uint64_t deadline_ns = os_now_ns() + SEAT_PATIENCE_NS;
-    for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++)
-        seat_tell_end(seat, (struct ending){REASON_EXIT, false});
-    for (struct seat *seat = seats; seat < seats + SEAT_COUNT && seat->jvmti != NULL; seat++) {
-        struct session *waiting = atomic_exchange(&seat->waiting, NULL);
+    uint64_t deadline_ns = os_now_ns() + ENV_PATIENCE_NS;
+    for (struct env *env = envs; env < envs + ENV_COUNT && env->jvmti != NULL; env++)
+        env_tell_end(env, (struct ending){REASON_EXIT, false});
+    for (struct env *env = envs; env < envs + ENV_COUNT && env->jvmti != NULL; env++) {
+        struct session *waiting = atomic_exchange(&env->waiting, NULL);
         if (waiting != NULL) /* The JVM gave up before VMInit. */
             session_close_outputs(waiting);
-        else if (!seat_await_vacancy(seat, deadline_ns))
+        else if (!env_await_release(env, deadline_ns))
             notice("the last report is taking too long to write; exiting without it");
     }
 }
 
 static void JNICALL on_data_dump(jvmtiEnv *jvmti) {
     struct buffer error = {0}; /* There is nobody to tell, and the reporter warns of what it cannot write. */
-    seat_ask(seat_of(jvmti), (struct request){.reason = REASON_DUMP}, &error);
+    env_ask(env_of(jvmti), (struct request){.reason = REASON_DUMP}, &error);
     buffer_finish(&error);
 }
 

@@ -60,14 +60,14 @@ uint64_t events_open_wait(const struct resolver *resolver, const struct contenti
 }
 
 void events_begin_wait(struct vm vm, struct contention *contention) {
-    struct visit visit;
-    seat_visit(seat_of(vm.jvmti), &visit);
-    if (visit.session != NULL) {
-        struct resolver resolver = session_resolver(visit.session, vm);
+    struct guard_pass pass;
+    env_enter(env_of(vm.jvmti), &pass);
+    if (pass.session != NULL) {
+        struct resolver resolver = session_resolver(pass.session, vm);
         contention->monitor = resolver.hotspot->usable ? hotspot_own_monitor(resolver.hotspot, vm.jni) : 0;
         events_open_wait(&resolver, contention, load_token(vm.jvmti));
     }
-    seat_leave(&visit);
+    env_leave(&pass);
 }
 
 void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {
@@ -79,9 +79,9 @@ void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
     (void)jni;
     (void)monitor;
     uint64_t now_ns = os_now_ns();
-    struct visit visit;
-    seat_visit(seat_of(jvmti), &visit);
-    if (visit.session != NULL && recorder_end(visit.session->recorder, load_token(jvmti), now_ns))
+    struct guard_pass pass;
+    env_enter(env_of(jvmti), &pass);
+    if (pass.session != NULL && recorder_end(pass.session->recorder, load_token(jvmti), now_ns))
         store_token(jvmti, thread, 0);
-    seat_leave(&visit);
+    env_leave(&pass);
 }

@@ -1,9 +1,9 @@
 #include "jvm/parks.h"
 
 #include "base/units.h"
+#include "jvm/env.h"
 #include "jvm/events.h"
 #include "jvm/park_hook.h"
-#include "jvm/seat.h"
 #include "jvm/threads.h"
 
 static const struct lock_class {
@@ -18,7 +18,7 @@ static const struct lock_class {
 
 enum { STAMPED_LOCK = COUNT_OF(lock_classes) - 1 };
 
-/* Set once and kept for good, like the wrapper, which reads it only after a seat tells it to. */
+/* Set once and kept for good, like the wrapper, which reads it only after an env tells it to. */
 static struct {
     enum lock_mode mode;
     struct threads threads;
@@ -48,11 +48,11 @@ static bool describe(struct vm vm, struct contention *contention) {
 
 static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean absolute, jlong time) {
     struct contention contention = {.type = &synchronizer_type, .timed = time != 0};
-    jvmtiEnv *followers[SEAT_COUNT];
+    jvmtiEnv *followers[ENV_COUNT];
     size_t count = 0;
-    for (struct seat *seat = seats; seat < seats + SEAT_COUNT; seat++)
-        if (atomic_load_explicit(&seat->follows_parks, memory_order_acquire))
-            followers[count++] = seat->jvmti;
+    for (struct env *env = envs; env < envs + ENV_COUNT; env++)
+        if (atomic_load_explicit(&env->follows_parks, memory_order_acquire))
+            followers[count++] = env->jvmti;
     if (count > 0 && !describe((struct vm){followers[0], jni}, &contention))
         count = 0;
     for (size_t i = 0; i < count; i++)

@@ -7,7 +7,7 @@
 #include "jvm/watcher.h"
 
 #define NEVER UINT64_MAX
-#define GATE_PATIENCE_NS SECOND
+#define GUARD_PATIENCE_NS SECOND
 #define LOG_PERIOD_NS (200 * MILLISECOND)
 #define COMMAND_PERIOD_NS (200 * MILLISECOND)
 
@@ -27,32 +27,32 @@ static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
 static void begin_recording(struct session *session) {
     session->parks_off_before_ns = park_hook_outage(os_now_ns()).total_ns;
     recorder_start(session->recorder, os_now_ns());
-    atomic_store(&session->seat->recording, session);
-    atomic_store(&session->seat->follows_parks, lock_mode_covers_parks(session->locks));
-    if (!switch_events(session->seat->jvmti, JVMTI_ENABLE))
+    atomic_store(&session->env->recording, session);
+    atomic_store(&session->env->follows_parks, lock_mode_covers_parks(session->locks));
+    if (!switch_events(session->env->jvmti, JVMTI_ENABLE))
         notice("the JVM refused to send monitor events, so nothing is recorded");
     watcher_release(session);
 }
 
-/* Returns when it ended. The watcher goes first: with the gate closed, waits that have ended would look open to it. */
+/* Returns when it ended. The watcher goes first: with the guard closed, waits that have ended would look open to it. */
 static uint64_t end_recording(struct session *session) {
     watcher_join(session);
-    seat_close_gate(session->seat);
+    env_close_guard(session->env);
     uint64_t end_ns = os_now_ns();
-    session->drained = seat_drain_gate(session->seat, end_ns + GATE_PATIENCE_NS);
+    session->drained = env_drain_guard(session->env, end_ns + GUARD_PATIENCE_NS);
     return end_ns;
 }
 
-/* Frees the seat at once, and the session when the last callback has left it, if that is before deadline_ns. */
+/* Frees the env at once, and the session when the last callback has left it, if that is before deadline_ns. */
 static void retire(struct session *session, struct vm vm, uint64_t deadline_ns) {
-    struct seat *seat = session->seat;
+    struct env *env = session->env;
     bool drained = session->drained;
     session_close_outputs(session);
-    switch_events(seat->jvmti, JVMTI_DISABLE);
+    switch_events(env->jvmti, JVMTI_DISABLE);
     if (drained)
         session_leave(session, vm);
-    seat_vacate(seat);
-    if (!drained && seat_drain_gate(seat, deadline_ns))
+    env_release(env);
+    if (!drained && env_drain_guard(env, deadline_ns))
         session_leave(session, vm);
 }
 
@@ -76,16 +76,16 @@ struct work {
     struct ending end;
 };
 
-static struct work await_work(struct seat *seat, const struct schedule *schedule) {
+static struct work await_work(struct env *env, const struct schedule *schedule) {
     uint64_t due_ns =
         min_u64(min_u64(schedule->begin_ns, schedule->end_ns), min_u64(schedule->report_ns, schedule->log_ns));
     due_ns = min_u64(due_ns, schedule->command_ns);
-    struct requests *requests = &seat->requests;
-    seat_lock(seat);
+    struct requests *requests = &env->requests;
+    env_lock(env);
     while (!requests->ending && requests->state != REQUEST_ASKED && os_now_ns() < due_ns)
-        seat_wait(seat, due_ns);
+        env_wait(env, due_ns);
     struct work work = {requests->state == REQUEST_ASKED ? &requests->request : NULL, requests->ending, requests->end};
-    seat_unlock(seat);
+    env_unlock(env);
     return work;
 }
 
@@ -101,7 +101,7 @@ static void serve_command(struct session *session) {
     const char *folder = session->options.exchange;
     bool abandoned = clear_up_after_command(folder);
     if (abandoned || exchange_has(folder, EXCHANGE_STOP))
-        seat_tell_end(session->seat, (struct ending){REASON_STOP, abandoned});
+        env_tell_end(session->env, (struct ending){REASON_STOP, abandoned});
     else
         session_write_progress(session);
 }
@@ -112,7 +112,7 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
         *schedule = plan(session);
     }
     if (os_now_ns() >= schedule->end_ns) {
-        seat_tell_end(session->seat, (struct ending){REASON_DURATION, false});
+        env_tell_end(session->env, (struct ending){REASON_DURATION, false});
         return;
     }
     if (os_now_ns() >= schedule->command_ns) {
@@ -133,11 +133,11 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
 static struct work serve(struct session *session) {
     struct schedule schedule = plan(session);
     for (;;) {
-        struct work work = await_work(session->seat, &schedule);
+        struct work work = await_work(session->env, &schedule);
         if (work.request != NULL && work.request->reason == REASON_DUMP) {
             session_write_log(session, false);
             session_write_reports(session, REASON_DUMP, os_now_ns(), work.request);
-            seat_answer(session->seat);
+            env_answer(session->env);
             work.request = NULL;
         }
         if (work.ending)
@@ -160,7 +160,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         retire(session, (struct vm){jvmti, jni}, NEVER);
     } else { /* Freeing would only delay the exit. */
         session_close_outputs(session);
-        seat_vacate(session->seat);
+        env_release(session->env);
     }
 }
 
@@ -177,6 +177,6 @@ bool reporter_start(struct session *session, struct vm vm) {
     }
     if (vm_start_thread(vm, "jlockprof reporter", run, session))
         return true;
-    retire(session, vm, end_recording(session) + GATE_PATIENCE_NS);
+    retire(session, vm, end_recording(session) + GUARD_PATIENCE_NS);
     return false;
 }

@@ -6,7 +6,7 @@
 #include "jvm/session.h"
 
 /* Starts recording, now or after the delay, and hands the session to a new thread. On failure the session is gone
- * and its seat is free. Needs the live phase. */
+ * and its env is free. Needs the live phase. */
 bool reporter_start(struct session *session, struct vm vm);
 
 #endif

@@ -21,16 +21,16 @@ static void destroy(struct session *session) {
     memory_give(session);
 }
 
-struct session *session_create(struct seat *seat, struct options *options, struct buffer *error) {
+struct session *session_create(struct env *env, struct options *options, struct buffer *error) {
     struct session *session = memory_take(NULL, sizeof *session, MEMORY_ESSENTIAL);
     if (session == NULL) {
         buffer_text(error, "out of memory");
         return NULL;
     }
-    session->seat = seat;
+    session->env = env;
     session->users = 1;
-    session->is_hotspot = vm_is_hotspot(seat->jvmti);
-    session->feature_version = vm_feature_version(seat->jvmti);
+    session->is_hotspot = vm_is_hotspot(env->jvmti);
+    session->feature_version = vm_feature_version(env->jvmti);
     session->options = *options;
     options->arena = (struct arena){0};
     if (!session->is_hotspot) {
@@ -38,8 +38,8 @@ struct session *session_create(struct seat *seat, struct options *options, struc
         session->options.locks = WANT_MONITORS;
     }
     os_host_name(session->host, sizeof session->host);
-    vm_add_application(seat->jvmti, &session->application);
-    vm_add_description(seat->jvmti, &session->jvm);
+    vm_add_application(env->jvmti, &session->application);
+    vm_add_description(env->jvmti, &session->jvm);
     session->recorder = recorder_create(&session->options);
     if (session->recorder == NULL)
         buffer_text(error, "out of memory; lower memory=");
@@ -73,11 +73,11 @@ void session_close_outputs(struct session *session) {
 }
 
 void session_leave(struct session *session, struct vm vm) {
-    struct seat *seat = session->seat;
-    seat_lock(seat);
+    struct env *env = session->env;
+    env_lock(env);
     bool last = --session->users == 0;
-    seat_wake(seat);
-    seat_unlock(seat);
+    env_wake(env);
+    env_unlock(env);
     if (!last)
         return;
     struct wait_handles *handles;

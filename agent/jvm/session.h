@@ -3,12 +3,12 @@
 #ifndef JLOCKPROF_JVM_SESSION_H
 #define JLOCKPROF_JVM_SESSION_H
 
+#include "jvm/env.h"
 #include "jvm/frames.h"
-#include "jvm/seat.h"
 
 struct session {
     struct recorder *recorder;
-    struct seat *seat;
+    struct env *env;
     int feature_version;
     struct threads threads;
     struct hotspot hotspot;
@@ -22,15 +22,15 @@ struct session {
     struct destination log;
     struct buffer application, jvm;
     char host[HOST_NAME_BYTES];
-    bool drained; /* the gate is closed, and no callback is inside */
+    bool drained; /* the guard is closed, and no callback is inside */
 
-    /* Guarded by the seat's monitor. */
+    /* Guarded by the env's monitor. */
     int users;          /* the reporter, which stands for the callbacks too, and the watcher */
     bool begun, ending; /* the watcher has been told to */
 };
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */
-struct session *session_create(struct seat *seat, struct options *options, struct buffer *error);
+struct session *session_create(struct env *env, struct options *options, struct buffer *error);
 /* Looks up what the recording needs of the running VM. Runs Java code. */
 void session_prepare(struct session *session, struct vm vm);
 /* Gives up the claims on its files. */
@@ -47,7 +47,7 @@ void session_write_progress(struct session *session);
 
 /* Once false, waits that have ended look open. While it is true, what was seen of open waits so far holds. */
 static inline bool session_is_recording(const struct session *session) {
-    return atomic_load(&session->seat->recording) == session;
+    return atomic_load(&session->env->recording) == session;
 }
 
 static inline struct resolver session_resolver(const struct session *session, struct vm vm) {

@@ -88,7 +88,7 @@ static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
 static bool can_find_owners(const struct watcher *watcher) {
     const struct session *session = watcher->session;
     return session->options.holders == SWITCH_ON && session_is_recording(session) &&
-           (recorder_counters(session->recorder)->holders == HOLDERS_ON || session->seat->follows_parks);
+           (recorder_counters(session->recorder)->holders == HOLDERS_ON || session->env->follows_parks);
 }
 
 static void run_round(struct watcher *watcher, uint64_t weight_ns) {
@@ -120,12 +120,12 @@ static void look_for_last_deadlocks(struct watcher *watcher) {
 
 /* False if the session is ending. */
 static bool rest(const struct session *session, uint64_t until_ns) {
-    struct seat *seat = session->seat;
-    seat_lock(seat);
+    struct env *env = session->env;
+    env_lock(env);
     while (!session->ending && os_now_ns() < until_ns)
-        seat_wait(seat, until_ns);
+        env_wait(env, until_ns);
     bool going_on = !session->ending;
-    seat_unlock(seat);
+    env_unlock(env);
     return going_on;
 }
 
@@ -167,11 +167,11 @@ static void watch(struct watcher *watcher) {
 
 /* False if the session ends first. */
 static bool await_release(const struct session *session) {
-    seat_lock(session->seat);
+    env_lock(session->env);
     while (!session->begun && !session->ending)
-        seat_wait(session->seat, UINT64_MAX);
+        env_wait(session->env, UINT64_MAX);
     bool begun = session->begun;
-    seat_unlock(session->seat);
+    env_unlock(session->env);
     return begun;
 }
 
@@ -209,9 +209,9 @@ bool watcher_start(struct session *session, struct vm vm) {
     if (!session->is_hotspot ||
         (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES))
         return true; /* All that it could do might take a safepoint. */
-    seat_lock(session->seat);
+    env_lock(session->env);
     session->users++;
-    seat_unlock(session->seat);
+    env_unlock(session->env);
     bool started = vm_start_thread(vm, "jlockprof watcher", run, session);
     if (!started)
         session_leave(session, vm);
@@ -219,18 +219,18 @@ bool watcher_start(struct session *session, struct vm vm) {
 }
 
 void watcher_release(struct session *session) {
-    seat_lock(session->seat);
+    env_lock(session->env);
     session->begun = true;
-    seat_wake(session->seat);
-    seat_unlock(session->seat);
+    env_wake(session->env);
+    env_unlock(session->env);
 }
 
 void watcher_join(struct session *session) {
     uint64_t deadline_ns = os_now_ns() + SECOND;
-    seat_lock(session->seat);
+    env_lock(session->env);
     session->ending = true;
-    seat_wake(session->seat);
+    env_wake(session->env);
     while (session->users > 1 && os_now_ns() < deadline_ns)
-        seat_wait(session->seat, deadline_ns);
-    seat_unlock(session->seat);
+        env_wait(session->env, deadline_ns);
+    env_unlock(session->env);
 }

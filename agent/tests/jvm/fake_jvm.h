@@ -1,6 +1,6 @@
 /* A JVM for the real agent/jvm to run in. It reaches the agent only through its entry points and event callbacks.
  * A JVMTI function that it lacks gives JVMTI_ERROR_NOT_AVAILABLE, and a JNI one 0. It ends the test if the agent makes
- * a call under a raw monitor. There is one to a process, as the agent's seats are never freed. */
+ * a call under a raw monitor. There is one to a process, as the agent's envs are never freed. */
 #ifndef JLOCKPROF_TESTS_JVM_FAKE_JVM_H
 #define JLOCKPROF_TESTS_JVM_FAKE_JVM_H
 

@@ -1,4 +1,4 @@
-/* Loading, dumps, the gate, the watcher's exit and shutdown, in a fake JVM under ThreadSanitizer. Each test has a
+/* Loading, dumps, the guard, the watcher's exit and shutdown, in a fake JVM under ThreadSanitizer. Each test has a
  * process of its own, and all times are simulated. */
 #define _GNU_SOURCE
 
