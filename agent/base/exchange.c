@@ -48,10 +48,10 @@ void exchange_remove(const char *folder) {
     if (os_check_own_folder(folder) != 0)
         return;
     struct buffer path = {0};
-    struct buffer claim = {0}; /* that a killed JVM had on the profile */
-    output_add_hidden_name(&claim, exchange_path(&path, folder, EXCHANGE_PROFILE), OUTPUT_CLAIM_SUFFIX);
-    os_remove(buffer_string(&claim));
-    buffer_finish(&claim);
+    struct buffer lock_file = {0}; /* that a killed JVM had on the profile */
+    output_add_hidden_name(&lock_file, exchange_path(&path, folder, EXCHANGE_PROFILE), OUTPUT_LOCK_SUFFIX);
+    os_remove(buffer_string(&lock_file));
+    buffer_finish(&lock_file);
     for (int file = 0; file < EXCHANGE_FILE_COUNT; file++) {
         os_remove(exchange_path(&path, folder, (enum exchange_file)file));
         output_sweep(buffer_string(&path));

@@ -9,7 +9,7 @@
 #define OUTPUT_STDOUT "/dev/stdout"
 #define OUTPUT_STDERR "/dev/stderr"
 /* Of the hidden file whose lock says that a path is in use. */
-#define OUTPUT_CLAIM_SUFFIX ".lock"
+#define OUTPUT_LOCK_SUFFIX ".lock"
 
 struct output {
     const char *path;

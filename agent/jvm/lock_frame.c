@@ -50,31 +50,31 @@ static bool method_could_hold(struct vm vm, jmethodID method, bool is_static, jo
 }
 
 /* How strongly a frame suggests itself. */
-enum claim { CLAIM_NONE, CLAIM_SOME_BLOCK, CLAIM_FITTING_METHOD, CLAIM_AS_THE_WAITER };
+enum evidence { EVIDENCE_NONE, EVIDENCE_SOME_BLOCK, EVIDENCE_FITTING_METHOD, EVIDENCE_AS_THE_WAITER };
 
 int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames holder, const struct waiter *waiter) {
     const struct frame *site = waiter->wait.key->frame;
     size_t depth = (size_t)min_u64(holder.stack->depth, resolver->depth), candidates = 0, outermost = 0;
-    enum claim best = CLAIM_NONE;
+    enum evidence best = EVIDENCE_NONE;
     for (size_t i = 0; i < depth; i++) {
         const struct frame *frame = holder.stack->frames[i];
         struct locking locking = locking_at(resolver, holder.frames[i], frame, i == 0 && holder.blocked);
-        enum claim claim = locking.in_block ? CLAIM_SOME_BLOCK : CLAIM_NONE;
+        enum evidence evidence = locking.in_block ? EVIDENCE_SOME_BLOCK : EVIDENCE_NONE;
         if (locking.synchronized &&
             method_could_hold(resolver->vm, holder.frames[i].method, locking.is_static, waiter->lock))
-            claim = CLAIM_FITTING_METHOD;
-        if (claim == CLAIM_NONE)
+            evidence = EVIDENCE_FITTING_METHOD;
+        if (evidence == EVIDENCE_NONE)
             continue;
         if (frame_same_method(frame, site))
-            claim = CLAIM_AS_THE_WAITER;
+            evidence = EVIDENCE_AS_THE_WAITER;
         candidates++;
-        if (claim >= best) { /* Of equals the outermost, since monitors are re-entrant. */
-            best = claim;
+        if (evidence >= best) { /* Of equals the outermost, since monitors are re-entrant. */
+            best = evidence;
             outermost = i;
         }
     }
     bool whole = depth == holder.stack->depth;
     if (candidates == 0)
         return whole ? LOCK_FRAME_NONE : LOCK_FRAME_UNKNOWN;
-    return best > CLAIM_SOME_BLOCK || (candidates == 1 && whole) ? (int32_t)outermost : LOCK_FRAME_UNKNOWN;
+    return best > EVIDENCE_SOME_BLOCK || (candidates == 1 && whole) ? (int32_t)outermost : LOCK_FRAME_UNKNOWN;
 }

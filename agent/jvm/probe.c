@@ -30,12 +30,12 @@ static void charge_pause(struct probe *probe, uint64_t pause_ns) {
 
 bool probe_waiter(struct probe *probe, const struct open_wait *wait, struct waiter *waiter) {
     JNIEnv *jni = probe->resolver.vm.jni;
-    const struct wait_handles *handles = watch_hold(wait);
+    const struct wait_handles *handles = watch_lock(wait);
     if (handles == NULL)
         return false;
     *waiter = (struct waiter){*wait, (*jni)->NewLocalRef(jni, handles->thread), (*jni)->NewLocalRef(jni, handles->lock),
                               *handles};
-    watch_release(wait);
+    watch_unlock(wait);
     return waiter->thread != NULL;
 }
 

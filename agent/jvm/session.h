@@ -33,7 +33,7 @@ struct session {
 struct session *session_create(struct env *env, struct options *options, struct buffer *error);
 /* Looks up what the recording needs of the running VM. Runs Java code. */
 void session_prepare(struct session *session, struct vm vm);
-/* Gives up the claims on its files. */
+/* Gives up its files. */
 void session_close_outputs(struct session *session);
 /* For each of its users. The last one frees it. */
 void session_leave(struct session *session, struct vm vm);

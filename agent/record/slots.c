@@ -4,20 +4,20 @@
 #include "base/os.h"
 #include "base/units.h"
 
-/* A token is a lease number, then the slot's index, then two zero bits. */
-enum { INDEX_SHIFT = 2, INDEX_BITS = 22, LEASE_SHIFT = INDEX_SHIFT + INDEX_BITS };
+/* A token is a generation, then the slot's index, then two zero bits. */
+enum { INDEX_SHIFT = 2, INDEX_BITS = 22, GENERATION_SHIFT = INDEX_SHIFT + INDEX_BITS };
 enum { CHUNK_SLOTS = 64, PROBES = 16 };
 
-/* The pool grows to this share of its limit to spare threads the cost of a new lease, and beyond only for open waits.
+/* The pool grows to this share of its limit to spare threads the cost of a new slot, and beyond only for open waits.
  */
 enum { COMFORT_DIVISOR = 4 };
 
 struct slots {
     struct memory *memory;
-    uint64_t first_lease; /* random, so that a token from an earlier pool matches nothing here */
+    uint64_t first_generation; /* random, so that a token from an earlier pool matches nothing here */
     size_t limit;
     _Atomic size_t count;
-    char apart[64]; /* keeps the cache line that Entered reads from the one that leasing writes */
+    char apart[64]; /* keeps the cache line that Entered reads from the one that assigning writes */
     _Atomic size_t hand;
     char apart_again[64];
     struct slot *_Atomic chunks[];
@@ -29,7 +29,7 @@ struct slots *slots_create(struct memory *memory) {
     if (slots == NULL)
         return NULL;
     slots->memory = memory;
-    slots->first_lease = hash_mix(os_now_ns(), (uintptr_t)slots) >> (LEASE_SHIFT + 1) | 1;
+    slots->first_generation = hash_mix(os_now_ns(), (uintptr_t)slots) >> (GENERATION_SHIFT + 1) | 1;
     slots->limit = most / CHUNK_SLOTS * CHUNK_SLOTS;
     return slots;
 }
@@ -54,18 +54,18 @@ struct slot *slots_find(const struct slots *slots, uint64_t token) {
     return slot != NULL && slot_token(slot) == token ? slot : NULL;
 }
 
-static struct slot *try_lease(struct slots *slots, size_t index) {
+static struct slot *try_assign(struct slots *slots, size_t index) {
     struct slot *slot = slots_at(slots, index);
-    if (slot_phase(slot) == SLOT_OPEN || !slot_try_hold(slot))
+    if (slot_phase(slot) == SLOT_OPEN || !slot_try_lock(slot))
         return NULL;
     uint64_t state = atomic_load_explicit(&slot->state, memory_order_acquire);
     if ((state & SLOT_PHASE_MASK) == SLOT_OPEN) {
-        slot_release(slot);
+        slot_unlock(slot);
         return NULL;
     }
     if (state == 0)
-        state = slots->first_lease << LEASE_SHIFT | index << INDEX_SHIFT;
-    atomic_store_explicit(&slot->state, state + (UINT64_C(1) << LEASE_SHIFT), memory_order_release);
+        state = slots->first_generation << GENERATION_SHIFT | index << INDEX_SHIFT;
+    atomic_store_explicit(&slot->state, state + (UINT64_C(1) << GENERATION_SHIFT), memory_order_release);
     return slot;
 }
 
@@ -78,32 +78,32 @@ static bool ensure_chunk(struct slots *slots, size_t chunk) {
     return atomic_load(&slots->chunks[chunk]) != NULL;
 }
 
-static struct slot *lease_fresh(struct slots *slots, size_t end) {
+static struct slot *assign_fresh(struct slots *slots, size_t end) {
     struct slot *slot = NULL;
     for (size_t index = slots_count(slots); slot == NULL && index < end && ensure_chunk(slots, index / CHUNK_SLOTS);)
         if (atomic_compare_exchange_weak(&slots->count, &index, index + 1))
-            slot = try_lease(slots, index);
+            slot = try_assign(slots, index);
     return slot;
 }
 
-static struct slot *lease_used(struct slots *slots, size_t start, size_t end) {
+static struct slot *assign_used(struct slots *slots, size_t start, size_t end) {
     struct slot *slot = NULL;
     size_t count = (size_t)excess_u64(min_u64(slots_count(slots), end), start);
     size_t hand = atomic_load_explicit(&slots->hand, memory_order_relaxed);
     for (size_t i = 0; slot == NULL && i < PROBES && i < count; i++)
-        slot = try_lease(slots, start + hand++ % count);
+        slot = try_assign(slots, start + hand++ % count);
     atomic_store_explicit(&slots->hand, hand, memory_order_relaxed);
     return slot;
 }
 
-struct slot *slots_lease(struct slots *slots, bool returning, bool crowded) {
+struct slot *slots_assign(struct slots *slots, bool returning, bool crowded) {
     /* Threads that wait once and end, as virtual ones do, must not grow the pool. */
     size_t count = slots_count(slots), common = slots->limit - slots->limit / 4;
     bool grow = count < CHUNK_SLOTS || (returning && count < slots->limit / COMFORT_DIVISOR);
-    struct slot *slot = grow ? lease_fresh(slots, common) : NULL;
+    struct slot *slot = grow ? assign_fresh(slots, common) : NULL;
     if (slot == NULL)
-        slot = lease_used(slots, 0, common);
+        slot = assign_used(slots, 0, common);
     if (slot == NULL && !crowded)
-        slot = lease_used(slots, common, slots->limit);
-    return slot != NULL || grow ? slot : lease_fresh(slots, crowded ? common : slots->limit);
+        slot = assign_used(slots, common, slots->limit);
+    return slot != NULL || grow ? slot : assign_fresh(slots, crowded ? common : slots->limit);
 }

@@ -1,11 +1,11 @@
-/* The pool of slots in which open waits live. There is no lock.
+/* The pool of slots in which open waits live. Nobody ever waits here.
  *
- * A thread leases a slot and keeps a token for it in the VM's thread-local storage. The lease lasts from wait to wait,
+ * A thread is assigned a slot and keeps a token for it in the VM's thread-local storage. It has it from wait to wait,
  * until another thread needs the slot; the token is then stale, and harmless. So nothing has to happen when a thread
  * ends, and nothing is cleared under the application's lock.
  *
- * Whoever *holds* a slot may use its plain fields. Holding is only ever tried, never waited for. Only the leasing
- * thread takes a slot out of SLOT_OPEN, and it needs no hold for that. */
+ * Whoever has locked a slot may use its plain fields. Locking is only ever tried, never waited for. Only the leasing
+ * thread takes a slot out of SLOT_OPEN, and it needs no lock for that. */
 #ifndef JLOCKPROF_RECORD_SLOTS_H
 #define JLOCKPROF_RECORD_SLOTS_H
 
@@ -24,7 +24,7 @@ struct slot {
     _Atomic uint64_t state; /* the token, with the phase in its two lowest bits */
     uint64_t end_ns;        /* for an open wait that began before the recording, when it was last seen */
     queue *joined;
-    atomic_bool held;
+    atomic_bool locked;
     struct wait_handles handles;
     bool timed;                    /* the wait ends by itself, so it is part of no deadlock */
     struct holder_sample deferred; /* counts only if the wait outlasts the threshold */
@@ -42,12 +42,12 @@ struct slots;
 struct slots *slots_create(struct memory *memory);
 void slots_destroy(struct slots *slots);
 
-/* The slot that token leases, or NULL. Any value is safe to pass. */
+/* The slot that token stands for, or NULL. Any value is safe to pass. */
 struct slot *slots_find(const struct slots *slots, uint64_t token);
-/* Leases a slot that is not open, and holds it. It may still carry a finished wait. returning tells that the thread
+/* Assigns a slot that is not open, and locks it. It may still carry a finished wait. returning tells that the thread
  * has had a slot before. A quarter of the pool is kept from sites that are crowded, for the other locks during a burst.
  * NULL if a few tries find none and the pool cannot grow. */
-struct slot *slots_lease(struct slots *slots, bool returning, bool crowded);
+struct slot *slots_assign(struct slots *slots, bool returning, bool crowded);
 
 size_t slots_count(const struct slots *slots);
 struct slot *slots_at(const struct slots *slots, size_t index);
@@ -72,12 +72,12 @@ static inline void slot_set_phase(struct slot *slot, enum slot_phase phase) {
     atomic_store_explicit(&slot->state, slot_token(slot) | phase, memory_order_release);
 }
 
-static inline bool slot_try_hold(struct slot *slot) {
-    return !atomic_exchange_explicit(&slot->held, true, memory_order_acquire);
+static inline bool slot_try_lock(struct slot *slot) {
+    return !atomic_exchange_explicit(&slot->locked, true, memory_order_acquire);
 }
 
-static inline void slot_release(struct slot *slot) {
-    atomic_store_explicit(&slot->held, false, memory_order_release);
+static inline void slot_unlock(struct slot *slot) {
+    atomic_store_explicit(&slot->locked, false, memory_order_release);
 }
 
 #endif

@@ -49,7 +49,7 @@ void recorder_add_wait(const struct recorder *recorder, struct live_site *site, 
     site->end_ns = max_u64(site->end_ns, wait->start_ns + wait->blocked_ns);
 }
 
-/* Makes a held slot idle, if its wait is over. Leaving the list and joining the tally are one step, so that a
+/* Makes a locked slot idle, if its wait is over. Leaving the list and joining the tally are one step, so that a
  * snapshot sees each wait once. */
 static void settle(struct recorder *recorder, struct slot *slot) {
     enum slot_phase phase = slot_phase(slot);
@@ -73,13 +73,13 @@ static void settle(struct recorder *recorder, struct slot *slot) {
         count(&recorder->counters.log_dropped);
 }
 
-/* For the leasing thread. Once the phase is set, the slot may be someone else's. */
+/* For the thread that has the slot. Once the phase is set, the slot may be someone else's. */
 static void close_wait(struct slot *slot, enum slot_phase phase) {
     queue_leave(slot->joined);
     slot_set_phase(slot, phase);
 }
 
-static struct slot *hold_own_slot(struct recorder *recorder, uint64_t token) {
+static struct slot *lock_own_slot(struct recorder *recorder, uint64_t token) {
     struct slot *slot = slots_find(recorder->slots, token);
     if (slot == NULL)
         return NULL;
@@ -87,11 +87,11 @@ static struct slot *hold_own_slot(struct recorder *recorder, uint64_t token) {
         close_wait(slot, SLOT_ABANDONED);
         count(&recorder->counters.lost_waits); /* Now, because a report may come before the slot is settled. */
     }
-    if (!slot_try_hold(slot))
+    if (!slot_try_lock(slot))
         return NULL;
     if (slot_token(slot) == token)
         return slot;
-    slot_release(slot);
+    slot_unlock(slot);
     return NULL;
 }
 
@@ -102,10 +102,10 @@ static uint64_t begin_slotless(struct recorder *recorder, struct live_site *site
 
 struct reservation recorder_reserve(struct recorder *recorder, uint64_t token, struct live_site *site,
                                     uint32_t instance, uint64_t now_ns) {
-    struct slot *slot = hold_own_slot(recorder, token);
+    struct slot *slot = lock_own_slot(recorder, token);
     if (slot == NULL)
-        slot = slots_lease(recorder->slots, token != 0,
-                           atomic_load_explicit(&site->slot_count, memory_order_relaxed) > CROWD);
+        slot = slots_assign(recorder->slots, token != 0,
+                            atomic_load_explicit(&site->slot_count, memory_order_relaxed) > CROWD);
     if (slot == NULL)
         return (struct reservation){.token = begin_slotless(recorder, site, now_ns)};
     settle(recorder, slot);
@@ -139,7 +139,7 @@ void recorder_begin(struct recorder *recorder, const struct reservation *reserva
     struct slot *slot = reservation->slot;
     if (description == NULL) {
         count(&recorder->counters.lost_waits);
-        slot_release(slot);
+        slot_unlock(slot);
         return;
     }
     describe(recorder, slot, description);
@@ -152,7 +152,7 @@ void recorder_begin(struct recorder *recorder, const struct reservation *reserva
         slot->wait.start_ns = clock(); /* Nobody reads it until the slot is open. */
     bool skipped = slot->wait.stack_skipped;
     slot_set_phase(slot, SLOT_OPEN);
-    slot_release(slot);
+    slot_unlock(slot);
     if (!skipped)
         return;
     /* With the fence in watch_list_long: either that sees this slot open, or this sees the flag that it cleared. */
@@ -226,9 +226,9 @@ bool recorder_sweep(struct recorder *recorder) {
     bool found = recorder_drain_slotless(recorder);
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
-        if (slot_phase(slot) >= SLOT_DONE && slot_try_hold(slot)) {
+        if (slot_phase(slot) >= SLOT_DONE && slot_try_lock(slot)) {
             settle(recorder, slot);
-            slot_release(slot);
+            slot_unlock(slot);
             found = true;
         }
     }

@@ -25,12 +25,12 @@ bool watch_same_lock(const struct open_wait *a, const struct open_wait *b) {
     return compare_locks(a, b) == 0;
 }
 
-static bool hold_open(struct slot *slot) {
-    if (slot_phase(slot) != SLOT_OPEN || !slot_try_hold(slot))
+static bool lock_if_open(struct slot *slot) {
+    if (slot_phase(slot) != SLOT_OPEN || !slot_try_lock(slot))
         return false;
     if (slot_phase(slot) == SLOT_OPEN)
         return true;
-    slot_release(slot);
+    slot_unlock(slot);
     return false;
 }
 
@@ -49,10 +49,10 @@ void watch_list(struct recorder *recorder, struct vector *waits) {
     waits->count = 0;
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
-        if (!hold_open(slot))
+        if (!lock_if_open(slot))
             continue;
         struct open_wait seen = describe(slot);
-        slot_release(slot);
+        slot_unlock(slot);
         struct open_wait *wait = vector_insert(waits, sizeof *wait, waits->count, NULL, MEMORY_ESSENTIAL);
         if (wait != NULL)
             *wait = seen;
@@ -61,23 +61,23 @@ void watch_list(struct recorder *recorder, struct vector *waits) {
         qsort(waits->items, waits->count, sizeof(struct open_wait), by_lock_then_age);
 }
 
-const struct wait_handles *watch_hold(const struct open_wait *wait) {
-    if (!hold_open(wait->slot))
+const struct wait_handles *watch_lock(const struct open_wait *wait) {
+    if (!lock_if_open(wait->slot))
         return NULL;
     if (wait->slot->wait.start_ns == wait->start_ns)
         return &wait->slot->handles;
-    slot_release(wait->slot);
+    slot_unlock(wait->slot);
     return NULL;
 }
 
-void watch_release(const struct open_wait *wait) {
-    slot_release(wait->slot);
+void watch_unlock(const struct open_wait *wait) {
+    slot_unlock(wait->slot);
 }
 
 bool watch_still_open(const struct open_wait *wait) {
-    bool open = watch_hold(wait) != NULL;
+    bool open = watch_lock(wait) != NULL;
     if (open)
-        slot_release(wait->slot);
+        slot_unlock(wait->slot);
     return open;
 }
 
@@ -104,11 +104,11 @@ size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_
     atomic_thread_fence(memory_order_seq_cst); /* Pairs with the one after a wait with no stack is opened. */
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
-        if (!hold_open(slot))
+        if (!lock_if_open(slot))
             continue;
         struct open_wait wait = describe(slot);
         bool sampled = slot->wait.stack_skipped || slot->wait.stack_weight > 0;
-        slot_release(slot);
+        slot_unlock(slot);
         if (!sampled)
             continue;
         atomic_store(&recorder->stacks_skipped, true);
@@ -125,7 +125,7 @@ size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_
 }
 
 void watch_keep_stack(const struct open_wait *wait, const struct stack *stack) {
-    if (!watch_hold(wait))
+    if (!watch_lock(wait))
         return;
     struct wait_record *record = &wait->slot->wait;
     os_mutex_lock(&wait->site->mutex);
@@ -133,20 +133,20 @@ void watch_keep_stack(const struct open_wait *wait, const struct stack *stack) {
     record->stack_skipped = false;
     record->stack_weight = 0;
     os_mutex_unlock(&wait->site->mutex);
-    slot_release(wait->slot);
+    slot_unlock(wait->slot);
 }
 
 /* Until a wait has outlasted the threshold, nobody knows whether it will be ranked. Its samples are kept in the slot
  * meanwhile: one of them, drawn by weight, stands for all. */
 static void defer(const struct open_wait *wait, struct holder_sample sample, uint64_t now_ns) {
-    if (!watch_hold(wait))
+    if (!watch_lock(wait))
         return;
     struct holder_sample *deferred = &wait->slot->deferred;
     uint64_t weight_ns = deferred->weight_ns + sample.weight_ns;
     if (weight_ns > 0 && hash_mix(now_ns, wait->start_ns) % weight_ns < sample.weight_ns)
         *deferred = sample;
     deferred->weight_ns = weight_ns;
-    slot_release(wait->slot);
+    slot_unlock(wait->slot);
 }
 
 static void add_sample(struct recorder *recorder, const struct open_wait *wait, struct holder_sample sample) {
@@ -157,12 +157,12 @@ static void add_sample(struct recorder *recorder, const struct open_wait *wait, 
 
 /* A wait that never ends is never settled, so its deferred sample cannot be left until then. */
 static void add_deferred(struct recorder *recorder, const struct open_wait *wait) {
-    if (recorder->threshold_ns == 0 || !watch_hold(wait))
+    if (recorder->threshold_ns == 0 || !watch_lock(wait))
         return;
     if (wait->slot->deferred.weight_ns > 0)
         add_sample(recorder, wait, wait->slot->deferred);
     wait->slot->deferred.weight_ns = 0;
-    slot_release(wait->slot);
+    slot_unlock(wait->slot);
 }
 
 void watch_add_sample(struct recorder *recorder, const struct open_wait *waits, size_t count,
@@ -205,13 +205,13 @@ const struct sited_wait *watch_add_deadlock(struct recorder *recorder, const str
         oldest = cycle[i].start_ns < cycle[oldest].start_ns ? i : oldest;
     for (size_t i = 0; i < length; i++) {
         const struct open_wait *wait = &cycle[(oldest + i) % length];
-        if (!watch_hold(wait)) {
+        if (!watch_lock(wait)) {
             memory_give(deadlock);
             return NULL;
         }
         deadlock->members[i] = (struct sited_wait){wait->site->key, wait->slot->wait};
         deadlock->members[i].wait.blocked_ns = excess_u64(now_ns, wait->start_ns);
-        slot_release(wait->slot);
+        slot_unlock(wait->slot);
     }
     deadlock->length = length;
     deadlock->seen_ns = now_ns;

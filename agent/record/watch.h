@@ -22,9 +22,9 @@ struct open_wait {
 void watch_list(struct recorder *recorder, struct vector *waits);
 bool watch_same_lock(const struct open_wait *a, const struct open_wait *b);
 
-/* NULL if the wait is over. Otherwise its slot is held, and the handles stay valid, until watch_release. */
-const struct wait_handles *watch_hold(const struct open_wait *wait);
-void watch_release(const struct open_wait *wait);
+/* NULL if the wait is over. Otherwise its slot is locked, and the handles stay valid, until watch_unlock. */
+const struct wait_handles *watch_lock(const struct open_wait *wait);
+void watch_unlock(const struct open_wait *wait);
 bool watch_still_open(const struct open_wait *wait);
 
 /* Whether some open wait may lack a stack of its own. */

@@ -8,12 +8,12 @@
 #include <string.h>
 
 /* JVMs in different containers can share a folder and a pid. */
-enum { CLAIM_ATTEMPTS = 1000 };
+enum { NAME_ATTEMPTS = 1000 };
 
 /* A file system without locks is no reason to refuse: only another owner (EAGAIN) or ENOMEM is. */
-static int claim(struct destination *destination, const struct buffer *path) {
+static int take_lock(struct destination *destination, const struct buffer *path) {
     buffer_finish(&destination->lock_path);
-    output_add_hidden_name(&destination->lock_path, buffer_string(path), OUTPUT_CLAIM_SUFFIX);
+    output_add_hidden_name(&destination->lock_path, buffer_string(path), OUTPUT_LOCK_SUFFIX);
     if (path->error != 0 || destination->lock_path.error != 0)
         return ENOMEM;
     const char *lock_path = buffer_string(&destination->lock_path);
@@ -31,7 +31,7 @@ static int divert(struct destination *destination, int attempt) {
     if (attempt > 1)
         buffer_format(&path, "-%d", attempt);
     buffer_text(&path, ending);
-    int error = os_path_kind(buffer_string(&path)) == OS_STREAM ? EAGAIN : claim(destination, &path);
+    int error = os_path_kind(buffer_string(&path)) == OS_STREAM ? EAGAIN : take_lock(destination, &path);
     buffer_finish(error == 0 ? &destination->path : &path);
     if (error == 0) {
         destination->path = path;
@@ -45,13 +45,13 @@ static bool is_lasting(const struct destination *destination) {
     return destination->use == DESTINATION_REPORT || destination->use == DESTINATION_LOG;
 }
 
-static int keep_claim(struct destination *destination) {
+static int keep_locked(struct destination *destination) {
     if (destination->stream || !is_lasting(destination) ||
         os_is_at(&destination->lock, buffer_string(&destination->lock_path)))
         return 0;
     os_close(&destination->lock);
-    int error = claim(destination, &destination->path);
-    for (int attempt = 1; error == EAGAIN && attempt <= CLAIM_ATTEMPTS; attempt++)
+    int error = take_lock(destination, &destination->path);
+    for (int attempt = 1; error == EAGAIN && attempt <= NAME_ATTEMPTS; attempt++)
         error = divert(destination, attempt);
     return error;
 }
@@ -95,7 +95,7 @@ bool destination_open(struct destination *destination, const char *path, enum de
         buffer_text(&destination->path, path);
         buffer_text(&destination->asked, path);
         destination->stream = os_path_kind(path) == OS_STREAM;
-        problem = destination->path.error != 0 || destination->asked.error != 0 ? ENOMEM : keep_claim(destination);
+        problem = destination->path.error != 0 || destination->asked.error != 0 ? ENOMEM : keep_locked(destination);
     }
     if (problem == 0 && use != DESTINATION_PRIVATE)
         problem = check(destination);
@@ -146,7 +146,7 @@ static void save_elsewhere(const char *path, int error, const struct profile *pr
 int destination_save(struct destination *destination, const struct profile *profile,
                      const struct report_settings *settings, bool last, bool announce) {
     bool owner_only = destination->use == DESTINATION_PRIVATE;
-    int error = owner_only ? check_own_folder(buffer_string(&destination->path)) : keep_claim(destination);
+    int error = owner_only ? check_own_folder(buffer_string(&destination->path)) : keep_locked(destination);
     const char *path = buffer_string(&destination->path);
     if (error == 0)
         error = report_save(path, owner_only, profile, settings);
@@ -159,7 +159,7 @@ int destination_save(struct destination *destination, const struct profile *prof
 
 bool destination_append(struct destination *destination, const struct buffer *lines) {
     struct os_file *file = &destination->pipe;
-    int error = lines->error != 0 ? lines->error : keep_claim(destination);
+    int error = lines->error != 0 ? lines->error : keep_locked(destination);
     if (destination->diverted && !destination->announced)
         notice("logging to %s (another recording uses the name given)", buffer_string(&destination->path));
     destination->announced = true;

@@ -1,7 +1,7 @@
 /* A path that a recording writes to. One thread uses it at a time.
  *
- * JAVA_TOOL_OPTIONS gives every JVM that a server starts the same file=. So a destination is claimed, by locking a
- * hidden file beside it, and a JVM that comes second writes to NAME.PID.EXT instead. A claim goes with its
+ * JAVA_TOOL_OPTIONS gives every JVM that a server starts the same file=. So a destination is reserved, by locking a
+ * hidden file beside it, and a JVM that comes second writes to NAME.PID.EXT instead. That file goes with its
  * folder, so it is checked before each write. */
 #ifndef JLOCKPROF_REPORT_DESTINATION_H
 #define JLOCKPROF_REPORT_DESTINATION_H
@@ -29,7 +29,7 @@ struct destination {
     bool failing; /* a warning has been printed, and nothing written since */
 };
 
-/* Checks that path can be written, and claims it. If not, explains in error. A full disk may not stay so, and passes.
+/* Checks that path can be written, and reserves it. If not, explains in error. A full disk may not stay so, and passes.
  * Close the destination either way. */
 bool destination_open(struct destination *destination, const char *path, enum destination_use use,
                       struct buffer *error);

@@ -262,9 +262,9 @@ static void an_abandoned_wait_is_counted_at_once_while_the_watcher_holds_its_slo
     struct rig *rig = rig_start(state, "");
     uint64_t token = rig_open(rig, .thread = "exec-1");
     struct open_wait listed = rig_listed(rig, token);
-    assert_true(watch_hold(&listed));
+    assert_true(watch_lock(&listed));
     rig_begin(rig, token, &(struct staged_wait){.thread = "exec-1"});
-    slot_release(listed.slot);
+    slot_unlock(listed.slot);
     assert_int_equal(rig_snapshot(rig)->recordings.items[0].lost_waits, 1);
     recorder_sweep(rig->recorder);
     assert_int_equal(rig_snapshot(rig)->recordings.items[0].lost_waits, 1);

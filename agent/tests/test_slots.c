@@ -39,14 +39,14 @@ static void a_stale_token_cannot_touch_the_new_wait(void **state) {
     assert_int_equal(profile_summary(&rig->profile).lost_waits, 0);
 }
 
-static void a_held_slot_is_passed_over(void **state) {
+static void a_locked_slot_is_passed_over(void **state) {
     struct rig *rig = rig_start(state, "");
     rig_wait(rig, .blocked_ns = 1);
     struct slot *slot = slots_find(rig->recorder->slots, rig->token);
-    assert_true(slot_try_hold(slot));
+    assert_true(slot_try_lock(slot));
     rig_wait(rig, .blocked_ns = 2);
     assert_int_not_equal(rig->token, slot_token(slot));
-    slot_release(slot);
+    slot_unlock(slot);
     recorder_sweep(rig->recorder);
     assert_amount(profile_total(rig_snapshot(rig)), 2, 3);
 }
@@ -203,7 +203,7 @@ int main(void) {
         rig_test(a_thread_keeps_its_slot),
         rig_test(threads_that_wait_once_do_not_grow_the_pool),
         rig_test(a_stale_token_cannot_touch_the_new_wait),
-        rig_test(a_held_slot_is_passed_over),
+        rig_test(a_locked_slot_is_passed_over),
         rig_test(tokens_of_an_earlier_recording_are_ignored),
         rig_test(a_burst_keeps_its_site_and_leaves_room_for_an_incident),
         rig_test(an_incident_during_a_burst_gets_slots),
