@@ -9,16 +9,17 @@
  * some JVMs. Using the ids at once or not at all leaves that a very small window. */
 #define FRAMES_FRESH_NS (50 * MILLISECOND)
 
-static const struct open_wait *wait_of(struct probe *probe, const struct vector *waits, jthread thread) {
-    uint64_t id = threads_id(probe->resolver.threads, probe->resolver.vm, thread);
+static const struct open_wait *wait_of(struct inspector *inspector, const struct vector *waits, jthread thread) {
+    uint64_t id = threads_id(inspector->resolver.threads, inspector->resolver.vm, thread);
     const struct open_wait *all = waits->items;
     for (size_t i = 0; i < waits->count; i++)
-        if (all[i].thread_id == id && watch_still_open(&all[i]))
+        if (all[i].thread_id == id && open_wait_still_open(&all[i]))
             return &all[i];
     return NULL;
 }
 
-void chain_follow(struct probe *probe, const struct vector *waits, const struct open_wait *first, struct chain *chain) {
+void chain_follow(struct inspector *inspector, const struct vector *waits, const struct open_wait *first,
+                  struct chain *chain) {
     chain->length = chain->cycle_start = 0;
     for (const struct open_wait *wait = first; wait != NULL && chain->length < CHAIN_STEPS;) {
         for (size_t i = 0; i < chain->length; i++) {
@@ -28,30 +29,31 @@ void chain_follow(struct probe *probe, const struct vector *waits, const struct 
             }
         }
         struct step *step = &chain->steps[chain->length];
-        if (!probe_waiter(probe, wait, &step->waiter) || (step->owner = probe_owner(probe, &step->waiter)) == NULL)
+        if (!inspector_waiter(inspector, wait, &step->waiter) ||
+            (step->owner = inspector_owner(inspector, &step->waiter)) == NULL)
             return;
         chain->cycle_start = ++chain->length;
-        wait = wait_of(probe, waits, step->owner);
+        wait = wait_of(inspector, waits, step->owner);
     }
 }
 
-/* The proof: every wait was listed before the first owner was looked up, and watch_add_deadlock finds it still open
- * after the last. A thread releases nothing while it waits, so all of these locks are held at once. */
-const struct sited_wait *chain_find_deadlock(struct probe *probe, struct chain *chain) {
+/* The proof: every wait was listed before the first owner was looked up, and open_waits_add_deadlock finds it still
+ * open after the last. A thread releases nothing while it waits, so all of these locks are held at once. */
+const struct sited_wait *chain_find_deadlock(struct inspector *inspector, struct chain *chain) {
     size_t length = chain->length - chain->cycle_start;
     for (size_t i = 0; i < length; i++)
         chain->cycle[i] = chain->steps[chain->cycle_start + i].waiter.wait;
-    return length > 1 ? watch_add_deadlock(probe->resolver.recorder, chain->cycle, length, os_now_ns()) : NULL;
+    return length > 1 ? open_waits_add_deadlock(inspector->resolver.recorder, chain->cycle, length, os_now_ns()) : NULL;
 }
 
-static bool still_holds(struct probe *probe, const struct chain *chain) {
-    JNIEnv *jni = probe->resolver.vm.jni;
+static bool still_holds(struct inspector *inspector, const struct chain *chain) {
+    JNIEnv *jni = inspector->resolver.vm.jni;
     const struct step *last = &chain->steps[chain->length - 1];
     /* Owners that still wait cannot have let go, so only the last has to be looked up again. */
-    if (!(*jni)->IsSameObject(jni, probe_owner(probe, &last->waiter), last->owner))
+    if (!(*jni)->IsSameObject(jni, inspector_owner(inspector, &last->waiter), last->owner))
         return false;
     for (size_t i = 1; i < chain->length; i++)
-        if (!watch_still_open(&chain->steps[i].waiter.wait))
+        if (!open_wait_still_open(&chain->steps[i].waiter.wait))
             return false;
     return true;
 }
@@ -77,33 +79,33 @@ static void cut_around_lock(struct stack *stack, int32_t *lock_frame, const stru
 
 /* Samples of running code rarely repeat a stack. Once whole ones have had their share of memory, new ones are cut
  * short, so that late holders are still attributed, and waiters' stacks keep their room. */
-static const struct stack *keep_stack(struct probe *probe, int32_t *lock_frame) {
+static const struct stack *keep_stack(struct inspector *inspector, int32_t *lock_frame) {
     enum { QUOTA_DIVISOR = 8, HOLDER_OVERHEAD_BYTES = 300 };
-    const struct names *names = probe->resolver.names;
-    const struct stack *kept = symbols_stack(names->symbols, probe->stack, MEMORY_NONE);
-    if (kept == NULL && probe->holder_bytes < names->memory->limit_bytes / QUOTA_DIVISOR) {
-        kept = symbols_stack(names->symbols, probe->stack, MEMORY_DETAIL);
-        probe->holder_bytes += STACK_BYTES(probe->stack->depth) + HOLDER_OVERHEAD_BYTES;
+    const struct names *names = inspector->resolver.names;
+    const struct stack *kept = symbols_stack(names->symbols, inspector->stack, MEMORY_NONE);
+    if (kept == NULL && inspector->holder_bytes < names->memory->limit_bytes / QUOTA_DIVISOR) {
+        kept = symbols_stack(names->symbols, inspector->stack, MEMORY_DETAIL);
+        inspector->holder_bytes += STACK_BYTES(inspector->stack->depth) + HOLDER_OVERHEAD_BYTES;
     }
     if (kept != NULL)
         return kept;
     atomic_fetch_add(&names->memory->refusals, 1);
-    cut_around_lock(probe->stack, lock_frame, names->truncated);
-    return symbols_stack(names->symbols, probe->stack, MEMORY_SITE);
+    cut_around_lock(inspector->stack, lock_frame, names->truncated);
+    return symbols_stack(names->symbols, inspector->stack, MEMORY_SITE);
 }
 
-static bool make_link(struct probe *probe, const struct sighting *seen, struct link *link) {
-    const struct resolver *resolver = &probe->resolver;
+static bool make_link(struct inspector *inspector, const struct sighting *seen, struct link *link) {
+    const struct resolver *resolver = &inspector->resolver;
     const struct waiter *waiter = &seen->step->waiter;
-    const struct stack *stack = probe->stack;
-    if (!frames_fill(resolver, seen->raw, seen->top, MEMORY_SITE, probe->stack))
+    const struct stack *stack = inspector->stack;
+    if (!frames_fill(resolver, seen->raw, seen->top, MEMORY_SITE, inspector->stack))
         return false;
     struct holder_frames holder = {seen->raw.frames, stack, seen->state == STATE_BLOCKED};
     int32_t lock_frame = lock_type_of(waiter->wait.key)->lock_frame(resolver, holder, waiter);
     /* The thread let go and took the lock again between the two look-ups; unless it holds it in native code. */
     if (lock_frame == LOCK_FRAME_NONE && !stack->frames[0]->native && seen->state != STATE_BLOCKED)
         return false;
-    if ((stack = keep_stack(probe, &lock_frame)) == NULL)
+    if ((stack = keep_stack(inspector, &lock_frame)) == NULL)
         return false;
     char *name = vm_thread_name(resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
@@ -113,7 +115,7 @@ static bool make_link(struct probe *probe, const struct sighting *seen, struct l
     return true;
 }
 
-const struct holder *chain_describe(struct probe *probe, const struct chain *chain) {
+const struct holder *chain_describe(struct inspector *inspector, const struct chain *chain) {
     struct sighting sightings[LONGEST_CHAIN];
     size_t length = (size_t)min_u64(chain->length, LONGEST_CHAIN);
     if (length == 0)
@@ -127,15 +129,15 @@ const struct holder *chain_describe(struct probe *probe, const struct chain *cha
         seen->step = &chain->steps[index];
         seen->top =
             awaits != NULL && awaits->kind == KIND_MONITOR && awaits->label == LABEL_NONE ? awaits->frame : NULL;
-        seen->raw = probe_stack(probe, seen->step->owner, 0, i);
-        seen->state = awaits != NULL ? STATE_BLOCKED : probe_state(&seen->raw);
+        seen->raw = inspector_stack(inspector, seen->step->owner, 0, i);
+        seen->state = awaits != NULL ? STATE_BLOCKED : inspector_state(&seen->raw);
         taken_ns = i == 0 ? os_now_ns() : taken_ns;
     }
-    if (!still_holds(probe, chain))
+    if (!still_holds(inspector, chain))
         return NULL;
     struct link links[LONGEST_CHAIN];
     for (size_t i = 0; i < length; i++)
-        if (os_now_ns() - taken_ns > FRAMES_FRESH_NS || !make_link(probe, &sightings[i], &links[i]))
+        if (os_now_ns() - taken_ns > FRAMES_FRESH_NS || !make_link(inspector, &sightings[i], &links[i]))
             return NULL;
-    return symbols_holder(probe->resolver.names->symbols, links, length, MEMORY_SITE);
+    return symbols_holder(inspector->resolver.names->symbols, links, length, MEMORY_SITE);
 }

@@ -1,9 +1,9 @@
-/* Follows a wait to its lock's owner and, while that thread waits too, onwards. For the watcher thread alone, inside
+/* Follows a wait to its lock's owner and, while that thread waits too, onwards. For the sampler thread alone, inside
  * a local frame. */
 #ifndef JLOCKPROF_JVM_CHAIN_H
 #define JLOCKPROF_JVM_CHAIN_H
 
-#include "jvm/probe.h"
+#include "jvm/inspector.h"
 
 enum { CHAIN_STEPS = 256 };
 
@@ -20,13 +20,14 @@ struct chain {
     struct open_wait cycle[CHAIN_STEPS]; /* room for chain_find_deadlock, too large for a stack */
 };
 
-/* waits is the list from watch_list. The chain is empty if first's lock has no owner. */
-void chain_follow(struct probe *probe, const struct vector *waits, const struct open_wait *first, struct chain *chain);
+/* waits is the list from open_waits_list. The chain is empty if first's lock has no owner. */
+void chain_follow(struct inspector *inspector, const struct vector *waits, const struct open_wait *first,
+                  struct chain *chain);
 
 /* Confirms and records the chain's cycle, and returns its waits. NULL if it has none, or none that is new. */
-const struct sited_wait *chain_find_deadlock(struct probe *probe, struct chain *chain);
+const struct sited_wait *chain_find_deadlock(struct inspector *inspector, struct chain *chain);
 
 /* What the owners are doing. NULL if a lock changed hands meanwhile. */
-const struct holder *chain_describe(struct probe *probe, const struct chain *chain);
+const struct holder *chain_describe(struct inspector *inspector, const struct chain *chain);
 
 #endif

@@ -20,20 +20,20 @@ static void *token_of(struct vm vm, jthread thread) {
     return (*vm.jvmti)->GetThreadLocalStorage(vm.jvmti, thread, &token) == JVMTI_ERROR_NONE ? token : NULL;
 }
 
-static bool is_in_state(struct probe *probe, jthread thread, const struct lock_type *type) {
-    return threads_state(probe->resolver.threads, probe->resolver.vm, thread) & type->waiting_state;
+static bool is_in_state(struct inspector *inspector, jthread thread, const struct lock_type *type) {
+    return threads_state(inspector->resolver.threads, inspector->resolver.vm, thread) & type->waiting_state;
 }
 
-static void note_if_stuck(struct earlier_waits *earlier, struct probe *probe, jthread thread,
+static void note_if_stuck(struct earlier_waits *earlier, struct inspector *inspector, jthread thread,
                           const struct lock_type *type) {
-    struct vm vm = probe->resolver.vm;
+    struct vm vm = inspector->resolver.vm;
     struct contention contention = {.thread = thread};
     struct buffer name = {0};
-    bool waits = is_in_state(probe, thread, type) && type->recognise(probe, &contention, &name);
+    bool waits = is_in_state(inspector, thread, type) && type->recognise(inspector, &contention, &name);
     buffer_finish(&name);
     vm_forget(vm, contention.lock);
     void *token = waits ? token_of(vm, thread) : NULL;
-    if (!waits || recorder_knows(probe->resolver.recorder, (uintptr_t)token, os_now_ns()))
+    if (!waits || recorder_knows(inspector->resolver.recorder, (uintptr_t)token, os_now_ns()))
         return;
     struct stuck_thread *stuck =
         vector_insert(&earlier->threads, sizeof *stuck, earlier->threads.count, NULL, MEMORY_ESSENTIAL);
@@ -43,8 +43,8 @@ static void note_if_stuck(struct earlier_waits *earlier, struct probe *probe, jt
     }
 }
 
-void earlier_waits_find(struct earlier_waits *earlier, struct probe *probe) {
-    struct vm vm = probe->resolver.vm;
+void earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector) {
+    struct vm vm = inspector->resolver.vm;
     jint count = 0;
     jthread *threads = NULL;
     if (!vm_push_frame(vm, VM_MANY_REFERENCES))
@@ -52,50 +52,51 @@ void earlier_waits_find(struct earlier_waits *earlier, struct probe *probe) {
     if ((*vm.jvmti)->GetAllThreads(vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
         count = 0;
     for (jint i = 0; i < count; i++) {
-        note_if_stuck(earlier, probe, threads[i], &monitor_type);
-        note_if_stuck(earlier, probe, threads[i], &synchronizer_type);
+        note_if_stuck(earlier, inspector, threads[i], &monitor_type);
+        note_if_stuck(earlier, inspector, threads[i], &synchronizer_type);
     }
     vm_free(vm.jvmti, threads);
     vm_pop_frame(vm);
 }
 
 /* A thread's next wait would give it a new token; but its next idle park would not. */
-static bool is_still_stuck(struct probe *probe, const struct stuck_thread *stuck, jthread thread) {
-    struct vm vm = probe->resolver.vm;
-    if (thread == NULL || !is_in_state(probe, thread, stuck->type) || token_of(vm, thread) != stuck->token)
+static bool is_still_stuck(struct inspector *inspector, const struct stuck_thread *stuck, jthread thread) {
+    struct vm vm = inspector->resolver.vm;
+    if (thread == NULL || !is_in_state(inspector, thread, stuck->type) || token_of(vm, thread) != stuck->token)
         return false;
-    jobject blocker = threads_park_blocker(probe->resolver.threads, vm, thread);
+    jobject blocker = threads_park_blocker(inspector->resolver.threads, vm, thread);
     bool same = stuck->wait == 0 || (*vm.jni)->IsSameObject(vm.jni, blocker, stuck->blocker);
     vm_forget(vm, blocker);
     return same;
 }
 
-static void open_wait(struct probe *probe, struct stuck_thread *stuck, const jvmtiStackInfo *info, jthread thread) {
-    struct vm vm = probe->resolver.vm;
+static void open_wait(struct inspector *inspector, struct stuck_thread *stuck, const jvmtiStackInfo *info,
+                      jthread thread) {
+    struct vm vm = inspector->resolver.vm;
     struct raw_stack raw = {info->frame_buffer, (size_t)info->frame_count, info->state};
     struct contention contention = {.type = stuck->type, .thread = thread, .stack = &raw, .seen_ns = stuck->seen_ns};
     struct buffer name = {0};
     /* In this order, so that the lock is this wait's, and the frames are known to be live when they are used. */
-    if (stuck->type->recognise(probe, &contention, &name) && is_still_stuck(probe, stuck, thread))
-        stuck->wait = events_open_wait(&probe->resolver, &contention, 0);
-    vm_point_weakly(vm, &stuck->blocker, threads_park_blocker(probe->resolver.threads, vm, thread));
+    if (stuck->type->recognise(inspector, &contention, &name) && is_still_stuck(inspector, stuck, thread))
+        stuck->wait = events_open_wait(&inspector->resolver, &contention, 0);
+    vm_point_weakly(vm, &stuck->blocker, threads_park_blocker(inspector->resolver.threads, vm, thread));
     if (stuck->wait == 0)
         vm_point_weakly(vm, &stuck->thread, NULL);
     buffer_finish(&name);
 }
 
 /* False if there are no more, or the pause budget is spent. */
-static bool open_batch(struct earlier_waits *earlier, struct probe *probe) {
-    struct vm vm = probe->resolver.vm;
+static bool open_batch(struct earlier_waits *earlier, struct inspector *inspector) {
+    struct vm vm = inspector->resolver.vm;
     struct stuck_thread *all = earlier->threads.items, *batch[BATCH];
     jthread threads[BATCH];
     size_t count = 0;
     for (size_t i = 0; i < earlier->threads.count && count < BATCH; i++)
         if (all[i].wait == 0 && (threads[count] = (*vm.jni)->NewLocalRef(vm.jni, all[i].thread)) != NULL)
             batch[count++] = &all[i];
-    jvmtiStackInfo *stacks = count > 0 ? probe_stacks(probe, threads, count) : NULL;
+    jvmtiStackInfo *stacks = count > 0 ? inspector_stacks(inspector, threads, count) : NULL;
     for (size_t i = 0; stacks != NULL && i < count; i++)
-        open_wait(probe, batch[i], &stacks[i], threads[i]);
+        open_wait(inspector, batch[i], &stacks[i], threads[i]);
     vm_free(vm.jvmti, stacks);
     return stacks != NULL;
 }
@@ -105,23 +106,23 @@ static void release(struct stuck_thread *stuck, struct vm vm) {
     vm_point_weakly(vm, &stuck->blocker, NULL);
 }
 
-void earlier_waits_poll(struct earlier_waits *earlier, struct probe *probe) {
-    struct vm vm = probe->resolver.vm;
+void earlier_waits_poll(struct earlier_waits *earlier, struct inspector *inspector) {
+    struct vm vm = inspector->resolver.vm;
     if (earlier->threads.count == 0 || !vm_push_frame(vm, VM_MANY_REFERENCES))
         return;
-    while (open_batch(earlier, probe)) {
+    while (open_batch(earlier, inspector)) {
     }
     struct stuck_thread *all = earlier->threads.items;
     uint32_t kept = 0;
     uint64_t now_ns = os_now_ns();
     for (size_t i = 0; i < earlier->threads.count; i++) {
         jthread thread = (*vm.jni)->NewLocalRef(vm.jni, all[i].thread);
-        bool stuck = is_still_stuck(probe, &all[i], thread);
+        bool stuck = is_still_stuck(inspector, &all[i], thread);
         vm_forget(vm, thread);
         if (stuck && all[i].wait != 0)
             all[i].seen_ns = now_ns;
         if (all[i].wait != 0)
-            recorder_extend(probe->resolver.recorder, all[i].wait, all[i].seen_ns, !stuck);
+            recorder_extend(inspector->resolver.recorder, all[i].wait, all[i].seen_ns, !stuck);
         if (stuck)
             all[kept++] = all[i];
         else

@@ -1,9 +1,9 @@
 /* Waits that were under way when recording began, as after an attach. The JVM has sent their Enter event to nobody,
- * so the watcher thread finds them and polls them. They count only for as long as they were seen. */
+ * so the sampler thread finds them and polls them. They count only for as long as they were seen. */
 #ifndef JLOCKPROF_JVM_EARLIER_WAITS_H
 #define JLOCKPROF_JVM_EARLIER_WAITS_H
 
-#include "jvm/probe.h"
+#include "jvm/inspector.h"
 
 /* All zero is empty. */
 struct earlier_waits {
@@ -11,9 +11,9 @@ struct earlier_waits {
 };
 
 /* Once, after events have been switched on. */
-void earlier_waits_find(struct earlier_waits *earlier, struct probe *probe);
+void earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector);
 /* Opens the waits that it can afford to, extends those that go on and closes the rest. */
-void earlier_waits_poll(struct earlier_waits *earlier, struct probe *probe);
+void earlier_waits_poll(struct earlier_waits *earlier, struct inspector *inspector);
 void earlier_waits_free(struct earlier_waits *earlier, struct vm vm);
 
 #endif

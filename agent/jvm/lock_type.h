@@ -2,7 +2,7 @@
 #ifndef JLOCKPROF_JVM_LOCK_TYPE_H
 #define JLOCKPROF_JVM_LOCK_TYPE_H
 
-#include "jvm/probe.h"
+#include "jvm/inspector.h"
 
 struct lock_type;
 
@@ -41,11 +41,11 @@ struct lock_type {
     /* For any thread. */
     struct position (*locate)(const struct resolver *resolver, const struct contention *contention);
 
-    /* The rest is for the watcher. This fills in the lock of a thread that was found in that state, with its class's
+    /* The rest is for the sampler. This fills in the lock of a thread that was found in that state, with its class's
      * name in `name`. False if the thread is not waiting for such a lock. */
-    bool (*recognise)(struct probe *probe, struct contention *contention, struct buffer *name);
+    bool (*recognise)(struct inspector *inspector, struct contention *contention, struct buffer *name);
     /* NULL if the lock is free, or the JVM will not say. */
-    jthread (*owner)(struct probe *probe, const struct waiter *waiter);
+    jthread (*owner)(struct inspector *inspector, const struct waiter *waiter);
     /* The index of the holder's frame that took the lock, or one of the above. */
     int32_t (*lock_frame)(const struct resolver *resolver, struct holder_frames holder, const struct waiter *waiter);
 };

@@ -122,8 +122,8 @@ static struct position locate(const struct resolver *resolver, const struct cont
 
 /* JVMTI tells a thread's monitor only to an agent that asked at start-up. An object that has no identity hash yet goes
  * by its ObjectMonitor's address. */
-static bool recognise(struct probe *probe, struct contention *contention, struct buffer *name) {
-    const struct resolver *resolver = &probe->resolver;
+static bool recognise(struct inspector *inspector, struct contention *contention, struct buffer *name) {
+    const struct resolver *resolver = &inspector->resolver;
     const struct hotspot *hotspot = resolver->hotspot;
     if (hotspot->usable) {
         contention->monitor =
@@ -137,16 +137,16 @@ static bool recognise(struct probe *probe, struct contention *contention, struct
     return !threads_is_carrier(resolver->threads, resolver->vm, contention->thread);
 }
 
-static jthread find_owner(struct probe *probe, const struct waiter *waiter) {
-    const struct resolver *resolver = &probe->resolver;
+static jthread find_owner(struct inspector *inspector, const struct waiter *waiter) {
+    const struct resolver *resolver = &inspector->resolver;
     struct owner_word word = {WORD_UNREADABLE, 0};
     if (resolver->hotspot->usable)
         word = hotspot_owner(resolver->hotspot, waiter->handles.monitor, resolver->feature_version);
-    jthread owner = owners_find(&probe->owners, word);
+    jthread owner = owners_find(&inspector->owners, word);
     if (owner == NULL && (word.type == WORD_UNREADABLE || word.type == WORD_OBJECT))
-        owner = probe_ask_owner(probe, waiter->lock);
+        owner = inspector_ask_owner(inspector, waiter->lock);
     if (owner == NULL && word.type != WORD_FREE && resolver->feature_version >= 23 &&
-        threads_any_virtual(resolver->threads, resolver->vm) && watch_still_open(&waiter->wait))
+        threads_any_virtual(resolver->threads, resolver->vm) && open_wait_still_open(&waiter->wait))
         atomic_fetch_add(&recorder_counters(resolver->recorder)->virtual_owner_samples, 1);
     return owner;
 }

@@ -4,7 +4,7 @@
 #include "base/notice.h"
 #include "base/units.h"
 #include "jvm/park_hook.h"
-#include "jvm/watcher.h"
+#include "jvm/sampler.h"
 
 #define NEVER UINT64_MAX
 #define GUARD_PATIENCE_NS SECOND
@@ -31,12 +31,12 @@ static void begin_recording(struct session *session) {
     atomic_store(&session->env->follows_parks, lock_mode_covers_parks(session->locks));
     if (!switch_events(session->env->jvmti, JVMTI_ENABLE))
         notice("the JVM refused to send monitor events, so nothing is recorded");
-    watcher_release(session);
+    sampler_release(session);
 }
 
-/* Returns when it ended. The watcher goes first: with the guard closed, waits that have ended would look open to it. */
+/* Returns when it ended. The sampler goes first: with the guard closed, waits that have ended would look open to it. */
 static uint64_t end_recording(struct session *session) {
-    watcher_join(session);
+    sampler_join(session);
     env_close_guard(session->env);
     uint64_t end_ns = os_now_ns();
     session->drained = env_drain_guard(session->env, end_ns + GUARD_PATIENCE_NS);
@@ -171,7 +171,7 @@ bool reporter_start(struct session *session, struct vm vm) {
     if (session->options.delay_ns == 0)
         begin_recording(session);
     /* Here even with a delay: making a thread runs Java code, in which a hung application could block the reporter. */
-    if (!watcher_start(session, vm)) {
+    if (!sampler_start(session, vm)) {
         recorder_counters(session->recorder)->holders = HOLDERS_OFF;
         notice("cannot start a thread, so holders are not sampled; check the limit on threads");
     }

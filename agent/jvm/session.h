@@ -25,8 +25,8 @@ struct session {
     bool drained; /* the guard is closed, and no callback is inside */
 
     /* Guarded by the env's monitor. */
-    int users;          /* the reporter, which stands for the callbacks too, and the watcher */
-    bool begun, ending; /* the watcher has been told to */
+    int users;          /* the reporter, which stands for the callbacks too, and the sampler */
+    bool begun, ending; /* the sampler has been told to */
 };
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */

@@ -40,18 +40,18 @@ static struct position locate(const struct resolver *resolver, const struct cont
     return (struct position){.site = recorder_site(resolver->recorder, &(struct site_key){0})};
 }
 
-static bool recognise(struct probe *probe, struct contention *contention, struct buffer *name) {
+static bool recognise(struct inspector *inspector, struct contention *contention, struct buffer *name) {
     (void)name;
-    struct vm vm = probe->resolver.vm;
-    contention->lock = threads_park_blocker(probe->resolver.threads, vm, contention->thread);
-    contention->lock_class = probe->follows_parks ? parks_lock_class(vm, contention->lock) : NULL;
+    struct vm vm = inspector->resolver.vm;
+    contention->lock = threads_park_blocker(inspector->resolver.threads, vm, contention->thread);
+    contention->lock_class = inspector->follows_parks ? parks_lock_class(vm, contention->lock) : NULL;
     contention->timed =
-        threads_state(probe->resolver.threads, vm, contention->thread) & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT;
-    return contention->lock_class != NULL && !threads_is_carrier(probe->resolver.threads, vm, contention->thread);
+        threads_state(inspector->resolver.threads, vm, contention->thread) & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT;
+    return contention->lock_class != NULL && !threads_is_carrier(inspector->resolver.threads, vm, contention->thread);
 }
 
-static jthread find_owner(struct probe *probe, const struct waiter *waiter) {
-    return parks_owner(probe->resolver.vm, waiter->lock);
+static jthread find_owner(struct inspector *inspector, const struct waiter *waiter) {
+    return parks_owner(inspector->resolver.vm, waiter->lock);
 }
 
 /* Bytecode does not show who holds such a lock. The method in which others ask for it is a safe bet. */

@@ -155,7 +155,8 @@ void recorder_begin(struct recorder *recorder, const struct reservation *reserva
     slot_unlock(slot);
     if (!skipped)
         return;
-    /* With the fence in watch_list_long: either that sees this slot open, or this sees the flag that it cleared. */
+    /* With the fence in open_waits_list_long: either that sees this slot open, or this sees the flag that it cleared.
+     */
     atomic_thread_fence(memory_order_seq_cst);
     if (!atomic_load_explicit(&recorder->stacks_skipped, memory_order_relaxed))
         atomic_store(&recorder->stacks_skipped, true);

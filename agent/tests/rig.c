@@ -97,7 +97,7 @@ void rig_run(struct rig *rig, const struct staged_wait *wait) {
         rig_now_ns += wait->blocked_ns;
         if (wait->holder != NULL || wait->discarded) {
             struct open_wait open = rig_listed(rig, rig->token);
-            watch_add_sample(rig->recorder, &open, 1, wait->holder, wait->blocked_ns, rig_now_ns);
+            open_waits_add_sample(rig->recorder, &open, 1, wait->holder, wait->blocked_ns, rig_now_ns);
         }
         if (recorder_end(rig->recorder, rig->token, rig_now_ns))
             rig->token = 0;

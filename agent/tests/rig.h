@@ -4,8 +4,8 @@
 #define JLOCKPROF_TESTS_RIG_H
 
 #include "record/builder.h"
+#include "record/open_waits.h"
 #include "record/tables.h"
-#include "record/watch.h"
 #include "report/report.h"
 #include "tests/invariants.h"
 #include "tests/support.h"
@@ -76,7 +76,7 @@ uint64_t rig_open_slotless(struct rig *rig);
 /* A chain, from the lock's own holder to the thread at its end. */
 const struct holder *rig_chain(struct rig *rig, const struct staged_link *links, size_t length);
 #define rig_holder(rig, ...) rig_chain(rig, &(struct staged_link){__VA_ARGS__}, 1)
-/* The open wait of the thread that holds token, as the watcher would list it. */
+/* The open wait of the thread that holds token, as the sampler would list it. */
 struct open_wait rig_listed(struct rig *rig, uint64_t token);
 
 /* Replaces rig->profile, and checks its invariants. */

@@ -1,6 +1,6 @@
 #include "tests/rig.h"
 
-/* Opens a wait as the watcher does, at a site that has had one ordinary wait of a second. */
+/* Opens a wait as the sampler does, at a site that has had one ordinary wait of a second. */
 static uint64_t begin_earlier(struct rig *rig) {
     rig_wait(rig, .thread = "ordinary", .blocked_ns = SECOND);
     return rig_open(rig, .thread = "stuck", .earlier = true);

@@ -167,7 +167,7 @@ static void colour_goes_by_what_a_line_is_and_not_by_its_words(void **state) {
     uint64_t left = rig_open(rig, .thread = "Held by", .instance = 1);
     uint64_t right = rig_open(rig, .thread = "right", .instance = 2);
     struct open_wait cycle[] = {rig_listed(rig, left), rig_listed(rig, right)};
-    assert_non_null(watch_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
+    assert_non_null(open_waits_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
     const char *text = report(rig, report_coloured_text);
     assert_line(text, COLOUR_RED "Deadlock: Held by and right", COLOUR_END);
     assert_line(text, COLOUR_YELLOW "   Held by   unknown", COLOUR_END);
@@ -211,7 +211,7 @@ static void a_deadlock_comes_first(void **state) {
     uint64_t left = rig_open(rig, .thread = "left", .monitor = "B", .instance = 0xb, .frames = {GET});
     uint64_t right = rig_open(rig, .thread = "right", .monitor = "A", .instance = 0xa);
     struct open_wait cycle[] = {rig_listed(rig, left), rig_listed(rig, right)};
-    assert_non_null(watch_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
+    assert_non_null(open_waits_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
     assert_memory_equal(report(rig, write_verdict), "Deadlock: left and right each", 29);
     const char *text = report(rig, report_text);
     assert_line(text, "Deadlocks: 1.");

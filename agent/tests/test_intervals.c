@@ -54,7 +54,7 @@ static void play(struct rig *rig, uint64_t seed, struct profile *parts) {
         } else {
             struct open_wait open = rig_listed(rig, tokens[thread]);
             const struct holder *holder = line == 1 ? NULL : rig_holder(rig, .state = (enum thread_state)line);
-            watch_add_sample(rig->recorder, &open, 1, holder, step * MICROSECOND, rig_now_ns);
+            open_waits_add_sample(rig->recorder, &open, 1, holder, step * MICROSECOND, rig_now_ns);
         }
         waiting[thread] = !waiting[thread] || action != 0;
         if (parts != NULL && step % STEPS == 0)

@@ -99,8 +99,8 @@ static void a_lock_has_its_own_threads_queue_and_samples(void **state) {
         waits[i] = rig_listed(rig, rig_open(rig, AT(i < 7 ? 1 + i % 2 : 3), .instance = 1));
     rig_now_ns += 1000;
     const struct holder *first = rig_holder(rig, .thread = "first");
-    watch_add_sample(rig->recorder, waits, 8, first, 30, rig_now_ns);
-    watch_add_sample(rig->recorder, waits + 1, 5, rig_holder(rig, .thread = "second"), 16, rig_now_ns);
+    open_waits_add_sample(rig->recorder, waits, 8, first, 30, rig_now_ns);
+    open_waits_add_sample(rig->recorder, waits + 1, 5, rig_holder(rig, .thread = "second"), 16, rig_now_ns);
     const struct lock *lock = rig_snapshot(rig)->locks.items;
     assert_int_equal(lock->sum.thread_count, 8);
     assert_int_equal(lock->sum.peak_queue, 8);

@@ -258,11 +258,11 @@ static void a_full_log_counts_what_it_drops(void **state) {
     }
 }
 
-static void an_abandoned_wait_is_counted_at_once_while_the_watcher_holds_its_slot(void **state) {
+static void an_abandoned_wait_is_counted_at_once_while_the_sampler_holds_its_slot(void **state) {
     struct rig *rig = rig_start(state, "");
     uint64_t token = rig_open(rig, .thread = "exec-1");
     struct open_wait listed = rig_listed(rig, token);
-    assert_true(watch_lock(&listed));
+    assert_true(open_wait_lock(&listed));
     rig_begin(rig, token, &(struct staged_wait){.thread = "exec-1"});
     slot_unlock(listed.slot);
     assert_int_equal(rig_snapshot(rig)->recordings.items[0].lost_waits, 1);
@@ -289,7 +289,7 @@ int main(void) {
         rig_test(waits_without_a_slot_are_still_timed),
         rig_test(the_log_gets_ranked_waits_in_order),
         rig_test(a_full_log_counts_what_it_drops),
-        rig_test(an_abandoned_wait_is_counted_at_once_while_the_watcher_holds_its_slot),
+        rig_test(an_abandoned_wait_is_counted_at_once_while_the_sampler_holds_its_slot),
     };
     return cmocka_run_group_tests_name("recorder", tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 #include "base/hash.h"
-#include "record/watch.h"
+#include "record/open_waits.h"
 #include "tests/rig.h"
 
 enum { STACK_COST_NS = 14000 };
@@ -66,11 +66,11 @@ static void a_long_wait_gets_a_stack_that_stands_for_it_alone(void **state) {
     const struct stack *stack = rig_snapshot(rig)->sites.items[0].stacks.items[0].stack;
     uint64_t token = rig_open(rig, .frames = {SITE}, .stack_cost_ns = STACK_COST_NS);
     struct open_wait waits[4];
-    assert_int_equal(watch_list_long(rig->recorder, waits, 4, rig_now_ns += MILLISECOND), 0);
-    assert_int_equal(watch_list_long(rig->recorder, waits, 4, rig_now_ns += SECOND), 1);
+    assert_int_equal(open_waits_list_long(rig->recorder, waits, 4, rig_now_ns += MILLISECOND), 0);
+    assert_int_equal(open_waits_list_long(rig->recorder, waits, 4, rig_now_ns += SECOND), 1);
     assert_true(waits[0].slot->wait.stack_skipped);
-    watch_keep_stack(&waits[0], stack);
-    assert_int_equal(watch_list_long(rig->recorder, waits, 4, rig_now_ns), 0);
+    open_wait_keep_stack(&waits[0], stack);
+    assert_int_equal(open_waits_list_long(rig->recorder, waits, 4, rig_now_ns), 0);
     recorder_end(rig->recorder, token, rig_now_ns);
     const struct thread_wait *longest = rig_snapshot(rig)->sites.items[0].longest.items;
     assert_int_equal(longest->blocked_ns, SECOND + MILLISECOND);

@@ -60,7 +60,7 @@ class ExitStormTest extends JvmTest {
         return jvm.signal("TERM").awaitExit(143);
     }
 
-    /** Spreads the end from before the watcher's first sample, when it loads classes, to well after. */
+    /** Spreads the end from before the sampler's first sample, when it loads classes, to well after. */
     private static int delayMs(int run) {
         return run * 37 % 100;
     }

@@ -100,7 +100,7 @@ static uint64_t stage(struct rig *rig) {
         if (slots_find(recorder->slots, rig->token) != NULL) {
             struct open_wait open = rig_listed(rig, rig->token);
             const struct holder *holder = rig_holder(rig, .state = (enum thread_state)(i % 2));
-            watch_add_sample(recorder, &open, 1, holder, WAIT_NS, rig_now_ns);
+            open_waits_add_sample(recorder, &open, 1, holder, WAIT_NS, rig_now_ns);
         }
         if (recorder_end(recorder, rig->token, rig_now_ns))
             rig->token = 0;
@@ -114,7 +114,7 @@ static uint64_t stage(struct rig *rig) {
     }
     rig_now_ns += WAIT_NS;
     if (count >= 2)
-        watch_add_deadlock(recorder, open, 2, rig_now_ns);
+        open_waits_add_deadlock(recorder, open, 2, rig_now_ns);
     recorder_sweep(recorder);
     return OPEN - count;
 }

@@ -1,4 +1,4 @@
-/* Loading, dumps, the guard, the watcher's exit and shutdown, in a fake JVM under ThreadSanitizer. Each test has a
+/* Loading, dumps, the guard, the sampler's exit and shutdown, in a fake JVM under ThreadSanitizer. Each test has a
  * process of its own, and all times are simulated. */
 #define _GNU_SOURCE
 
@@ -228,13 +228,13 @@ static void outlive_the_recording(void) {
     fake_thread_join(two);
 }
 
-static void a_late_watcher_frees_the_recording(void) {
+static void a_late_sampler_frees_the_recording(void) {
     measure_rest();
     outlive_the_recording();
     assert_nothing_leaked();
 }
 
-static void a_late_watcher_announces_no_deadlock(void) {
+static void a_late_sampler_announces_no_deadlock(void) {
     outlive_the_recording();
     assert_lacks(notices().text, "deadlock");
 }
@@ -412,8 +412,8 @@ int main(int count, char **arguments) {
         SCENARIO(a_load_that_cannot_start_its_threads_leaves_nothing),
         SCENARIO(a_late_callback_does_not_lengthen_the_recording),
         SCENARIO(a_late_callback_keeps_its_recording_until_it_leaves),
-        SCENARIO(a_late_watcher_frees_the_recording),
-        SCENARIO(a_late_watcher_announces_no_deadlock),
+        SCENARIO(a_late_sampler_frees_the_recording),
+        SCENARIO(a_late_sampler_announces_no_deadlock),
         SCENARIO(a_real_deadlock_is_announced),
         SCENARIO(a_failed_dump_gives_its_cause),
         SCENARIO(a_dump_that_was_given_up_is_not_taken_for_the_next),

@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-enum { WATCHER = CARRIERS, REPORTER, TICK_NS = 50000 };
+enum { SAMPLER = CARRIERS, REPORTER, TICK_NS = 50000 };
 
 static const char *const names[] = {"main", "exec-1", "exec-22", "timer", "caissi\xC3\xA8re"};
 
@@ -73,7 +73,7 @@ static void entered(struct fake_vm *vm, struct carrier *carrier, struct fake_thr
     thread->token = clear ? 0 : thread->token;
 }
 
-/* However threads are scheduled, a whole dump and a whole round of the watcher see this carrier's open waits. */
+/* However threads are scheduled, a whole dump and a whole round of the sampler see this carrier's open waits. */
 static void let_others_look(struct fake_vm *vm) {
     size_t dumps = peek(&vm->dumps), watches = peek(&vm->watches);
     while (peek(&vm->dumps) < dumps + 2 || peek(&vm->watches) < watches + 2)
@@ -105,7 +105,7 @@ struct earlier {
 
 static void poll_earlier(struct fake_vm *vm, struct earlier *earlier, bool last, uint64_t *random) {
     struct recorder *recorder = vm->rig.recorder;
-    struct carrier *own = &vm->carriers[WATCHER];
+    struct carrier *own = &vm->carriers[SAMPLER];
     if (earlier->token == 0) {
         own->begun++;
         earlier->since_ns = fake_vm_tick(vm);
@@ -133,22 +133,22 @@ static void poll_earlier(struct fake_vm *vm, struct earlier *earlier, bool last,
 static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
     struct recorder *recorder = vm->rig.recorder;
     const struct holder *holder = rig_holder(&vm->rig, .state = (enum thread_state)draw(random, STATE_COUNT));
-    watch_list(recorder, waits);
+    open_waits_list(recorder, waits);
     const struct open_wait *open = waits->items;
     for (size_t first = 0, end = 1; first < waits->count; end++) {
-        if (end < waits->count && watch_same_lock(&open[first], &open[end]))
+        if (end < waits->count && open_waits_same_lock(&open[first], &open[end]))
             continue;
-        if (draw(random, 2) == 0 || watch_still_open(&open[first]))
-            watch_add_sample(recorder, open + first, end - first, draw(random, 8) > 0 ? holder : NULL, MILLISECOND,
-                             fake_vm_tick(vm));
+        if (draw(random, 2) == 0 || open_wait_still_open(&open[first]))
+            open_waits_add_sample(recorder, open + first, end - first, draw(random, 8) > 0 ? holder : NULL, MILLISECOND,
+                                  fake_vm_tick(vm));
         first = end;
     }
     if (waits->count >= 2 && draw(random, 8) == 0)
-        watch_add_deadlock(recorder, open, 2, fake_vm_tick(vm));
+        open_waits_add_deadlock(recorder, open, 2, fake_vm_tick(vm));
     struct open_wait longest[8];
-    size_t count = watch_list_long(recorder, longest, COUNT_OF(longest), fake_vm_tick(vm));
+    size_t count = open_waits_list_long(recorder, longest, COUNT_OF(longest), fake_vm_tick(vm));
     for (size_t i = 0; i < count; i++)
-        watch_keep_stack(&longest[i], holder != NULL ? holder->links[0].stack : NULL);
+        open_wait_keep_stack(&longest[i], holder != NULL ? holder->links[0].stack : NULL);
 }
 
 static void watch(struct fake_vm *vm, uint64_t random) {
@@ -216,7 +216,7 @@ static void report(struct fake_vm *vm, uint64_t random) {
 static void play_part(void *context, size_t index) {
     struct fake_vm *vm = context;
     uint64_t random = hash_mix(vm->seed, index);
-    if (index == WATCHER)
+    if (index == SAMPLER)
         watch(vm, random);
     else if (index == REPORTER)
         report(vm, random);

@@ -1,7 +1,7 @@
 /* A stand-in for the JVM that drives one recording from many threads at once, and keeps its own books.
  *
  * Carriers run the application's threads, and send their events in a seeded random order, some missing and some stray.
- * A watcher and a reporter do what the agent's own threads do. The clock is a counter. */
+ * A sampler and a reporter do what the agent's own threads do. The clock is a counter. */
 #ifndef JLOCKPROF_TESTS_RACES_FAKE_VM_H
 #define JLOCKPROF_TESTS_RACES_FAKE_VM_H
 
@@ -40,7 +40,7 @@ struct fake_vm {
     size_t threads_per_carrier, steps;
     _Atomic uint64_t clock_ns;
     _Atomic size_t running, dumps, watches;
-    struct carrier carriers[CARRIERS + 1]; /* the last is the watcher's, for waits that began before the recording */
+    struct carrier carriers[CARRIERS + 1]; /* the last is the sampler's, for waits that began before the recording */
     uint64_t logged;
     const char *complaint; /* about a dump, or NULL */
 };

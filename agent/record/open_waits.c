@@ -1,4 +1,4 @@
-#include "record/watch.h"
+#include "record/open_waits.h"
 
 #include "base/hash.h"
 #include "base/units.h"
@@ -21,7 +21,7 @@ static int by_lock_then_age(const void *left, const void *right) {
     return order != 0 ? order : compare_u64(a->start_ns, b->start_ns);
 }
 
-bool watch_same_lock(const struct open_wait *a, const struct open_wait *b) {
+bool open_waits_same_lock(const struct open_wait *a, const struct open_wait *b) {
     return compare_locks(a, b) == 0;
 }
 
@@ -45,7 +45,7 @@ static struct open_wait describe(struct slot *slot) {
                               slot->wait.stack_skipped};
 }
 
-void watch_list(struct recorder *recorder, struct vector *waits) {
+void open_waits_list(struct recorder *recorder, struct vector *waits) {
     waits->count = 0;
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
@@ -61,7 +61,7 @@ void watch_list(struct recorder *recorder, struct vector *waits) {
         qsort(waits->items, waits->count, sizeof(struct open_wait), by_lock_then_age);
 }
 
-const struct wait_handles *watch_lock(const struct open_wait *wait) {
+const struct wait_handles *open_wait_lock(const struct open_wait *wait) {
     if (!lock_if_open(wait->slot))
         return NULL;
     if (wait->slot->wait.start_ns == wait->start_ns)
@@ -70,12 +70,12 @@ const struct wait_handles *watch_lock(const struct open_wait *wait) {
     return NULL;
 }
 
-void watch_unlock(const struct open_wait *wait) {
+void open_wait_unlock(const struct open_wait *wait) {
     slot_unlock(wait->slot);
 }
 
-bool watch_still_open(const struct open_wait *wait) {
-    bool open = watch_lock(wait) != NULL;
+bool open_wait_still_open(const struct open_wait *wait) {
+    bool open = open_wait_lock(wait) != NULL;
     if (open)
         slot_unlock(wait->slot);
     return open;
@@ -93,11 +93,11 @@ static bool is_long(const struct recorder *recorder, const struct open_wait *wai
     return age_ns > bar_ns / 2;
 }
 
-bool watch_lacks_stacks(const struct recorder *recorder) {
+bool open_waits_lacks_stacks(const struct recorder *recorder) {
     return recorder->stacks_skipped;
 }
 
-size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_t most, uint64_t now_ns) {
+size_t open_waits_list_long(struct recorder *recorder, struct open_wait *waits, size_t most, uint64_t now_ns) {
     size_t count = 0;
     if (!atomic_exchange(&recorder->stacks_skipped, false))
         return 0;
@@ -124,8 +124,8 @@ size_t watch_list_long(struct recorder *recorder, struct open_wait *waits, size_
     return count;
 }
 
-void watch_keep_stack(const struct open_wait *wait, const struct stack *stack) {
-    if (!watch_lock(wait))
+void open_wait_keep_stack(const struct open_wait *wait, const struct stack *stack) {
+    if (!open_wait_lock(wait))
         return;
     struct wait_record *record = &wait->slot->wait;
     os_mutex_lock(&wait->site->mutex);
@@ -139,7 +139,7 @@ void watch_keep_stack(const struct open_wait *wait, const struct stack *stack) {
 /* Until a wait has outlasted the threshold, nobody knows whether it will be ranked. Its samples are kept in the slot
  * meanwhile: one of them, drawn by weight, stands for all. */
 static void defer(const struct open_wait *wait, struct holder_sample sample, uint64_t now_ns) {
-    if (!watch_lock(wait))
+    if (!open_wait_lock(wait))
         return;
     struct holder_sample *deferred = &wait->slot->deferred;
     uint64_t weight_ns = deferred->weight_ns + sample.weight_ns;
@@ -157,7 +157,7 @@ static void add_sample(struct recorder *recorder, const struct open_wait *wait, 
 
 /* A wait that never ends is never settled, so its deferred sample cannot be left until then. */
 static void add_deferred(struct recorder *recorder, const struct open_wait *wait) {
-    if (recorder->threshold_ns == 0 || !watch_lock(wait))
+    if (recorder->threshold_ns == 0 || !open_wait_lock(wait))
         return;
     if (wait->slot->deferred.weight_ns > 0)
         add_sample(recorder, wait, wait->slot->deferred);
@@ -165,8 +165,8 @@ static void add_deferred(struct recorder *recorder, const struct open_wait *wait
     slot_unlock(wait->slot);
 }
 
-void watch_add_sample(struct recorder *recorder, const struct open_wait *waits, size_t count,
-                      const struct holder *holder, uint64_t weight_ns, uint64_t now_ns) {
+void open_waits_add_sample(struct recorder *recorder, const struct open_wait *waits, size_t count,
+                           const struct holder *holder, uint64_t weight_ns, uint64_t now_ns) {
     size_t ranked = 0;
     for (; ranked < count && tally_ranks(excess_u64(now_ns, waits[ranked].start_ns), recorder->threshold_ns); ranked++)
         add_deferred(recorder, &waits[ranked]);
@@ -189,8 +189,8 @@ static bool is_known(const struct recorder *recorder, const struct open_wait *cy
     return false;
 }
 
-const struct sited_wait *watch_add_deadlock(struct recorder *recorder, const struct open_wait *cycle, size_t length,
-                                            uint64_t now_ns) {
+const struct sited_wait *open_waits_add_deadlock(struct recorder *recorder, const struct open_wait *cycle,
+                                                 size_t length, uint64_t now_ns) {
     for (size_t i = 0; i < length; i++)
         if (cycle[i].timed)
             return NULL;
@@ -205,7 +205,7 @@ const struct sited_wait *watch_add_deadlock(struct recorder *recorder, const str
         oldest = cycle[i].start_ns < cycle[oldest].start_ns ? i : oldest;
     for (size_t i = 0; i < length; i++) {
         const struct open_wait *wait = &cycle[(oldest + i) % length];
-        if (!watch_lock(wait)) {
+        if (!open_wait_lock(wait)) {
             memory_give(deadlock);
             return NULL;
         }

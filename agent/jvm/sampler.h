@@ -1,14 +1,14 @@
 /* The thread that samples lock holders, finds deadlocks and takes the stacks of long waits; docs/sampling.md has the
  * arithmetic. Its calls can wait for a safepoint, so no report depends on it. */
-#ifndef JLOCKPROF_JVM_WATCHER_H
-#define JLOCKPROF_JVM_WATCHER_H
+#ifndef JLOCKPROF_JVM_SAMPLER_H
+#define JLOCKPROF_JVM_SAMPLER_H
 
 #include "jvm/session.h"
 
-bool watcher_start(struct session *session, struct vm vm);
+bool sampler_start(struct session *session, struct vm vm);
 /* The thread does nothing until this tells it that recording has begun. */
-void watcher_release(struct session *session);
+void sampler_release(struct session *session);
 /* Tells it to end, and waits a second at most. If it is later than that, it keeps the session alive until it leaves. */
-void watcher_join(struct session *session);
+void sampler_join(struct session *session);
 
 #endif

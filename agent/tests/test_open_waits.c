@@ -3,7 +3,7 @@
 
 static void charge(struct rig *rig, uint64_t token, const struct holder *holder, uint64_t weight_ns) {
     struct open_wait wait = rig_listed(rig, token);
-    watch_add_sample(rig->recorder, &wait, 1, holder, weight_ns, rig_now_ns);
+    open_waits_add_sample(rig->recorder, &wait, 1, holder, weight_ns, rig_now_ns);
 }
 
 static void open_waits_are_listed_by_lock_and_age(void **state) {
@@ -14,13 +14,13 @@ static void open_waits_are_listed_by_lock_and_age(void **state) {
     rig_open(rig, .instance = 2, .monitor = "SameHash");
     rig_open(rig, .instance = 9);
     struct vector list = {0};
-    watch_list(rig->recorder, &list);
-    watch_list(rig->recorder, &list);
+    open_waits_list(rig->recorder, &list);
+    open_waits_list(rig->recorder, &list);
     const struct open_wait *waits = list.items;
     assert_int_equal(list.count, 4);
-    assert_false(watch_same_lock(&waits[0], &waits[1]));
-    assert_false(watch_same_lock(&waits[1], &waits[2]));
-    assert_true(watch_same_lock(&waits[2], &waits[3]));
+    assert_false(open_waits_same_lock(&waits[0], &waits[1]));
+    assert_false(open_waits_same_lock(&waits[1], &waits[2]));
+    assert_true(open_waits_same_lock(&waits[2], &waits[3]));
     assert_ptr_equal(waits[2].slot, rig_listed(rig, older).slot);
     vector_free(&list);
 }
@@ -29,13 +29,13 @@ static void a_slots_next_wait_is_not_the_listed_one(void **state) {
     struct rig *rig = rig_start(state, "");
     uint64_t token = rig_open(rig, .instance = 1);
     struct open_wait wait = rig_listed(rig, token);
-    assert_true(watch_still_open(&wait));
+    assert_true(open_wait_still_open(&wait));
     recorder_end(rig->recorder, token, ++rig_now_ns);
-    assert_false(watch_still_open(&wait));
+    assert_false(open_wait_still_open(&wait));
     assert_int_equal(rig_begin(rig, token, &(struct staged_wait){.instance = 1}), token);
-    assert_false(watch_still_open(&wait));
+    assert_false(open_wait_still_open(&wait));
     wait = rig_listed(rig, token);
-    assert_true(watch_still_open(&wait));
+    assert_true(open_wait_still_open(&wait));
 }
 
 static void samples_share_out_the_exact_total(void **state) {
@@ -64,7 +64,7 @@ static void one_look_is_one_sample_weighted_by_its_waiters(void **state) {
     struct open_wait waits[8];
     for (size_t i = 0; i < COUNT_OF(waits); i++)
         waits[i] = rig_listed(rig, rig_open(rig, .instance = 1));
-    watch_add_sample(rig->recorder, waits, COUNT_OF(waits), crowded, 100, rig_now_ns);
+    open_waits_add_sample(rig->recorder, waits, COUNT_OF(waits), crowded, 100, rig_now_ns);
     rig_now_ns += 100;
     const struct site *site = rig_snapshot(rig)->sites.items;
     assert_int_equal(site->holder_samples, 2);
@@ -138,9 +138,9 @@ static void a_deadlock_is_recorded_once_from_wherever_it_is_entered(void **state
         ring[i] = rig_listed(rig, rig_open(rig, .thread = names[i], .instance = i));
     ring[3] = ring[0];
     ring[4] = ring[1];
-    assert_non_null(watch_add_deadlock(rig->recorder, ring + 1, 3, rig_now_ns));
+    assert_non_null(open_waits_add_deadlock(rig->recorder, ring + 1, 3, rig_now_ns));
     for (size_t i = 0; i < 3; i++)
-        assert_null(watch_add_deadlock(rig->recorder, ring + i, 3, rig_now_ns + SECOND));
+        assert_null(open_waits_add_deadlock(rig->recorder, ring + i, 3, rig_now_ns + SECOND));
     const struct profile *profile = rig_snapshot(rig);
     assert_int_equal(profile->deadlocks.count, 1);
     assert_int_equal(profile->deadlocks.items[0].threads.count, 3);
@@ -155,8 +155,8 @@ static void two_deadlocks_in_one_clock_tick_are_two(void **state) {
     struct open_wait waits[4];
     for (uint32_t i = 0; i < 4; i++)
         waits[i] = rig_listed(rig, rig_open(rig, .instance = i));
-    assert_non_null(watch_add_deadlock(rig->recorder, waits, 2, rig_now_ns));
-    assert_non_null(watch_add_deadlock(rig->recorder, waits + 2, 2, rig_now_ns));
+    assert_non_null(open_waits_add_deadlock(rig->recorder, waits, 2, rig_now_ns));
+    assert_non_null(open_waits_add_deadlock(rig->recorder, waits + 2, 2, rig_now_ns));
 }
 
 static void a_cycle_with_a_finished_wait_is_no_deadlock(void **state) {
@@ -164,8 +164,8 @@ static void a_cycle_with_a_finished_wait_is_no_deadlock(void **state) {
     uint64_t stuck = rig_open(rig, .instance = 1), freed = rig_open(rig, .instance = 2);
     struct open_wait cycle[] = {rig_listed(rig, stuck), rig_listed(rig, freed)};
     recorder_end(rig->recorder, freed, ++rig_now_ns);
-    assert_null(watch_add_deadlock(rig->recorder, cycle, 2, rig_now_ns));
-    assert_true(watch_still_open(&cycle[0]));
+    assert_null(open_waits_add_deadlock(rig->recorder, cycle, 2, rig_now_ns));
+    assert_true(open_wait_still_open(&cycle[0]));
     assert_int_equal(rig_snapshot(rig)->deadlocks.count, 0);
 }
 
@@ -193,10 +193,10 @@ static void wait_or_watch(void *context, size_t index) {
     struct vector list = {0};
     for (uint64_t serial = 1; race->finished < WAITERS; serial++) {
         recorder_sweep(recorder);
-        watch_list(recorder, &list);
+        open_waits_list(recorder, &list);
         const struct open_wait *waits = list.items;
         for (size_t i = 0; i < list.count; i++)
-            watch_add_sample(recorder, &waits[i], 1, race->holder, 10, waits[i].start_ns + serial % 200);
+            open_waits_add_sample(recorder, &waits[i], 1, race->holder, 10, waits[i].start_ns + serial % 200);
     }
     vector_free(&list);
 }

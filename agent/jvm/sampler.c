@@ -1,4 +1,4 @@
-#include "jvm/watcher.h"
+#include "jvm/sampler.h"
 
 #include "base/notice.h"
 #include "base/units.h"
@@ -16,10 +16,10 @@
 
 enum { LOCKS_PER_ROUND = 4, LOCKS_AT_END = 64, STACKS_PER_ROUND = 32 };
 
-struct watcher {
+struct sampler {
     struct session *session;
-    struct probe probe;
-    struct pace work; /* this thread's own CPU time */
+    struct inspector inspector;
+    struct time_budget work; /* this thread's own CPU time */
     struct vector waits;
     struct earlier_waits earlier;
     struct chain chain;
@@ -41,18 +41,18 @@ static void announce(const struct sited_wait *members, size_t length) {
 }
 
 /* Returns the holder of the wait's lock if describe is set and it could be found. */
-static const struct holder *examine(struct watcher *watcher, const struct open_wait *wait, bool describe) {
-    struct vm vm = watcher->probe.resolver.vm;
-    if (!session_is_recording(watcher->session) || !vm_push_frame(vm, VM_MANY_REFERENCES))
+static const struct holder *examine(struct sampler *sampler, const struct open_wait *wait, bool describe) {
+    struct vm vm = sampler->inspector.resolver.vm;
+    if (!session_is_recording(sampler->session) || !vm_push_frame(vm, VM_MANY_REFERENCES))
         return NULL;
-    chain_follow(&watcher->probe, &watcher->waits, wait, &watcher->chain);
-    const struct holder *holder = describe ? chain_describe(&watcher->probe, &watcher->chain) : NULL;
+    chain_follow(&sampler->inspector, &sampler->waits, wait, &sampler->chain);
+    const struct holder *holder = describe ? chain_describe(&sampler->inspector, &sampler->chain) : NULL;
     /* Asked after the owners were looked up, since the recording can end while this thread is held up there. */
-    bool current = session_is_recording(watcher->session);
-    const struct sited_wait *deadlock = current ? chain_find_deadlock(&watcher->probe, &watcher->chain) : NULL;
+    bool current = session_is_recording(sampler->session);
+    const struct sited_wait *deadlock = current ? chain_find_deadlock(&sampler->inspector, &sampler->chain) : NULL;
     vm_pop_frame(vm);
-    if (deadlock != NULL && !watcher->session->options.quiet)
-        announce(deadlock, watcher->chain.length - watcher->chain.cycle_start);
+    if (deadlock != NULL && !sampler->session->options.quiet)
+        announce(deadlock, sampler->chain.length - sampler->chain.cycle_start);
     return current ? holder : NULL;
 }
 
@@ -60,62 +60,62 @@ static const struct holder *examine(struct watcher *watcher, const struct open_w
 static size_t lock_end(const struct vector *vector, size_t first) {
     const struct open_wait *waits = vector->items;
     size_t end = first + 1;
-    while (end < vector->count && watch_same_lock(&waits[first], &waits[end]))
+    while (end < vector->count && open_waits_same_lock(&waits[first], &waits[end]))
         end++;
     return end;
 }
 
 /* Samples a few locks, each as likely as any other, and weights them to stand for all. */
-static void sample_locks(struct watcher *watcher, uint64_t weight_ns) {
-    const struct open_wait *waits = watcher->waits.items;
+static void sample_locks(struct sampler *sampler, uint64_t weight_ns) {
+    const struct open_wait *waits = sampler->waits.items;
     size_t locks = 0;
-    for (size_t i = 0; i < watcher->waits.count; i = lock_end(&watcher->waits, i))
+    for (size_t i = 0; i < sampler->waits.count; i = lock_end(&sampler->waits, i))
         locks++;
     size_t wanted = (size_t)min_u64(locks, LOCKS_PER_ROUND);
     weight_ns = scale_u64(weight_ns, locks, wanted);
     uint64_t now_ns = os_now_ns();
     for (size_t first = 0, end; wanted > 0 && locks > 0; first = end, locks--) {
-        end = lock_end(&watcher->waits, first);
-        if (hash_random(&watcher->random) % locks >= wanted)
+        end = lock_end(&sampler->waits, first);
+        if (hash_random(&sampler->random) % locks >= wanted)
             continue;
         wanted--;
-        watch_add_sample(watcher->session->recorder, waits + first, end - first, examine(watcher, &waits[first], true),
-                         weight_ns, now_ns);
+        open_waits_add_sample(sampler->session->recorder, waits + first, end - first,
+                              examine(sampler, &waits[first], true), weight_ns, now_ns);
     }
 }
 
 /* Without a way to find the owners of monitors, those of other locks can still be found. */
-static bool can_find_owners(const struct watcher *watcher) {
-    const struct session *session = watcher->session;
+static bool can_find_owners(const struct sampler *sampler) {
+    const struct session *session = sampler->session;
     return session->options.holders == SWITCH_ON && session_is_recording(session) &&
            (recorder_counters(session->recorder)->holders == HOLDERS_ON || session->env->follows_parks);
 }
 
-static void run_round(struct watcher *watcher, uint64_t weight_ns) {
-    struct recorder *recorder = watcher->session->recorder;
+static void run_round(struct sampler *sampler, uint64_t weight_ns) {
+    struct recorder *recorder = sampler->session->recorder;
     bool active = recorder_sweep(recorder);
-    watch_list(recorder, &watcher->waits);
-    if (active || watcher->waits.count > 0)
-        watcher->active_ns = os_now_ns();
-    if (watcher->waits.count > 0 && pace_allows(&watcher->probe.pauses, os_now_ns()))
-        sample_locks(watcher, weight_ns);
+    open_waits_list(recorder, &sampler->waits);
+    if (active || sampler->waits.count > 0)
+        sampler->active_ns = os_now_ns();
+    if (sampler->waits.count > 0 && time_budget_allows(&sampler->inspector.pauses, os_now_ns()))
+        sample_locks(sampler, weight_ns);
 }
 
-static void keep_long_stacks(struct watcher *watcher) {
+static void keep_long_stacks(struct sampler *sampler) {
     struct open_wait waits[STACKS_PER_ROUND];
-    size_t count = watch_list_long(watcher->session->recorder, waits, STACKS_PER_ROUND, os_now_ns());
-    for (size_t i = 0; i < count && session_is_recording(watcher->session); i++)
-        probe_keep_stack(&watcher->probe, &waits[i]);
+    size_t count = open_waits_list_long(sampler->session->recorder, waits, STACKS_PER_ROUND, os_now_ns());
+    for (size_t i = 0; i < count && session_is_recording(sampler->session); i++)
+        inspector_keep_stack(&sampler->inspector, &waits[i]);
 }
 
 /* A deadlock may have formed since the last round, and the program is being stopped because of it. */
-static void look_for_last_deadlocks(struct watcher *watcher) {
-    watch_list(watcher->session->recorder, &watcher->waits);
-    const struct open_wait *waits = watcher->waits.items;
-    if (watcher->waits.count == 0 || lock_end(&watcher->waits, 0) == watcher->waits.count || !can_find_owners(watcher))
+static void look_for_last_deadlocks(struct sampler *sampler) {
+    open_waits_list(sampler->session->recorder, &sampler->waits);
+    const struct open_wait *waits = sampler->waits.items;
+    if (sampler->waits.count == 0 || lock_end(&sampler->waits, 0) == sampler->waits.count || !can_find_owners(sampler))
         return;
-    for (size_t i = 0, locks = 0; i < watcher->waits.count && locks++ < LOCKS_AT_END; i = lock_end(&watcher->waits, i))
-        examine(watcher, &waits[i], false);
+    for (size_t i = 0, locks = 0; i < sampler->waits.count && locks++ < LOCKS_AT_END; i = lock_end(&sampler->waits, i))
+        examine(sampler, &waits[i], false);
 }
 
 /* False if the session is ending. */
@@ -130,9 +130,10 @@ static bool rest(const struct session *session, uint64_t until_ns) {
 }
 
 /* The mean time to the next sample, which is also its weight. */
-static uint64_t next_interval_ns(struct watcher *watcher, uint64_t now_ns) {
-    uint64_t mean_ns = max_u64(pace_rest_ns(&watcher->probe.pauses, now_ns), pace_rest_ns(&watcher->work, now_ns));
-    uint64_t quiet_ns = now_ns - watcher->active_ns;
+static uint64_t next_interval_ns(struct sampler *sampler, uint64_t now_ns) {
+    uint64_t mean_ns =
+        max_u64(time_budget_rest_ns(&sampler->inspector.pauses, now_ns), time_budget_rest_ns(&sampler->work, now_ns));
+    uint64_t quiet_ns = now_ns - sampler->active_ns;
     uint64_t least_ns = quiet_ns > ASLEEP_AFTER_NS ? ASLEEP_REST_NS
                         : quiet_ns > IDLE_AFTER_NS ? IDLE_REST_NS
                                                    : BUSY_REST_NS;
@@ -140,28 +141,29 @@ static uint64_t next_interval_ns(struct watcher *watcher, uint64_t now_ns) {
 }
 
 /* Returns when the session ends. */
-static void watch(struct watcher *watcher) {
-    const struct recorder *recorder = watcher->session->recorder;
+static void sample_until_end(struct sampler *sampler) {
+    const struct recorder *recorder = sampler->session->recorder;
     uint64_t interval_ns = 0, sample_ns = 0;
     for (;;) {
         uint64_t now_ns = os_now_ns();
         if (sample_ns == 0) { /* Jittered, so as not to fall in step with the application. */
-            interval_ns = next_interval_ns(watcher, now_ns);
-            sample_ns = now_ns + interval_ns / 2 + hash_random(&watcher->random) % interval_ns;
+            interval_ns = next_interval_ns(sampler, now_ns);
+            sample_ns = now_ns + interval_ns / 2 + hash_random(&sampler->random) % interval_ns;
         }
-        if (!rest(watcher->session,
-                  min_u64(sample_ns, now_ns + (watch_lacks_stacks(recorder) ? STACK_REST_NS : 3 * ASLEEP_REST_NS / 2))))
+        if (!rest(sampler->session,
+                  min_u64(sample_ns,
+                          now_ns + (open_waits_lacks_stacks(recorder) ? STACK_REST_NS : 3 * ASLEEP_REST_NS / 2))))
             return;
         uint64_t cpu_ns = os_thread_cpu_ns();
-        earlier_waits_poll(&watcher->earlier, &watcher->probe);
-        if (pace_allows_finishing(&watcher->work, os_now_ns()))
-            keep_long_stacks(watcher);
+        earlier_waits_poll(&sampler->earlier, &sampler->inspector);
+        if (time_budget_allows_finishing(&sampler->work, os_now_ns()))
+            keep_long_stacks(sampler);
         if (os_now_ns() >= sample_ns) {
-            if (can_find_owners(watcher))
-                run_round(watcher, interval_ns);
+            if (can_find_owners(sampler))
+                run_round(sampler, interval_ns);
             sample_ns = 0;
         }
-        pace_spend(&watcher->work, os_now_ns(), os_thread_cpu_ns() - cpu_ns);
+        time_budget_spend(&sampler->work, os_now_ns(), os_thread_cpu_ns() - cpu_ns);
     }
 }
 
@@ -176,26 +178,26 @@ static bool await_release(const struct session *session) {
 }
 
 static void serve(struct session *session, struct vm vm) {
-    struct watcher *watcher = memory_take(NULL, sizeof *watcher, MEMORY_ESSENTIAL);
-    if (watcher != NULL &&
-        probe_init(&watcher->probe, session_resolver(session, vm), lock_mode_covers_parks(session->locks))) {
-        watcher->session = session;
-        watcher->random = watcher->active_ns = os_now_ns();
-        watcher->work = (struct pace){.divisor = 200, .allowance_ns = 80 * MILLISECOND};
+    struct sampler *sampler = memory_take(NULL, sizeof *sampler, MEMORY_ESSENTIAL);
+    if (sampler != NULL &&
+        inspector_init(&sampler->inspector, session_resolver(session, vm), lock_mode_covers_parks(session->locks))) {
+        sampler->session = session;
+        sampler->random = sampler->active_ns = os_now_ns();
+        sampler->work = (struct time_budget){.divisor = 200, .allowance_ns = 80 * MILLISECOND};
         if (session->joins_late && session->options.holders == SWITCH_ON)
-            earlier_waits_find(&watcher->earlier, &watcher->probe);
-        watch(watcher);
-        earlier_waits_poll(&watcher->earlier, &watcher->probe);
-        look_for_last_deadlocks(watcher);
+            earlier_waits_find(&sampler->earlier, &sampler->inspector);
+        sample_until_end(sampler);
+        earlier_waits_poll(&sampler->earlier, &sampler->inspector);
+        look_for_last_deadlocks(sampler);
     } else {
         recorder_counters(session->recorder)->holders = HOLDERS_OFF;
     }
-    if (watcher != NULL) {
-        earlier_waits_free(&watcher->earlier, vm);
-        vector_free(&watcher->waits);
-        probe_free(&watcher->probe);
+    if (sampler != NULL) {
+        earlier_waits_free(&sampler->earlier, vm);
+        vector_free(&sampler->waits);
+        inspector_free(&sampler->inspector);
     }
-    memory_give(watcher);
+    memory_give(sampler);
 }
 
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
@@ -205,27 +207,27 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     session_leave(session, (struct vm){jvmti, jni});
 }
 
-bool watcher_start(struct session *session, struct vm vm) {
+bool sampler_start(struct session *session, struct vm vm) {
     if (!session->is_hotspot ||
         (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES))
         return true; /* All that it could do might take a safepoint. */
     env_lock(session->env);
     session->users++;
     env_unlock(session->env);
-    bool started = vm_start_thread(vm, "jlockprof watcher", run, session);
+    bool started = vm_start_thread(vm, "jlockprof sampler", run, session);
     if (!started)
         session_leave(session, vm);
     return started;
 }
 
-void watcher_release(struct session *session) {
+void sampler_release(struct session *session) {
     env_lock(session->env);
     session->begun = true;
     env_wake(session->env);
     env_unlock(session->env);
 }
 
-void watcher_join(struct session *session) {
+void sampler_join(struct session *session) {
     uint64_t deadline_ns = os_now_ns() + SECOND;
     env_lock(session->env);
     session->ending = true;
