@@ -56,18 +56,18 @@ static void copy_site(struct builder *builder, struct live_site *site, struct li
     builder->pending.count = 0;
     os_mutex_lock(&site->mutex);
     *copy = (struct live_site){.key = site->key, .field = site->field, .end_ns = site->end_ns};
-    builder->arena->failed |= !tally_copy(&copy->tally, &site->tally);
+    builder->arena->failed |= !site_stats_copy(&copy->stats, &site->stats);
     lock_stats_join(&copy->lock, &site->lock, &builder->unlimited);
     for (struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
         struct pending seen;
         if (!read_slot(slot, builder->now_ns, &seen))
             continue;
         append(builder, &builder->pending, &seen, sizeof seen);
-        if (builder->closing && tally_ranks(seen.wait.blocked_ns, builder->recorder->threshold_ns))
+        if (builder->closing && is_above_threshold(seen.wait.blocked_ns, builder->recorder->threshold_ns))
             slot->before_ns = seen.wait.blocked_ns;
     }
     if (builder->closing) {
-        tally_free(&site->tally);
+        site_stats_free(&site->stats);
         lock_stats_free(&site->lock);
     }
     os_mutex_unlock(&site->mutex);
@@ -78,18 +78,18 @@ static void add_site(struct builder *builder, struct live_site *live) {
     copy_site(builder, live, &copy);
     const struct pending *pending = builder->pending.items;
     for (const struct pending *next = pending; next < pending + builder->pending.count; next++) {
-        if (!builder->closing || tally_ranks(next->wait.blocked_ns, builder->recorder->threshold_ns))
+        if (!builder->closing || is_above_threshold(next->wait.blocked_ns, builder->recorder->threshold_ns))
             recorder_add_wait(builder->recorder, &copy,
                               (struct wait_part){&next->wait, next->before_ns, !builder->closing}, &builder->unlimited);
         if (next->open) {
-            struct thread_wait wait = tally_export_wait(&next->wait, live->key, builder->calendar, builder->arena);
+            struct thread_wait wait = site_stats_export_wait(&next->wait, live->key, builder->calendar, builder->arena);
             append(builder, &builder->unfinished, &wait, sizeof wait);
         }
     }
-    struct site site = {.key = *live->key, .field = copy.field, .total = copy.tally.total};
+    struct site site = {.key = *live->key, .field = copy.field, .total = copy.stats.total};
     size_t count = builder->lock_stats.count;
-    if (site_is_ranked(&site) || copy.tally.below.waits > 0) {
-        tally_export(&copy.tally, &site, builder->calendar, builder->arena);
+    if (site_is_ranked(&site) || copy.stats.below.waits > 0) {
+        site_stats_export(&copy.stats, &site, builder->calendar, builder->arena);
         lock_stats_count(&copy.lock, site.total.waits + (builder->closing ? builder->pending.count : 0), &site);
         append(builder, &builder->sites, &site, sizeof site);
         append(builder, &builder->lock_stats, &copy.lock, sizeof copy.lock);
@@ -97,7 +97,7 @@ static void add_site(struct builder *builder, struct live_site *live) {
     }
     if (builder->lock_stats.count == count)
         lock_stats_free(&copy.lock);
-    tally_free(&copy.tally);
+    site_stats_free(&copy.stats);
 }
 
 static void add_deadlocks(const struct builder *builder, struct profile *profile) {
@@ -112,8 +112,8 @@ static void add_deadlocks(const struct builder *builder, struct profile *profile
         deadlock->seen_unix_ms = calendar_unix_ms(builder->calendar, live->seen_ns);
         ARRAY_TAKE(builder->arena, deadlock->threads, live->length);
         for (size_t j = 0; j < deadlock->threads.count; j++)
-            deadlock->threads.items[j] =
-                tally_export_wait(&live->members[j].wait, live->members[j].site, builder->calendar, builder->arena);
+            deadlock->threads.items[j] = site_stats_export_wait(&live->members[j].wait, live->members[j].site,
+                                                                builder->calendar, builder->arena);
     }
     if (builder->closing)
         recorder->deadlocks_before = newest;
@@ -191,13 +191,13 @@ struct amount builder_total(struct recorder *recorder, uint64_t now_ns, size_t *
     for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;) {
         struct live_site *site = table_value(recorder->sites, key);
         os_mutex_lock(&site->mutex);
-        amount_add(&total, site->tally.total);
+        amount_add(&total, site->stats.total);
         for (const struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
             struct pending seen;
             if (!read_slot(slot, now_ns, &seen))
                 continue;
             *open += seen.open;
-            if (tally_ranks(seen.wait.blocked_ns, recorder->threshold_ns))
+            if (is_above_threshold(seen.wait.blocked_ns, recorder->threshold_ns))
                 amount_add(&total, (struct amount){1, seen.wait.blocked_ns});
         }
         os_mutex_unlock(&site->mutex);
@@ -208,7 +208,7 @@ struct amount builder_total(struct recorder *recorder, uint64_t now_ns, size_t *
 bool builder_next_logged(struct recorder *recorder, struct thread_wait *wait, struct arena *arena) {
     struct sited_wait logged;
     while (recorder->log != NULL && log_queue_pop(recorder->log, &logged)) {
-        *wait = tally_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
+        *wait = site_stats_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
         if (wait->thread[0] == logged.wait.thread[0]) /* Without memory, the name comes out empty. */
             return true;
         atomic_fetch_add(&recorder->counters.log_dropped, 1);

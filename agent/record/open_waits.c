@@ -88,7 +88,7 @@ static bool is_long(const struct recorder *recorder, const struct open_wait *wai
     if (age_ns >= VERY_LONG_WAIT_NS || recorder->threshold_ns > 0)
         return age_ns >= min_u64(recorder->threshold_ns / 2, VERY_LONG_WAIT_NS);
     os_mutex_lock(&wait->site->mutex);
-    uint64_t bar_ns = wait->site->tally.longest[LONGEST_WAITS - 1].blocked_ns;
+    uint64_t bar_ns = wait->site->stats.longest[LONGEST_WAITS - 1].blocked_ns;
     os_mutex_unlock(&wait->site->mutex);
     return age_ns > bar_ns / 2;
 }
@@ -168,7 +168,8 @@ static void add_deferred(struct recorder *recorder, const struct open_wait *wait
 void open_waits_add_sample(struct recorder *recorder, const struct open_wait *waits, size_t count,
                            const struct holder *holder, uint64_t weight_ns, uint64_t now_ns) {
     size_t ranked = 0;
-    for (; ranked < count && tally_ranks(excess_u64(now_ns, waits[ranked].start_ns), recorder->threshold_ns); ranked++)
+    for (; ranked < count && is_above_threshold(excess_u64(now_ns, waits[ranked].start_ns), recorder->threshold_ns);
+         ranked++)
         add_deferred(recorder, &waits[ranked]);
     if (ranked > 0)
         add_sample(recorder, waits, (struct holder_sample){holder, weight_ns * ranked, 1});

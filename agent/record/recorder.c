@@ -76,7 +76,7 @@ void recorder_destroy(struct recorder *recorder) {
         return;
     for (const void *key = NULL; recorder->sites != NULL && (key = table_older(recorder->sites, key)) != NULL;) {
         struct live_site *site = table_value(recorder->sites, key);
-        tally_free(&site->tally);
+        site_stats_free(&site->stats);
         lock_stats_free(&site->lock);
     }
     table_destroy(recorder->sites);

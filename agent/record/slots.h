@@ -16,7 +16,7 @@
 enum slot_phase {
     SLOT_IDLE,
     SLOT_OPEN,      /* its thread waits */
-    SLOT_DONE,      /* end_ns is set; the wait is not yet in its site's tally */
+    SLOT_DONE,      /* end_ns is set; the wait is not yet in its site's stats */
     SLOT_ABANDONED, /* the end was never seen */
 };
 

@@ -9,9 +9,9 @@
 #include "base/table.h"
 #include "record/lock_stats.h"
 #include "record/log_queue.h"
+#include "record/site_stats.h"
 #include "record/slotless.h"
 #include "record/slots.h"
-#include "record/tally.h"
 
 struct live_site {
     const struct site_key *key;
@@ -19,10 +19,10 @@ struct live_site {
     _Atomic size_t slot_count;     /* of the list below */
     struct slotless_sum *_Atomic slotless;
     struct os_mutex mutex;
-    struct slot *slots; /* waits that have begun and are not yet in the tally */
+    struct slot *slots; /* waits that have begun and are not yet in the stats */
     const char *field;
     bool field_seen;
-    struct tally tally;
+    struct site_stats stats;
     struct lock_stats lock; /* as far as it was seen from here; the builder joins those of one lock */
     uint64_t end_ns;        /* of the last wait in them */
 };

@@ -40,16 +40,16 @@ static void unlink_slot(struct slot *slot) {
 void recorder_add_wait(const struct recorder *recorder, struct live_site *site, struct wait_part part,
                        struct memory *memory) {
     const struct wait_record *wait = part.wait;
-    if (!tally_ranks(wait->blocked_ns, recorder->threshold_ns)) {
-        amount_add(&site->tally.below, (struct amount){1, wait->blocked_ns});
+    if (!is_above_threshold(wait->blocked_ns, recorder->threshold_ns)) {
+        amount_add(&site->stats.below, (struct amount){1, wait->blocked_ns});
         return;
     }
-    tally_add(&site->tally, part, recorder->calendar.origin_ns, memory);
+    site_stats_add(&site->stats, part, recorder->calendar.origin_ns, memory);
     lock_stats_add_wait(&site->lock, wait, memory);
     site->end_ns = max_u64(site->end_ns, wait->start_ns + wait->blocked_ns);
 }
 
-/* Makes a locked slot idle, if its wait is over. Leaving the list and joining the tally are one step, so that a
+/* Makes a locked slot idle, if its wait is over. Leaving the list and joining the stats are one step, so that a
  * snapshot sees each wait once. */
 static void settle(struct recorder *recorder, struct slot *slot) {
     enum slot_phase phase = slot_phase(slot);
@@ -60,7 +60,7 @@ static void settle(struct recorder *recorder, struct slot *slot) {
     if (phase == SLOT_DONE) {
         slot->wait.blocked_ns = max_u64(excess_u64(slot->end_ns, slot->wait.start_ns), slot->before_ns);
         recorder_add_wait(recorder, site, (struct wait_part){&slot->wait, slot->before_ns, true}, &recorder->memory);
-        if (slot->deferred.weight_ns > 0 && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns))
+        if (slot->deferred.weight_ns > 0 && is_above_threshold(slot->wait.blocked_ns, recorder->threshold_ns))
             lock_stats_add_sample(&site->lock, slot->deferred, &recorder->memory);
     }
     unlink_slot(slot);
@@ -68,7 +68,8 @@ static void settle(struct recorder *recorder, struct slot *slot) {
     slot->deferred.weight_ns = 0;
     slot_set_phase(slot, SLOT_IDLE);
 
-    if (phase == SLOT_DONE && recorder->log != NULL && tally_ranks(slot->wait.blocked_ns, recorder->threshold_ns) &&
+    if (phase == SLOT_DONE && recorder->log != NULL &&
+        is_above_threshold(slot->wait.blocked_ns, recorder->threshold_ns) &&
         !log_queue_push(recorder->log, site->key, &slot->wait))
         count(&recorder->counters.log_dropped);
 }
@@ -166,7 +167,7 @@ static void end_slotless(struct recorder *recorder, uint64_t token, uint64_t now
     uint64_t blocked_ns;
     struct slotless_sum *sum =
         slotless_find(&recorder->slotless, token, recorder->calendar.origin_ns, now_ns, &blocked_ns);
-    bool ranked = tally_ranks(blocked_ns, recorder->threshold_ns);
+    bool ranked = is_above_threshold(blocked_ns, recorder->threshold_ns);
     if (sum != NULL)
         slotless_end(sum, now_ns, blocked_ns, ranked);
     if (sum != NULL && ranked && recorder->log != NULL)
@@ -215,7 +216,7 @@ bool recorder_drain_slotless(struct recorder *recorder) {
             continue;
         os_mutex_lock(&sum->site->mutex); /* Even if it looks empty: another thread may be half way through. */
         found |= atomic_load(&sum->waits) > 0;
-        tally_drain(&sum->site->tally, sum, recorder->calendar.origin_ns, &recorder->memory);
+        site_stats_drain(&sum->site->stats, sum, recorder->calendar.origin_ns, &recorder->memory);
         sum->site->lock.slotless_peak = max_u64(sum->site->lock.slotless_peak, atomic_exchange(&sum->peak, sum->open));
         sum->site->end_ns = max_u64(sum->site->end_ns, sum->end_ns);
         os_mutex_unlock(&sum->site->mutex);

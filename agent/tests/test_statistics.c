@@ -39,17 +39,18 @@ static void percentiles_are_within_seven_percent(void **state) {
     static const unsigned percents[] = {50, 90, 99};
     uint64_t seed = 3, sorted[2000];
     for (unsigned round = 0; round < 400; round++) {
-        struct tally tally = {0};
+        struct site_stats stats = {0};
         size_t count = 1 + hash_random(&seed) % (round < 200 ? 12 : COUNT_OF(sorted));
         uint64_t scale_ns = 1 + (hash_random(&seed) >> (28 + round % 35));
         for (size_t i = 0; i < count; i++) {
             sorted[i] = draw(round % 4, scale_ns, &seed);
-            tally_add(&tally, (struct wait_part){&(struct wait_record){.blocked_ns = sorted[i]}, 0, true}, 0, NULL);
+            site_stats_add(&stats, (struct wait_part){&(struct wait_record){.blocked_ns = sorted[i]}, 0, true}, 0,
+                           NULL);
         }
         qsort(sorted, count, sizeof *sorted, rising);
         struct arena arena = {0};
         struct site site = {0};
-        tally_export(&tally, &site, (struct calendar){0}, &arena);
+        site_stats_export(&stats, &site, (struct calendar){0}, &arena);
         for (size_t i = 0; i < COUNT_OF(percents); i++) {
             uint64_t exact = sorted[(count * percents[i] + 99) / 100 - 1], slack = exact * 7 / 100;
             assert_in_range(site_percentile(&site, percents[i]), exact - slack, min_u64(exact + slack, site.max_ns));
@@ -59,7 +60,7 @@ static void percentiles_are_within_seven_percent(void **state) {
         for (size_t i = 0; i < site.longest.count; i++)
             assert_int_equal(site.longest.items[i].blocked_ns, sorted[count - 1 - i]);
         arena_free(&arena);
-        tally_free(&tally);
+        site_stats_free(&stats);
     }
 }
 
@@ -91,7 +92,7 @@ static void larger_distinct_counts_are_close_and_ignore_repeats(void **state) {
     }
 }
 
-static void a_tally_without_memory_stays_exact(void **state) {
+static void a_site_stats_without_memory_stays_exact(void **state) {
     (void)state;
     struct memory none = {0};
     struct live_site site = {0};
@@ -99,10 +100,10 @@ static void a_tally_without_memory_stays_exact(void **state) {
         struct wait_record wait = {.blocked_ns = i, .thread_id = i, .thread_group = "exec-*"};
         recorder_add_wait(&(struct recorder){.threshold_ns = 10}, &site, (struct wait_part){&wait, 0, true}, &none);
     }
-    assert_int_equal(site.tally.total.waits, 90);
-    assert_int_equal(site.tally.total.blocked_ns, 5050 - 55);
-    assert_int_equal(site.tally.below.blocked_ns, 55);
-    assert_int_equal(site.tally.max_ns, 100);
+    assert_int_equal(site.stats.total.waits, 90);
+    assert_int_equal(site.stats.total.blocked_ns, 5050 - 55);
+    assert_int_equal(site.stats.below.blocked_ns, 55);
+    assert_int_equal(site.stats.max_ns, 100);
 }
 
 int main(void) {
@@ -111,7 +112,7 @@ int main(void) {
         cmocka_unit_test(percentiles_are_within_seven_percent),
         cmocka_unit_test(distinct_counts_are_exact_up_to_256),
         cmocka_unit_test(larger_distinct_counts_are_close_and_ignore_repeats),
-        cmocka_unit_test(a_tally_without_memory_stays_exact),
+        cmocka_unit_test(a_site_stats_without_memory_stays_exact),
     };
     return cmocka_run_group_tests_name("statistics", tests, NULL, NULL);
 }

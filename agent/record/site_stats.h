@@ -1,7 +1,7 @@
 /* The running figures of one site. All zero is empty. The caller guards it. Counts and times are always exact;
  * details that do not fit in memory are left out. */
-#ifndef JLOCKPROF_RECORD_TALLY_H
-#define JLOCKPROF_RECORD_TALLY_H
+#ifndef JLOCKPROF_RECORD_SITE_STATS_H
+#define JLOCKPROF_RECORD_SITE_STATS_H
 
 #include "record/slotless.h"
 #include "record/wait_record.h"
@@ -11,7 +11,7 @@ struct stack_weight {
     double waits, blocked_ns;
 };
 
-struct tally {
+struct site_stats {
     struct amount total;
     struct amount below;
     uint64_t max_ns;
@@ -36,7 +36,7 @@ struct calendar {
 uint64_t calendar_unix_ms(struct calendar calendar, uint64_t time_ns);
 
 /* Whether a wait of this length is ranked and logged. */
-static inline bool tally_ranks(uint64_t blocked_ns, uint64_t threshold_ns) {
+static inline bool is_above_threshold(uint64_t blocked_ns, uint64_t threshold_ns) {
     return blocked_ns > threshold_ns || threshold_ns == 0;
 }
 
@@ -48,17 +48,18 @@ struct wait_part {
 };
 
 /* The wait is above the threshold. origin_ns is when the recording began. */
-void tally_add(struct tally *tally, struct wait_part part, uint64_t origin_ns, struct memory *memory);
+void site_stats_add(struct site_stats *stats, struct wait_part part, uint64_t origin_ns, struct memory *memory);
 /* Moves the finished waits out of sum. */
-void tally_drain(struct tally *tally, struct slotless_sum *sum, uint64_t origin_ns, struct memory *memory);
+void site_stats_drain(struct site_stats *stats, struct slotless_sum *sum, uint64_t origin_ns, struct memory *memory);
 
 /* Makes a copy outside the cap. On failure the copy lacks details, and must still be freed. */
-bool tally_copy(struct tally *copy, const struct tally *tally);
-void tally_free(struct tally *tally);
+bool site_stats_copy(struct site_stats *copy, const struct site_stats *stats);
+void site_stats_free(struct site_stats *stats);
 
 /* Fills in site, whose key is set. */
-void tally_export(const struct tally *tally, struct site *site, struct calendar calendar, struct arena *arena);
-struct thread_wait tally_export_wait(const struct wait_record *wait, const struct site_key *key,
-                                     struct calendar calendar, struct arena *arena);
+void site_stats_export(const struct site_stats *stats, struct site *site, struct calendar calendar,
+                       struct arena *arena);
+struct thread_wait site_stats_export_wait(const struct wait_record *wait, const struct site_key *key,
+                                          struct calendar calendar, struct arena *arena);
 
 #endif

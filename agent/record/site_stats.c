@@ -1,4 +1,4 @@
-#include "record/tally.h"
+#include "record/site_stats.h"
 
 #include "base/units.h"
 
@@ -61,14 +61,14 @@ static void add_weight(struct stack_weight *sum, uint32_t weight, struct amount 
     sum->blocked_ns += (double)weight * (double)amount.blocked_ns;
 }
 
-static void add_stack(struct tally *tally, const struct wait_record *wait, struct amount amount,
+static void add_stack(struct site_stats *stats, const struct wait_record *wait, struct amount amount,
                       struct memory *memory) {
     if (wait->stack_skipped) {
-        amount_add(&tally->skipped, amount);
+        amount_add(&stats->skipped, amount);
         return;
     }
-    add_weight(&tally->weight, wait->stack_weight, amount);
-    struct share *share = add_share(&tally->stacks, wait->stack, SIZE_MAX, amount, memory);
+    add_weight(&stats->weight, wait->stack_weight, amount);
+    struct share *share = add_share(&stats->stacks, wait->stack, SIZE_MAX, amount, memory);
     if (share != NULL)
         add_weight(&share->weight, wait->stack_weight, amount);
 }
@@ -97,86 +97,86 @@ static void add_to_instances(struct vector *vector, uint64_t id, struct amount a
     }
 }
 
-static void add_to_longest(struct tally *tally, const struct wait_record *wait) {
-    size_t place = tally->longest_count;
-    while (place > 0 && tally->longest[place - 1].blocked_ns < wait->blocked_ns)
+static void add_to_longest(struct site_stats *stats, const struct wait_record *wait) {
+    size_t place = stats->longest_count;
+    while (place > 0 && stats->longest[place - 1].blocked_ns < wait->blocked_ns)
         place--;
     if (place == LONGEST_WAITS)
         return;
-    if (tally->longest_count < LONGEST_WAITS)
-        tally->longest_count++;
-    memmove(tally->longest + place + 1, tally->longest + place, (tally->longest_count - place - 1) * sizeof *wait);
-    tally->longest[place] = *wait;
+    if (stats->longest_count < LONGEST_WAITS)
+        stats->longest_count++;
+    memmove(stats->longest + place + 1, stats->longest + place, (stats->longest_count - place - 1) * sizeof *wait);
+    stats->longest[place] = *wait;
 }
 
-void tally_add(struct tally *tally, struct wait_part part, uint64_t origin_ns, struct memory *memory) {
+void site_stats_add(struct site_stats *stats, struct wait_part part, uint64_t origin_ns, struct memory *memory) {
     const struct wait_record *wait = part.wait;
     struct amount amount = {part.counts, excess_u64(wait->blocked_ns, part.before_ns)};
-    amount_add(&tally->total, amount);
-    add_stack(tally, wait, amount, memory);
-    add_share(&tally->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
-    add_to_instances(&tally->instances, wait->instance, amount, memory);
+    amount_add(&stats->total, amount);
+    add_stack(stats, wait, amount, memory);
+    add_share(&stats->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
+    add_to_instances(&stats->instances, wait->instance, amount, memory);
     uint64_t start_ns = excess_u64(wait->start_ns + part.before_ns, origin_ns);
-    timeline_add(&tally->timeline, TIMELINE_TICK_NS, start_ns, start_ns + amount.blocked_ns, amount.blocked_ns, memory);
+    timeline_add(&stats->timeline, TIMELINE_TICK_NS, start_ns, start_ns + amount.blocked_ns, amount.blocked_ns, memory);
     if (!part.counts)
         return;
-    tally->max_ns = max_u64(tally->max_ns, wait->blocked_ns);
-    add_to_histogram(&tally->histogram, wait->blocked_ns, 1, memory);
-    add_to_longest(tally, wait);
+    stats->max_ns = max_u64(stats->max_ns, wait->blocked_ns);
+    add_to_histogram(&stats->histogram, wait->blocked_ns, 1, memory);
+    add_to_longest(stats, wait);
 }
 
-void tally_drain(struct tally *tally, struct slotless_sum *sum, uint64_t origin_ns, struct memory *memory) {
+void site_stats_drain(struct site_stats *stats, struct slotless_sum *sum, uint64_t origin_ns, struct memory *memory) {
     /* In the opposite order to slotless_end, so that a wait that is counted has all of its figures. */
     struct amount amount = {.waits = atomic_exchange(&sum->waits, 0)};
     amount.blocked_ns = amount.waits > 0 ? atomic_exchange(&sum->blocked_ns, 0) : 0;
     uint64_t below_waits = atomic_exchange(&sum->below_waits, 0);
     if (below_waits > 0)
-        amount_add(&tally->below, (struct amount){below_waits, atomic_exchange(&sum->below_blocked_ns, 0)});
+        amount_add(&stats->below, (struct amount){below_waits, atomic_exchange(&sum->below_blocked_ns, 0)});
     if (amount.waits == 0)
         return;
-    amount_add(&tally->total, amount);
-    tally->slotless_waits += amount.waits;
+    amount_add(&stats->total, amount);
+    stats->slotless_waits += amount.waits;
     uint64_t left = amount.waits;
     for (size_t i = 0; i < SLOTLESS_BUCKETS && left > 0; i++) {
         uint32_t count = (uint32_t)min_u64(atomic_load(&sum->buckets[i]), left);
         if (count > 0)
-            add_to_histogram(&tally->histogram, slotless_bucket_ns(i), count, memory);
+            add_to_histogram(&stats->histogram, slotless_bucket_ns(i), count, memory);
         atomic_fetch_sub(&sum->buckets[i], count);
         left -= count;
     }
     uint64_t end_ns = atomic_load(&sum->end_ns), start_ns = ~atomic_exchange(&sum->inverted_start_ns, 0);
-    tally->max_ns = max_u64(tally->max_ns, atomic_exchange(&sum->max_ns, 0));
+    stats->max_ns = max_u64(stats->max_ns, atomic_exchange(&sum->max_ns, 0));
     start_ns = excess_u64(min_u64(start_ns, end_ns - amount.blocked_ns / amount.waits), origin_ns);
-    timeline_add(&tally->timeline, TIMELINE_TICK_NS, start_ns, end_ns - origin_ns, amount.blocked_ns, memory);
+    timeline_add(&stats->timeline, TIMELINE_TICK_NS, start_ns, end_ns - origin_ns, amount.blocked_ns, memory);
 }
 
 static const struct {
     size_t offset;
     size_t item_size;
 } vectors[] = {
-    {offsetof(struct tally, histogram), sizeof(struct bucket)},
-    {offsetof(struct tally, stacks), sizeof(struct share)},
-    {offsetof(struct tally, threads), sizeof(struct share)},
-    {offsetof(struct tally, instances), sizeof(struct tracked_instance)},
-    {offsetof(struct tally, timeline), sizeof(struct timeline_mark)},
+    {offsetof(struct site_stats, histogram), sizeof(struct bucket)},
+    {offsetof(struct site_stats, stacks), sizeof(struct share)},
+    {offsetof(struct site_stats, threads), sizeof(struct share)},
+    {offsetof(struct site_stats, instances), sizeof(struct tracked_instance)},
+    {offsetof(struct site_stats, timeline), sizeof(struct timeline_mark)},
 };
 
-static struct vector *vector_of(struct tally *tally, size_t index) {
-    return (struct vector *)((char *)tally + vectors[index].offset);
+static struct vector *vector_of(struct site_stats *stats, size_t index) {
+    return (struct vector *)((char *)stats + vectors[index].offset);
 }
 
-bool tally_copy(struct tally *copy, const struct tally *tally) {
+bool site_stats_copy(struct site_stats *copy, const struct site_stats *stats) {
     bool whole = true;
-    *copy = *tally;
+    *copy = *stats;
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         whole &= vector_detach(vector_of(copy, i), vectors[i].item_size);
     return whole;
 }
 
-void tally_free(struct tally *tally) {
+void site_stats_free(struct site_stats *stats) {
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
-        vector_free(vector_of(tally, i));
-    *tally = (struct tally){0};
+        vector_free(vector_of(stats, i));
+    *stats = (struct site_stats){0};
 }
 
 /* What is left of total once every share has had its part. */
@@ -198,48 +198,48 @@ static uint64_t portion(uint64_t whole, double weight, double all) {
 
 /* Each stack has its own waits exactly, and a part of the skipped ones by its weight. What is left over belongs to
  * stacks that were not kept. */
-static void export_stacks(const struct tally *tally, struct site *site, struct arena *arena) {
-    const struct share *shares = tally->stacks.items;
-    struct amount rest = remainder_of(&tally->stacks, tally->total), given = {0};
+static void export_stacks(const struct site_stats *stats, struct site *site, struct arena *arena) {
+    const struct share *shares = stats->stacks.items;
+    struct amount rest = remainder_of(&stats->stacks, stats->total), given = {0};
     struct stack_weight weight = {0};
-    if (ARRAY_TAKE(arena, site->stacks, (size_t)tally->stacks.count + 1) == 0)
+    if (ARRAY_TAKE(arena, site->stacks, (size_t)stats->stacks.count + 1) == 0)
         return;
-    for (size_t i = 0; i < tally->stacks.count; i++) {
+    for (size_t i = 0; i < stats->stacks.count; i++) {
         weight.waits += shares[i].weight.waits;
         weight.blocked_ns += shares[i].weight.blocked_ns;
-        struct amount due = {portion(tally->skipped.waits, weight.waits, tally->weight.waits),
-                             portion(tally->skipped.blocked_ns, weight.blocked_ns, tally->weight.blocked_ns)};
+        struct amount due = {portion(stats->skipped.waits, weight.waits, stats->weight.waits),
+                             portion(stats->skipped.blocked_ns, weight.blocked_ns, stats->weight.blocked_ns)};
         site->stacks.items[i] = (struct stack_share){shares[i].subject, shares[i].amount};
         amount_add(&site->stacks.items[i].amount,
                    (struct amount){due.waits - given.waits, due.blocked_ns - given.blocked_ns});
         given = due;
     }
     rest = (struct amount){rest.waits - given.waits, rest.blocked_ns - given.blocked_ns};
-    site->stacks.items[tally->stacks.count] = (struct stack_share){NULL, rest};
+    site->stacks.items[stats->stacks.count] = (struct stack_share){NULL, rest};
     site->stacks.count -= rest.waits == 0 && rest.blocked_ns == 0;
-    site->skipped_stacks = tally->skipped.waits + tally->slotless_waits;
+    site->skipped_stacks = stats->skipped.waits + stats->slotless_waits;
 }
 
-static void export_threads(const struct tally *tally, struct site *site, struct arena *arena) {
-    const struct share *shares = tally->threads.items;
-    struct amount rest = remainder_of(&tally->threads, tally->total);
-    ARRAY_TAKE(arena, site->threads, tally->threads.count + (rest.waits > 0 || rest.blocked_ns > 0));
+static void export_threads(const struct site_stats *stats, struct site *site, struct arena *arena) {
+    const struct share *shares = stats->threads.items;
+    struct amount rest = remainder_of(&stats->threads, stats->total);
+    ARRAY_TAKE(arena, site->threads, stats->threads.count + (rest.waits > 0 || rest.blocked_ns > 0));
     for (size_t i = 0; i < site->threads.count; i++)
-        site->threads.items[i] = i < tally->threads.count ? (struct thread_share){shares[i].subject, shares[i].amount}
+        site->threads.items[i] = i < stats->threads.count ? (struct thread_share){shares[i].subject, shares[i].amount}
                                                           : (struct thread_share){OTHER_THREADS, rest};
 }
 
-static void export_instances(const struct tally *tally, struct site *site, struct arena *arena) {
-    ARRAY_TAKE(arena, site->instances, tally->instances.count);
+static void export_instances(const struct site_stats *stats, struct site *site, struct arena *arena) {
+    ARRAY_TAKE(arena, site->instances, stats->instances.count);
     for (size_t i = 0; i < site->instances.count; i++)
-        site->instances.items[i] = ((const struct tracked_instance *)tally->instances.items)[i].instance;
+        site->instances.items[i] = ((const struct tracked_instance *)stats->instances.items)[i].instance;
 }
 
-static void export_timeline(const struct tally *tally, struct site *site, struct calendar calendar,
+static void export_timeline(const struct site_stats *stats, struct site *site, struct calendar calendar,
                             struct arena *arena) {
-    const struct timeline_mark *marks = tally->timeline.items;
-    site->timeline = (timeline){arena_take(arena, tally->timeline.count, sizeof(struct span)), 0};
-    for (size_t i = 0; site->timeline.items != NULL && i + 1 < tally->timeline.count; i++) {
+    const struct timeline_mark *marks = stats->timeline.items;
+    site->timeline = (timeline){arena_take(arena, stats->timeline.count, sizeof(struct span)), 0};
+    for (size_t i = 0; site->timeline.items != NULL && i + 1 < stats->timeline.count; i++) {
         uint64_t start_ms = calendar.origin_unix_ms + marks[i].start / MILLISECOND;
         uint64_t end_ms = calendar.origin_unix_ms + marks[i + 1].start / MILLISECOND;
         if (marks[i].blocked_ns > 0)
@@ -247,8 +247,8 @@ static void export_timeline(const struct tally *tally, struct site *site, struct
     }
 }
 
-struct thread_wait tally_export_wait(const struct wait_record *wait, const struct site_key *key,
-                                     struct calendar calendar, struct arena *arena) {
+struct thread_wait site_stats_export_wait(const struct wait_record *wait, const struct site_key *key,
+                                          struct calendar calendar, struct arena *arena) {
     size_t size = strlen(wait->thread) + 1;
     char *thread = arena_take(arena, size, 1);
     return (struct thread_wait){
@@ -262,16 +262,17 @@ struct thread_wait tally_export_wait(const struct wait_record *wait, const struc
     };
 }
 
-void tally_export(const struct tally *tally, struct site *site, struct calendar calendar, struct arena *arena) {
-    site->total = tally->total;
-    site->below = tally->below;
-    site->max_ns = tally->max_ns;
-    ARRAY_COPY(arena, site->histogram, tally->histogram.items, tally->histogram.count);
-    export_stacks(tally, site, arena);
-    export_threads(tally, site, arena);
-    export_instances(tally, site, arena);
-    export_timeline(tally, site, calendar, arena);
-    ARRAY_TAKE(arena, site->longest, tally->longest_count);
+void site_stats_export(const struct site_stats *stats, struct site *site, struct calendar calendar,
+                       struct arena *arena) {
+    site->total = stats->total;
+    site->below = stats->below;
+    site->max_ns = stats->max_ns;
+    ARRAY_COPY(arena, site->histogram, stats->histogram.items, stats->histogram.count);
+    export_stacks(stats, site, arena);
+    export_threads(stats, site, arena);
+    export_instances(stats, site, arena);
+    export_timeline(stats, site, calendar, arena);
+    ARRAY_TAKE(arena, site->longest, stats->longest_count);
     for (size_t i = 0; i < site->longest.count; i++)
-        site->longest.items[i] = tally_export_wait(&tally->longest[i], &site->key, calendar, arena);
+        site->longest.items[i] = site_stats_export_wait(&stats->longest[i], &site->key, calendar, arena);
 }
