@@ -61,12 +61,12 @@ const struct stack *load_stack(const struct node *array) {
     return kept;
 }
 
-static struct link load_link(const struct node *object) {
+static struct owner load_owner(const struct node *object) {
     struct node frames = node_field(object, "stack");
     const struct stack *stack = load_stack(&frames);
     if (stack == NULL)
         node_refuse(frames, "must have at least one frame");
-    return (struct link){
+    return (struct owner){
         .thread = node_text(node_field(object, "thread"), OTHER_THREADS),
         .stack = stack,
         .monitor_class = node_text(node_required(node_field(object, "monitor_class")), ""),
@@ -78,17 +78,17 @@ static struct link load_link(const struct node *object) {
 const struct holder *load_chain(const struct node *array) {
     size_t length = node_count(*array);
     if (length == 0 || length > LONGEST_CHAIN) {
-        node_refuse(*array, "must have from 1 to %d links", LONGEST_CHAIN);
+        node_refuse(*array, "must have from 1 to %d owners", LONGEST_CHAIN);
         return NULL;
     }
-    struct link links[LONGEST_CHAIN];
+    struct owner owners[LONGEST_CHAIN];
     for (size_t i = 0; i < length; i++) {
         struct node item = node_item(array, i);
-        links[i] = load_link(&item);
+        owners[i] = load_owner(&item);
     }
     if (!node_sound(*array))
         return NULL;
-    const struct holder *holder = symbols_holder(array->reader->symbols, links, length, MEMORY_ESSENTIAL);
+    const struct holder *holder = symbols_holder(array->reader->symbols, owners, length, MEMORY_ESSENTIAL);
     array->reader->arena->failed |= holder == NULL;
     return holder;
 }

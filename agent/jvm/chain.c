@@ -94,7 +94,7 @@ static const struct stack *keep_stack(struct inspector *inspector, int32_t *lock
     return symbols_stack(names->symbols, inspector->stack, MEMORY_SITE);
 }
 
-static bool make_link(struct inspector *inspector, const struct sighting *seen, struct link *link) {
+static bool make_owner(struct inspector *inspector, const struct sighting *seen, struct owner *owner) {
     const struct resolver *resolver = &inspector->resolver;
     const struct waiter *waiter = &seen->step->waiter;
     const struct stack *stack = inspector->stack;
@@ -110,8 +110,8 @@ static bool make_link(struct inspector *inspector, const struct sighting *seen, 
     char *name = vm_thread_name(resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
     vm_free(resolver->vm.jvmti, name);
-    *link = (struct link){group != NULL ? group : OTHER_THREADS, stack, waiter->wait.key->monitor_class,
-                          lock_frame >= 0 ? lock_frame : -1, seen->state};
+    *owner = (struct owner){group != NULL ? group : OTHER_THREADS, stack, waiter->wait.key->monitor_class,
+                            lock_frame >= 0 ? lock_frame : -1, seen->state};
     return true;
 }
 
@@ -135,9 +135,9 @@ const struct holder *chain_describe(struct inspector *inspector, const struct ch
     }
     if (!still_holds(inspector, chain))
         return NULL;
-    struct link links[LONGEST_CHAIN];
+    struct owner owners[LONGEST_CHAIN];
     for (size_t i = 0; i < length; i++)
-        if (os_now_ns() - taken_ns > FRAMES_FRESH_NS || !make_link(inspector, &sightings[i], &links[i]))
+        if (os_now_ns() - taken_ns > FRAMES_FRESH_NS || !make_owner(inspector, &sightings[i], &owners[i]))
             return NULL;
-    return symbols_holder(inspector->resolver.names->symbols, links, length, MEMORY_SITE);
+    return symbols_holder(inspector->resolver.names->symbols, owners, length, MEMORY_SITE);
 }

@@ -130,14 +130,14 @@ const struct stack *symbols_stack(struct symbols *symbols, const struct stack *s
     return table_intern(symbols->stacks, stack, STACK_BYTES(stack->depth), tier);
 }
 
-const struct holder *symbols_holder(struct symbols *symbols, const struct link *links, size_t length,
+const struct holder *symbols_holder(struct symbols *symbols, const struct owner *owners, size_t length,
                                     enum memory_tier tier) {
     union {
         struct holder holder;
-        char bytes[sizeof(struct holder) + LONGEST_CHAIN * sizeof *links];
+        char bytes[sizeof(struct holder) + LONGEST_CHAIN * sizeof *owners];
     } key = {.holder = {length}};
-    memcpy(key.bytes + sizeof key.holder, links, length * sizeof *links);
-    return table_intern(symbols->holders, &key, sizeof key.holder + length * sizeof *links, tier);
+    memcpy(key.bytes + sizeof key.holder, owners, length * sizeof *owners);
+    return table_intern(symbols->holders, &key, sizeof key.holder + length * sizeof *owners, tier);
 }
 
 int frame_compare(const struct frame *a, const struct frame *b) {
@@ -164,7 +164,7 @@ int stack_compare(const struct stack *a, const struct stack *b) {
     return compare_u64(a->depth, b->depth);
 }
 
-static int link_compare(const struct link *a, const struct link *b) {
+static int owner_compare(const struct owner *a, const struct owner *b) {
     int order = stack_compare(a->stack, b->stack);
     if (order == 0)
         order = text_compare(a->thread, b->thread);
@@ -177,7 +177,7 @@ static int link_compare(const struct link *a, const struct link *b) {
 
 int holder_compare(const struct holder *a, const struct holder *b) {
     for (size_t i = 0; i < a->length && i < b->length; i++) {
-        int order = link_compare(&a->links[i], &b->links[i]);
+        int order = owner_compare(&a->owners[i], &b->owners[i]);
         if (order != 0)
             return order;
     }

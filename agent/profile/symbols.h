@@ -34,7 +34,7 @@ enum thread_state {
 };
 
 /* A thread that held a lock. It has no padding. */
-struct link {
+struct owner {
     const char *thread;        /* the folded name */
     const struct stack *stack; /* has at least one frame */
     const char *monitor_class; /* of the lock that it held */
@@ -45,7 +45,7 @@ struct link {
 /* A lock's holder and, while each is blocked in turn, the holder of the lock that it waits for. */
 struct holder {
     size_t length;
-    struct link links[];
+    struct owner owners[];
 };
 
 enum { LONGEST_CHAIN = 6 };
@@ -62,8 +62,8 @@ const struct frame *symbols_frame(struct symbols *symbols, const struct frame *f
 const struct frame *symbols_marker(struct symbols *symbols, const char *text);
 /* stack's frames must be from this store. */
 const struct stack *symbols_stack(struct symbols *symbols, const struct stack *stack, enum memory_tier tier);
-/* links has at most LONGEST_CHAIN items, whose names and stacks are from this store. */
-const struct holder *symbols_holder(struct symbols *symbols, const struct link *links, size_t length,
+/* owners has at most LONGEST_CHAIN items, whose names and stacks are from this store. */
+const struct holder *symbols_holder(struct symbols *symbols, const struct owner *owners, size_t length,
                                     enum memory_tier tier);
 
 /* For frames of one store. */

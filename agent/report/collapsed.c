@@ -48,10 +48,10 @@ static void add_holder(struct buffer *out, const struct holder *holder) {
     for (size_t i = 0; i < holder->length; i++) {
         if (i > 0) {
             buffer_text(out, ";[blocked on ");
-            add_name(out, holder->links[i].monitor_class);
+            add_name(out, holder->owners[i].monitor_class);
             buffer_char(out, ']');
         }
-        add_stack(out, holder->links[i].stack);
+        add_stack(out, holder->owners[i].stack);
     }
 }
 

@@ -55,7 +55,7 @@ filter_terms filter_terms_of(const struct site *site, struct arena *arena) {
     for (size_t i = 0; i < site->holders.count; i++) {
         const struct holder *holder = site->holders.items[i].holder;
         for (size_t j = 0; j < holder->length; j++)
-            add_terms(&all, holder->links[j].thread, holder->links[j].stack);
+            add_terms(&all, holder->owners[j].thread, holder->owners[j].stack);
     }
     filter_terms terms;
     size_t size = sizeof *terms.items, count = array_fold(all.data, all.size / size, size, by_term, drop_repeat);

@@ -1,7 +1,7 @@
 /* The JSON profile, as docs/json.md describes it. */
 #include "base/units.h"
 #include "profile/callers.h"
-#include "profile/culprits.h"
+#include "profile/holder_groups.h"
 #include "profile/merge.h"
 #include "report/report.h"
 #include "report/view.h"
@@ -129,11 +129,11 @@ static void put_figures(struct json_writer *json, const struct site *site) {
     json_put_number(json, "unattributed_ns", excess_u64(site->total.blocked_ns, site_attributed_ns(site)));
 }
 
-static void open_link(struct json_writer *json, const struct link *link) {
+static void open_owner(struct json_writer *json, const struct owner *owner) {
     json_put_open(json, NULL, '{');
-    json_put_string(json, "thread", link->thread);
-    json_put_string(json, "state", thread_state_names[link->state]);
-    json_put_string(json, "monitor_class", link->monitor_class);
+    json_put_string(json, "thread", owner->thread);
+    json_put_string(json, "state", thread_state_names[owner->state]);
+    json_put_string(json, "monitor_class", owner->monitor_class);
 }
 
 static void put_lock_frame(struct json_writer *json, int64_t position) {
@@ -155,9 +155,9 @@ static void put_holders(struct document *document, const struct site *site, bool
             json_put_number(json, "weight_ns", share->weight_ns);
         json_put_open(json, "chain", '[');
         for (size_t j = 0; j < share->holder->length; j++) {
-            open_link(json, &share->holder->links[j]);
-            put_lock_frame(json, share->holder->links[j].lock_frame);
-            put_stack(document, share->holder->links[j].stack);
+            open_owner(json, &share->holder->owners[j]);
+            put_lock_frame(json, share->holder->owners[j].lock_frame);
+            put_stack(document, share->holder->owners[j].stack);
             json_put_close(json, '}');
         }
         json_put_close(json, ']');
@@ -177,18 +177,18 @@ static void put_instances(struct json_writer *json, const struct site *site) {
     json_put_close(json, ']');
 }
 
-static void put_culprit(struct json_writer *json, const struct culprit *culprit) {
+static void put_holder_group(struct json_writer *json, const struct holder_group *group) {
     json_put_open(json, NULL, '{');
-    json_put_number(json, "blocked_ns", culprit->blocked_ns);
+    json_put_number(json, "blocked_ns", group->blocked_ns);
     json_put_open(json, "chain", '[');
-    for (size_t i = 0; i < culprit->example->length; i++) {
-        const struct link *link = &culprit->example->links[i];
-        struct frame_range range = culprit_range(culprit, link);
-        open_link(json, link);
-        put_lock_frame(json, link->lock_frame - (int64_t)range.from);
+    for (size_t i = 0; i < group->example->length; i++) {
+        const struct owner *owner = &group->example->owners[i];
+        struct frame_range range = holder_group_range(group, owner);
+        open_owner(json, owner);
+        put_lock_frame(json, owner->lock_frame - (int64_t)range.from);
         json_put_open(json, "frames", '[');
         for (size_t j = range.from; j < range.to; j++)
-            put_frame_text(json, NULL, link->stack->frames[j]);
+            put_frame_text(json, NULL, owner->stack->frames[j]);
         json_put_close(json, ']');
         json_put_close(json, '}');
     }
@@ -211,10 +211,10 @@ static void put_locks(struct document *document, const struct profile *profile) 
         json_put_number(json, "sampled_ns", lock->sampled_ns);
         put_holders(document, &lock->sum, true);
         put_span(json, "busiest", profile_busiest(profile, lock->sum.timeline));
-        culprits found = culprits_of(lock, CULPRITS_SHOWN, CULPRITS_PERCENT, &document->view.arena);
+        holder_groups found = holder_groups_of(lock, HOLDER_GROUPS_SHOWN, HOLDER_GROUPS_PERCENT, &document->view.arena);
         json_put_open(json, "culprits", '[');
-        for (size_t j = 0; j < found.count && j < CULPRITS_SHOWN; j++)
-            put_culprit(json, &found.items[j]);
+        for (size_t j = 0; j < found.count && j < HOLDER_GROUPS_SHOWN; j++)
+            put_holder_group(json, &found.items[j]);
         json_put_close(json, ']');
         json_put_close(json, '}');
     }

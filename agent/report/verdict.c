@@ -1,7 +1,7 @@
 /* The sentences that open a report, and say what to look at. */
 #include "base/units.h"
 #include "profile/callers.h"
-#include "profile/culprits.h"
+#include "profile/holder_groups.h"
 #include "profile/merge.h"
 #include "report/view.h"
 
@@ -51,24 +51,24 @@ static void say_top_lock(struct view *view, struct view_item *verdict, const str
         buffer_format(&view->text, ", at %s sites, most of all", figure_count(lock->sites.count).text);
     view_frame(view, sum->field != NULL && lock->sites.count == 1 ? ", at " : " at ", sum->key.frame, FRAME_FULL);
     /* With the holder known, who else was waiting is beside the point. */
-    const struct frame *caller = culprits_known(lock) ? NULL : callers_main(lock->sites.items[0], &view->arena);
+    const struct frame *caller = holder_groups_known(lock) ? NULL : callers_main(lock->sites.items[0], &view->arena);
     if (caller != NULL)
         view_frame(view, ", called from ", caller, FRAME_FULL);
     view_say(view, verdict, VIEW_FINDING, ".");
 }
 
 /* "sleeping in A, called from B, under the lock taken in C, called from D", as far as the group's samples agree. */
-static void add_activity(struct view *view, const struct culprit *culprit, const struct link *link) {
-    const struct frame *const *frames = link->stack->frames;
-    struct frame_range range = culprit_range(culprit, link);
-    if (culprit_has_state(culprit, link) && link->state != STATE_NATIVE)
-        buffer_format(&view->text, "%s ", phrase_state(link->state));
+static void add_activity(struct view *view, const struct holder_group *group, const struct owner *owner) {
+    const struct frame *const *frames = owner->stack->frames;
+    struct frame_range range = holder_group_range(group, owner);
+    if (holder_group_has_state(group, owner) && owner->state != STATE_NATIVE)
+        buffer_format(&view->text, "%s ", phrase_state(owner->state));
     view_frame(view, "in ", frames[range.from], FRAME_FULL);
-    size_t application = stack_find_application(link->stack, range.from);
+    size_t application = stack_find_application(owner->stack, range.from);
     for (size_t i = range.from + 1; i < range.to; i++) {
-        bool took_lock = (int64_t)i == link->lock_frame;
-        bool called_back = frames[i]->application && (int64_t)i < link->lock_frame &&
-                           stack_find_application(link->stack, i + 1) > (size_t)link->lock_frame;
+        bool took_lock = (int64_t)i == owner->lock_frame;
+        bool called_back = frames[i]->application && (int64_t)i < owner->lock_frame &&
+                           stack_find_application(owner->stack, i + 1) > (size_t)owner->lock_frame;
         if (took_lock || i == application || called_back || (i + 1 == range.to && frames[i]->application))
             view_frame(view, took_lock ? ", under the lock taken in " : ", called from ", frames[i], FRAME_FULL);
     }
@@ -83,22 +83,22 @@ static bool is_deadlocked(const struct profile *profile, const struct site *sum)
 }
 
 static void say_holder(struct view *view, struct view_item *verdict, const struct lock *lock) {
-    culprits found = culprits_of(lock, 1, 50, &view->arena);
+    holder_groups found = holder_groups_of(lock, 1, 50, &view->arena);
     uint64_t attributed_ns = site_attributed_ns(&lock->sum);
     if (found.count > 0 && found.items[0].blocked_ns < attributed_ns / 2)
-        found = culprits_of(lock, CULPRITS_SHOWN, CULPRITS_PERCENT, &view->arena);
+        found = holder_groups_of(lock, HOLDER_GROUPS_SHOWN, HOLDER_GROUPS_PERCENT, &view->arena);
     if (found.count == 0 || lock->sum.key.label == LABEL_OVERFLOW)
         return;
-    const struct culprit *top = &found.items[0];
+    const struct holder_group *top = &found.items[0];
     const struct holder *holder = top->example;
     if (top->blocked_ns > lock->sum.total.blocked_ns / 2)
         buffer_text(&view->text, "Its holder was mostly ");
     else
         buffer_format(&view->text, "For about %s%% of that time, its holder was ",
                       figure_ratio(scale_u64(top->blocked_ns, 1000, lock->sum.total.blocked_ns), 10, 0).text);
-    add_activity(view, top, &holder->links[0]);
+    add_activity(view, top, &holder->owners[0]);
     if (holder->length > 1) {
-        const struct link *end = &holder->links[holder->length - 1];
+        const struct owner *end = &holder->owners[holder->length - 1];
         view_thread(view, ". At the end of that chain, ", end->thread);
         view_class(view, " held a ", end->monitor_class);
         buffer_text(&view->text, " and was ");

@@ -1,7 +1,7 @@
 /* The view of one lock or site: its row of the table, and its section. */
 #include "base/units.h"
 #include "profile/callers.h"
-#include "profile/culprits.h"
+#include "profile/holder_groups.h"
 #include "report/view.h"
 
 #include <inttypes.h>
@@ -80,25 +80,26 @@ static void add_sites(struct view *view, struct view_item *list, const struct si
     }
 }
 
-static void add_holder_stack(struct view *view, struct view_item *item, const struct culprit *culprit, size_t index) {
-    const struct link *link = &culprit->example->links[index];
-    struct frame_range range = culprit_range(culprit, link);
-    view_stack(view, item, link->stack->frames + range.from, range.to - range.from, FRAMES_AT_TOP,
-               link->lock_frame - (int64_t)range.from);
+static void add_holder_stack(struct view *view, struct view_item *item, const struct holder_group *group,
+                             size_t index) {
+    const struct owner *owner = &group->example->owners[index];
+    struct frame_range range = holder_group_range(group, owner);
+    view_stack(view, item, owner->stack->frames + range.from, range.to - range.from, FRAMES_AT_TOP,
+               owner->lock_frame - (int64_t)range.from);
     if (item->stack.count > 0)
         item->stack.items[0].remark =
-            culprit_has_state(culprit, link) ? phrase_state(link->state) : "and what it calls";
+            holder_group_has_state(group, owner) ? phrase_state(owner->state) : "and what it calls";
 }
 
-static void add_culprit(struct view *view, struct view_item *share, const struct culprit *culprit) {
-    const struct link *links = culprit->example->links;
-    add_holder_stack(view, share, culprit, 0);
-    view_thread(view, "in thread ", links[0].thread);
-    view_say(view, share, VIEW_CHAIN, "%s", culprit->several_threads ? " and others" : "");
-    for (size_t i = 1; i < culprit->example->length; i++) {
-        view_class(view, "waiting for a ", links[i].monitor_class);
-        view_thread(view, " held by ", links[i].thread);
-        add_holder_stack(view, view_add(view, share, VIEW_CHAIN), culprit, i);
+static void add_holder_group(struct view *view, struct view_item *share, const struct holder_group *group) {
+    const struct owner *owners = group->example->owners;
+    add_holder_stack(view, share, group, 0);
+    view_thread(view, "in thread ", owners[0].thread);
+    view_say(view, share, VIEW_CHAIN, "%s", group->several_threads ? " and others" : "");
+    for (size_t i = 1; i < group->example->length; i++) {
+        view_class(view, "waiting for a ", owners[i].monitor_class);
+        view_thread(view, " held by ", owners[i].thread);
+        add_holder_stack(view, view_add(view, share, VIEW_CHAIN), group, i);
     }
 }
 
@@ -110,21 +111,21 @@ static void add_holders(struct view *view, struct view_item *section, const stru
         buffer_text(out, "unknown: holders were not sampled (see the notes)");
     else if (usable == 0 && lock->sum.key.kind != KIND_MONITOR && discarded >= ENOUGH_SAMPLES)
         buffer_text(out, "unknown: readers, permits and stamps have no owner on record");
-    else if (!culprits_known(lock))
+    else if (!holder_groups_known(lock))
         buffer_format(out, "unknown: too few samples (%s usable, %s discarded)", figure_count(usable).text,
                       figure_count(discarded).text);
     else
         buffer_format(out, "(estimated from %s samples; %s%% unattributed)", figure_count(usable).text,
                       figure_ratio(scale_u64(excess_u64(whole_ns, rest_ns), 1000, whole_ns), 10, 0).text);
     struct view_item *part = add_part(view, section, VIEW_HOLDERS, "Held by");
-    culprits found = culprits_of(lock, CULPRITS_SHOWN, CULPRITS_PERCENT, &view->arena);
+    holder_groups found = holder_groups_of(lock, HOLDER_GROUPS_SHOWN, HOLDER_GROUPS_PERCENT, &view->arena);
     for (size_t i = 0; i < found.count; i++) {
-        if (i == CULPRITS_SHOWN || (i > 0 && found.items[i].blocked_ns < whole_ns / 50)) {
+        if (i == HOLDER_GROUPS_SHOWN || (i > 0 && found.items[i].blocked_ns < whole_ns / 50)) {
             buffer_text(out, "other code");
             add_share(view, part, rest_ns, whole_ns);
             break;
         }
-        add_culprit(view, add_share(view, part, found.items[i].blocked_ns, whole_ns), &found.items[i]);
+        add_holder_group(view, add_share(view, part, found.items[i].blocked_ns, whole_ns), &found.items[i]);
         rest_ns -= found.items[i].blocked_ns;
     }
 }

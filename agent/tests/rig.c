@@ -108,17 +108,17 @@ uint64_t rig_open_slotless(struct rig *rig) {
     return slotless_begin(rig->recorder->overflow->slotless, rig_now_ns);
 }
 
-const struct holder *rig_chain(struct rig *rig, const struct staged_link *links, size_t length) {
+const struct holder *rig_chain(struct rig *rig, const struct staged_owner *owners, size_t length) {
     struct symbols *symbols = rig->recorder->names.symbols;
-    struct link interned[LONGEST_CHAIN];
+    struct owner interned[LONGEST_CHAIN];
     for (size_t i = 0; i < length; i++)
-        interned[i] = (struct link){
-            .thread = symbols_text(symbols, links[i].thread != NULL ? links[i].thread : "holder", MEMORY_DETAIL),
-            .stack = intern_stack(symbols, links[i].frames),
+        interned[i] = (struct owner){
+            .thread = symbols_text(symbols, owners[i].thread != NULL ? owners[i].thread : "holder", MEMORY_DETAIL),
+            .stack = intern_stack(symbols, owners[i].frames),
             .monitor_class =
-                symbols_text(symbols, links[i].monitor != NULL ? links[i].monitor : "java.lang.Object", MEMORY_SITE),
-            .lock_frame = links[i].lock_frame,
-            .state = links[i].state,
+                symbols_text(symbols, owners[i].monitor != NULL ? owners[i].monitor : "java.lang.Object", MEMORY_SITE),
+            .lock_frame = owners[i].lock_frame,
+            .state = owners[i].state,
         };
     for (size_t i = 0; i < length; i++)
         if (interned[i].thread == NULL || interned[i].stack == NULL || interned[i].monitor_class == NULL)

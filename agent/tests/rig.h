@@ -44,7 +44,7 @@ struct staged_wait {
     bool discarded;              /* rig_run takes a sample that finds no holder */
 };
 
-struct staged_link {
+struct staged_owner {
     struct staged_frame frames[STAGED_FRAMES]; /* as in a wait */
     const char *thread;                        /* default: holder */
     const char *monitor;                       /* default: java.lang.Object */
@@ -74,8 +74,8 @@ void rig_run(struct rig *rig, const struct staged_wait *wait);
 uint64_t rig_open_slotless(struct rig *rig);
 
 /* A chain, from the lock's own holder to the thread at its end. */
-const struct holder *rig_chain(struct rig *rig, const struct staged_link *links, size_t length);
-#define rig_holder(rig, ...) rig_chain(rig, &(struct staged_link){__VA_ARGS__}, 1)
+const struct holder *rig_chain(struct rig *rig, const struct staged_owner *owners, size_t length);
+#define rig_holder(rig, ...) rig_chain(rig, &(struct staged_owner){__VA_ARGS__}, 1)
 /* The open wait of the thread that holds token, as the sampler would list it. */
 struct open_wait rig_listed(struct rig *rig, uint64_t token);
 

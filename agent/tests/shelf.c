@@ -111,15 +111,15 @@ static size_t random_frames(uint64_t *seed, struct staged_frame *frames) {
 }
 
 static const struct holder *random_holder(struct rig *rig, uint64_t *seed) {
-    struct staged_link links[LONGEST_CHAIN] = {0};
+    struct staged_owner owners[LONGEST_CHAIN] = {0};
     size_t length = 1 + below(seed, below(seed, 4) == 0 ? LONGEST_CHAIN : 1);
     for (size_t i = 0; i < length; i++) {
-        size_t depth = random_frames(seed, links[i].frames);
-        links[i].lock_frame = (int32_t)below(seed, depth + 1) - 1;
-        links[i].thread = random_name(seed, 5);
-        links[i].state = (enum thread_state)below(seed, STATE_COUNT);
+        size_t depth = random_frames(seed, owners[i].frames);
+        owners[i].lock_frame = (int32_t)below(seed, depth + 1) - 1;
+        owners[i].thread = random_name(seed, 5);
+        owners[i].state = (enum thread_state)below(seed, STATE_COUNT);
     }
-    return rig_chain(rig, links, length);
+    return rig_chain(rig, owners, length);
 }
 
 static void random_wait(struct rig *rig, uint64_t *seed) {

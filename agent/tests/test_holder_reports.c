@@ -121,7 +121,7 @@ static void a_holder_of_less_than_half_is_not_called_most(void **state) {
 
 static void a_chain_is_followed_to_its_end(void **state) {
     struct rig *rig = rig_start(state, "");
-    const struct staged_link links[] = {
+    const struct staged_owner owners[] = {
         {.frames = {FRAME("Prices", "save", 40)}, .state = STATE_BLOCKED},
         {.frames = {SLEEP, FRAME("Disk", "flush", 8)},
          .lock_frame = 1,
@@ -129,7 +129,7 @@ static void a_chain_is_followed_to_its_end(void **state) {
          .thread = "flusher",
          .monitor = "com.acme.Disk"},
     };
-    hold(rig, rig_chain(rig, links, 2), 10);
+    hold(rig, rig_chain(rig, owners, 2), 10);
     assert_line(report(rig, write_verdict), "blocked on another lock in com.acme.Prices.save",
                 "flusher held a com.acme.Disk and was sleeping", "Disk.flush");
     assert_line(report(rig, report_text), "waiting for a com.acme.Disk held by flusher");
@@ -253,8 +253,8 @@ static void pauses_and_lost_samples_are_stated(void **state) {
 
 static void a_holders_names_cannot_break_a_format(void **state) {
     struct rig *rig = rig_start(state, "");
-    const struct staged_link odd = {.frames = {{"C;\x1B", "m;\n"}}, .thread = "t\x1B", .monitor = "M;\x1B"};
-    const struct holder *holder = rig_chain(rig, (struct staged_link[]){odd, odd}, 2);
+    const struct staged_owner odd = {.frames = {{"C;\x1B", "m;\n"}}, .thread = "t\x1B", .monitor = "M;\x1B"};
+    const struct holder *holder = rig_chain(rig, (struct staged_owner[]){odd, odd}, 2);
     rig_wait(rig, .monitor = "L;\x1B", .field = "F.f\x1B", .blocked_ns = 1, .holder = holder, .times = 10);
     assert_lacks(report(rig, report_text), "\x1B");
     assert_lacks(report(rig, report_json), "\x1B");

@@ -1,4 +1,4 @@
-#include "profile/culprits.h"
+#include "profile/holder_groups.h"
 #include "tests/rig.h"
 
 static void charge(struct rig *rig, uint64_t token, const struct holder *holder, uint64_t weight_ns) {

@@ -148,7 +148,7 @@ static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
     struct open_wait longest[8];
     size_t count = open_waits_list_long(recorder, longest, COUNT_OF(longest), fake_vm_tick(vm));
     for (size_t i = 0; i < count; i++)
-        open_wait_keep_stack(&longest[i], holder != NULL ? holder->links[0].stack : NULL);
+        open_wait_keep_stack(&longest[i], holder != NULL ? holder->owners[0].stack : NULL);
 }
 
 static void watch(struct fake_vm *vm, uint64_t random) {

@@ -2,38 +2,38 @@
  *
  * Samples of running code hardly ever have the same stack. So they are grouped by ever smaller parts of it, around
  * the frame that took the lock, until a few groups explain most of the time. */
-#ifndef JLOCKPROF_PROFILE_CULPRITS_H
-#define JLOCKPROF_PROFILE_CULPRITS_H
+#ifndef JLOCKPROF_PROFILE_HOLDER_GROUPS_H
+#define JLOCKPROF_PROFILE_HOLDER_GROUPS_H
 
 #include "profile/profile.h"
 
 /* With fewer attributed samples than this, reports say nothing of a holder. */
 enum { ENOUGH_SAMPLES = 10 };
-/* Reports show the grouping in which this many culprits explain this much of the attributed time. */
-enum { CULPRITS_SHOWN = 4, CULPRITS_PERCENT = 80 };
+/* Reports show the grouping in which this many groups explain this much of the attributed time. */
+enum { HOLDER_GROUPS_SHOWN = 4, HOLDER_GROUPS_PERCENT = 80 };
 
-struct culprit {
+struct holder_group {
     const struct holder *example; /* the group's largest */
     uint64_t blocked_ns;
     unsigned level;       /* how coarse the grouping is */
-    unsigned stateless;   /* a bit for each link whose samples are not all in its first frame, in one state */
+    unsigned stateless;   /* a bit for each owner whose samples are not all in its first frame, in one state */
     bool several_threads; /* by their folded names */
 };
 
-typedef ARRAY(struct culprit) culprits;
+typedef ARRAY(struct holder_group) holder_groups;
 
 /* The frames from `from` up to `to`, which all of a group's samples share. */
 struct frame_range {
     size_t from, to;
 };
 
-bool culprits_known(const struct lock *lock);
+bool holder_groups_known(const struct lock *lock);
 
 /* The finest grouping whose first `groups` cover `percent` of the attributed time, or else the coarsest. Largest first;
  * empty if there are too few samples. */
-culprits culprits_of(const struct lock *lock, size_t groups, unsigned percent, struct arena *arena);
-struct frame_range culprit_range(const struct culprit *culprit, const struct link *link);
-/* Whether the link's state is that of the whole group. If not, the group is its first frame and what that calls. */
-bool culprit_has_state(const struct culprit *culprit, const struct link *link);
+holder_groups holder_groups_of(const struct lock *lock, size_t groups, unsigned percent, struct arena *arena);
+struct frame_range holder_group_range(const struct holder_group *group, const struct owner *owner);
+/* Whether the owner's state is that of the whole group. If not, the group is its first frame and what that calls. */
+bool holder_group_has_state(const struct holder_group *group, const struct owner *owner);
 
 #endif

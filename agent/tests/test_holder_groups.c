@@ -1,4 +1,4 @@
-#include "profile/culprits.h"
+#include "profile/holder_groups.h"
 #include "tests/rig.h"
 
 #define APP(name, number) \
@@ -8,13 +8,13 @@
 
 static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j"};
 
-static culprits group(struct rig *rig, size_t groups) {
+static holder_groups group(struct rig *rig, size_t groups) {
     struct profile *profile = rig_snapshot(rig);
-    return culprits_of(profile->locks.items, groups, 80, &profile->arena);
+    return holder_groups_of(profile->locks.items, groups, 80, &profile->arena);
 }
 
-static void check_range(const struct culprit *culprit, size_t from, size_t to) {
-    struct frame_range range = culprit_range(culprit, culprit->example->links);
+static void check_range(const struct holder_group *group, size_t from, size_t to) {
+    struct frame_range range = holder_group_range(group, group->example->owners);
     assert_int_equal(range.from, from);
     assert_int_equal(range.to, to);
 }
@@ -26,7 +26,7 @@ static void too_few_samples_name_nobody(void **state) {
     rig_wait(rig, .blocked_ns = 10, .discarded = true, .times = 50);
     assert_int_equal(group(rig, 3).count, 0);
     rig_wait(rig, .blocked_ns = 10, .holder = holder);
-    culprits found = group(rig, 3);
+    holder_groups found = group(rig, 3);
     assert_int_equal(found.count, 1);
     assert_int_equal(found.items[0].blocked_ns, 10 * ENOUGH_SAMPLES);
 }
@@ -39,7 +39,7 @@ static void two_holders_stay_apart_and_lines_at_the_top_do_not(void **state) {
         rig_wait(rig, .blocked_ns = 10, .times = 2 * (size_t)line, .holder = largest);
     }
     rig_wait(rig, .blocked_ns = 50, .holder = rig_holder(rig, .frames = {APP("refresh", 1), APP("main", 2)}));
-    culprits found = group(rig, 3);
+    holder_groups found = group(rig, 3);
     assert_int_equal(found.count, 2);
     assert_ptr_equal(found.items[0].example, largest);
     assert_int_equal(found.items[0].blocked_ns, 200);
@@ -51,17 +51,17 @@ static void two_holders_stay_apart_and_lines_at_the_top_do_not(void **state) {
 static void check_grouping(void **state, unsigned mask, size_t from, size_t to) {
     struct rig *rig = rig_start(state, "");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct staged_link link = {
+        struct staged_owner owner = {
             .frames = {JDK("write", 1), APP("format", 2), APP("row", 3), APP("export", 4), APP("serve", 5),
                        APP("main", 6)},
             .lock_frame = 3,
         };
         for (size_t j = 0; j < STAGED_FRAMES; j++)
             if (mask & 1U << j)
-                link.frames[j].method = names[i];
-        rig_wait(rig, .blocked_ns = 10, .holder = rig_chain(rig, &link, 1));
+                owner.frames[j].method = names[i];
+        rig_wait(rig, .blocked_ns = 10, .holder = rig_chain(rig, &owner, 1));
     }
-    culprits found = group(rig, 3);
+    holder_groups found = group(rig, 3);
     assert_int_equal(found.count, mask & 1U << 3 ? 10 : 1);
     assert_int_equal(found.items[0].blocked_ns * found.count, 100);
     check_range(found.items, from, to);
@@ -103,7 +103,7 @@ static void a_stack_without_lock_frame_or_application_has_a_range(void **state) 
              .holder = rig_holder(
                  rig, .frames = {JDK("put", 1), APP("add", 1), APP("serve", 2), APP("loop", 3), APP("main", 4)},
                  .lock_frame = -1));
-    culprits found = group(rig, 3);
+    holder_groups found = group(rig, 3);
     assert_int_equal(found.count, 2);
     check_range(&found.items[0], 0, 1);
     check_range(&found.items[1], 0, 4);
@@ -112,12 +112,12 @@ static void a_stack_without_lock_frame_or_application_has_a_range(void **state) 
 static void chains_with_different_ends_stay_apart(void **state) {
     struct rig *rig = rig_start(state, "");
     for (size_t i = 0; i < 2; i++) {
-        struct staged_link links[] = {{.state = STATE_BLOCKED}, {.frames = {APP(names[i], 1)}}};
-        rig_wait(rig, .blocked_ns = 10 + i, .times = 5, .holder = rig_chain(rig, links, 2));
+        struct staged_owner owners[] = {{.state = STATE_BLOCKED}, {.frames = {APP(names[i], 1)}}};
+        rig_wait(rig, .blocked_ns = 10 + i, .times = 5, .holder = rig_chain(rig, owners, 2));
     }
-    culprits found = group(rig, 3);
+    holder_groups found = group(rig, 3);
     assert_int_equal(found.count, 2);
-    assert_string_equal(found.items[0].example->links[1].stack->frames[0]->method, "b");
+    assert_string_equal(found.items[0].example->owners[1].stack->frames[0]->method, "b");
 }
 
 int main(void) {
