@@ -2,7 +2,7 @@
 
 #include "cli/agent_library.h"
 
-#include "base/exchange.h"
+#include "base/control_dir.h"
 #include "base/os.h"
 #include "base/units.h"
 #include "cli/files.h"
@@ -45,7 +45,7 @@ static void drop_copy(struct agent_library *library, bool keep_file) {
     if (library->copy_folder.size == 0)
         return;
     if (!keep_file)
-        exchange_remove(buffer_string(&library->copy_folder));
+        control_dir_remove(buffer_string(&library->copy_folder));
     close(library->copy_parent);
     buffer_finish(&library->copy_folder);
 }
@@ -62,14 +62,14 @@ static const char *copy_to(struct agent_library *library, const struct process *
     int problem = noexec ? EPERM : folder->error != 0 ? ENOMEM : mkdtemp(folder->data) == NULL ? errno : 0;
     bool made = problem == 0;
     if (made)
-        problem = exchange_write(folder->data, EXCHANGE_LIBRARY, &library->bytes);
+        problem = control_dir_write(folder->data, CONTROL_LIBRARY, &library->bytes);
     if (problem != 0) {
         drop_copy(library, !made);
         return noexec ? "mounted noexec" : strerror(problem);
     }
     struct buffer inner_folder = {0};
     buffer_format(&inner_folder, "%s/%s", parent, os_base_name(folder->data));
-    exchange_path(&library->path, buffer_string(&inner_folder), EXCHANGE_LIBRARY);
+    control_dir_path(&library->path, buffer_string(&inner_folder), CONTROL_LIBRARY);
     buffer_finish(&inner_folder);
     return NULL;
 }

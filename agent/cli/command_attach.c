@@ -9,7 +9,7 @@
 #include "cli/attach_reply.h"
 #include "cli/attach_socket.h"
 #include "cli/command.h"
-#include "cli/control_dir.h"
+#include "cli/control_client.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -26,7 +26,7 @@ struct request {
     const struct arguments *arguments;
     const char *command;
     struct process process;
-    struct control_dir control_dir;
+    struct control_client client;
     struct agent_library library;
     struct buffer answer; /* the JVM's, to the last load */
     struct buffer error;
@@ -91,7 +91,7 @@ static uint64_t duration_of(const struct arguments *arguments) {
 
 static bool load(struct request *request, const char *library) {
     struct buffer options = {0};
-    buffer_format(&options, "exchange=/tmp/%s,%s,", os_base_name(buffer_string(&request->control_dir.folder)),
+    buffer_format(&options, "exchange=/tmp/%s,%s,", os_base_name(buffer_string(&request->client.folder)),
                   request->command);
     if (is_start(request))
         buffer_format(&options, "quiet,duration=%llu ns,%s", (unsigned long long)duration_of(request->arguments),
@@ -120,20 +120,20 @@ static bool load_agent(struct request *request) {
 
 static bool send_command(struct request *request) {
     bool answered = load_agent(request);
-    bool replied = answered && control_dir_read(&request->control_dir, EXCHANGE_REPLY, &request->error);
+    bool replied = answered && client_read(&request->client, CONTROL_REPLY, &request->error);
     if (answered && !replied)
         attach_reply_explain(buffer_string(&request->answer), &request->error);
     agent_library_free(&request->library, replied);
     /* A profile is worth having even if the JVM could not write its own reports. */
     return answered &&
-           (request->error.size == 0 || exchange_has(buffer_string(&request->control_dir.folder), EXCHANGE_PROFILE));
+           (request->error.size == 0 || control_dir_has(buffer_string(&request->client.folder), CONTROL_PROFILE));
 }
 
 /* On a terminal, one line that is rewritten. Elsewhere, a line now and then. */
 static void show_progress(const struct request *request, uint64_t elapsed_ns, uint64_t *next_ns) {
     struct buffer progress = {0}, line = {0};
     bool terminal = os_is_terminal(stderr);
-    if (elapsed_ns >= *next_ns && control_dir_read(&request->control_dir, EXCHANGE_PROGRESS, &progress)) {
+    if (elapsed_ns >= *next_ns && client_read(&request->client, CONTROL_PROGRESS, &progress)) {
         buffer_format(&line, "%s s: ", figure_count(elapsed_ns / SECOND).text);
         text_add_visible(&line, buffer_string(&progress), "");
         fprintf(stderr, terminal ? "\r%s\033[K" : "jlockprof: %s\n", buffer_string(&line));
@@ -144,7 +144,7 @@ static void show_progress(const struct request *request, uint64_t elapsed_ns, ui
 }
 
 static bool await_profile(struct request *request) {
-    const char *folder = buffer_string(&request->control_dir.folder);
+    const char *folder = buffer_string(&request->client.folder);
     uint64_t duration_ns = duration_of(request->arguments), start_ns = os_now_ns();
     uint64_t progress_ns = os_is_terminal(stderr) ? 0 : SECOND;
     uint64_t deadline_ns = duration_ns > 0
@@ -156,10 +156,10 @@ static bool await_profile(struct request *request) {
     else
         notice("recording JVM %d until Ctrl-C", (int)request->process.pid);
     bool stopping = false;
-    while (!exchange_has(folder, EXCHANGE_PROFILE) && process_is_alive(&request->process) &&
+    while (!control_dir_has(folder, CONTROL_PROFILE) && process_is_alive(&request->process) &&
            os_now_ns() < deadline_ns) {
         if (interrupted && !stopping) {
-            exchange_write(folder, EXCHANGE_STOP, &(struct buffer){0});
+            control_dir_write(folder, CONTROL_STOP, &(struct buffer){0});
             deadline_ns = os_now_ns() + REPORT_PATIENCE_NS;
             stopping = true;
         }
@@ -167,16 +167,16 @@ static bool await_profile(struct request *request) {
         os_sleep_ms(POLL_MS);
     }
     fputs(os_is_terminal(stderr) ? "\r\033[K" : "", stderr);
-    return control_dir_load(&request->control_dir, &request->error);
+    return client_load(&request->client, &request->error);
 }
 
 static bool collect_profile(struct request *request) {
     struct buffer paths = {0};
-    control_dir_read(&request->control_dir, EXCHANGE_REPORTS, &paths);
+    client_read(&request->client, CONTROL_REPORTS, &paths);
     for (const char *line = buffer_string(&paths), *end; (end = strchr(line, '\n')) != NULL; line = end + 1)
         notice("the JVM wrote %.*s", (int)(end - line), line);
     buffer_finish(&paths);
-    return control_dir_load(&request->control_dir, &request->error);
+    return client_load(&request->client, &request->error);
 }
 
 static int run_request(const struct arguments *arguments, const char *agent_command, bool (*follow)(struct request *)) {
@@ -184,16 +184,16 @@ static int run_request(const struct arguments *arguments, const char *agent_comm
     catch_interrupts();
     bool done = find_process(&request) && prepare_library(&request) &&
                 process_act_as_owner(&request.process, &request.error) &&
-                control_dir_open(&request.control_dir, buffer_string(&request.process.temp_path), &request.error) &&
+                client_open(&request.client, buffer_string(&request.process.temp_path), &request.error) &&
                 send_command(&request) && (follow == NULL || follow(&request));
-    control_dir_remove(&request.control_dir);
+    client_remove(&request.client);
     if (!process_act_as_self() || !done || request.error.size > 0)
         notice("%s", request.error.size > 0 ? buffer_string(&request.error) : "out of memory or privileges");
     else if (follow == NULL)
         notice("JVM %d is recording afresh", (int)request.process.pid);
-    done = done && geteuid() == getuid() &&
-           (follow == NULL || results_write(arguments, &request.control_dir.profile)) && request.error.size == 0;
-    control_dir_free(&request.control_dir);
+    done = done && geteuid() == getuid() && (follow == NULL || results_write(arguments, &request.client.profile)) &&
+           request.error.size == 0;
+    client_free(&request.client);
     process_close(&request.process);
     agent_library_free(&request.library, false);
     buffer_finish(&request.answer);

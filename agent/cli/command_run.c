@@ -4,7 +4,7 @@
 #include "base/notice.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "cli/control_dir.h"
+#include "cli/control_client.h"
 #include "cli/files.h"
 
 #include <errno.h>
@@ -71,12 +71,12 @@ static void add_agent_flag(struct buffer *flag, const struct arguments *argument
                            const char *folder) {
     struct buffer path = {0};
     buffer_format(flag, "-agentpath:%s=%squiet,file=", library, buffer_string(&arguments->agent_options));
-    for (const char *next = exchange_path(&path, folder, EXCHANGE_PROFILE); *next != '\0'; next++)
+    for (const char *next = control_dir_path(&path, folder, CONTROL_PROFILE); *next != '\0'; next++)
         buffer_format(flag, *next == '%' ? "%%%c" : *next == ',' ? "%%2C" : "%c", *next);
     buffer_finish(&path);
 }
 
-static int supervise(const struct arguments *arguments, struct control_dir *control_dir, char *flag,
+static int supervise(const struct arguments *arguments, struct control_client *client, char *flag,
                      struct buffer *error) {
     char **words = memory_take(NULL, (arguments->operands.count + 2) * sizeof(char *), MEMORY_ESSENTIAL);
     if (words == NULL || flag == NULL) {
@@ -95,14 +95,14 @@ static int supervise(const struct arguments *arguments, struct control_dir *cont
         return problem == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
     }
     int status = await_child();
-    bool loaded = control_dir_load(control_dir, error);
-    control_dir_remove(control_dir);
-    return (loaded && results_write(arguments, &control_dir->profile)) || status != 0 ? status : STATUS_ERROR;
+    bool loaded = client_load(client, error);
+    client_remove(client);
+    return (loaded && results_write(arguments, &client->profile)) || status != 0 ? status : STATUS_ERROR;
 }
 
 int command_run(const struct arguments *arguments) {
     struct buffer error = {0}, library = {0}, flag = {0};
-    struct control_dir control_dir = {0};
+    struct control_client client = {0};
     char parent[OS_PATH_BYTES];
     os_temp_folder(parent, sizeof parent);
     int status = STATUS_ERROR;
@@ -110,13 +110,13 @@ int command_run(const struct arguments *arguments) {
         buffer_format(&error,
                       "run needs the java launcher, not \"%s\"; for a script, put -agentpath in JAVA_TOOL_OPTIONS",
                       arguments->operands.items[0]);
-    } else if (files_find_library(&library, &error) && control_dir_open(&control_dir, parent, &error)) {
-        add_agent_flag(&flag, arguments, buffer_string(&library), buffer_string(&control_dir.folder));
-        status = supervise(arguments, &control_dir, flag.error == 0 ? flag.data : NULL, &error);
+    } else if (files_find_library(&library, &error) && client_open(&client, parent, &error)) {
+        add_agent_flag(&flag, arguments, buffer_string(&library), buffer_string(&client.folder));
+        status = supervise(arguments, &client, flag.error == 0 ? flag.data : NULL, &error);
     }
     if (error.size > 0)
         notice("%s", buffer_string(&error));
-    control_dir_free(&control_dir);
+    client_free(&client);
     buffer_finish(&error);
     buffer_finish(&library);
     buffer_finish(&flag);

@@ -1,6 +1,6 @@
 #include "jvm/control.h"
 
-#include "base/exchange.h"
+#include "base/control_dir.h"
 #include "base/notice.h"
 #include "base/output.h"
 #include "base/units.h"
@@ -50,7 +50,7 @@ static bool start(const struct load *load, struct options *options, struct buffe
     struct env *env = env_take(load->java, load->callbacks, error);
     if (env == NULL)
         return false;
-    env->for_command = options->exchange != NULL;
+    env->for_command = options->control_dir != NULL;
     buffer_finish(&env->option_text);
     buffer_text(&env->option_text, load->text);
     struct session *session = follow_vm(env->jvmti, error) ? session_create(env, options, error) : NULL;
@@ -112,7 +112,7 @@ static bool steer(const struct load *load, const struct options *options, struct
         return false;
     }
     struct request request = {.reason = options->command == COMMAND_DUMP ? REASON_DUMP : REASON_STOP};
-    bool wants_reports = options->command != COMMAND_RESET && (options->file_count > 0 || options->exchange != NULL);
+    bool wants_reports = options->command != COMMAND_RESET && (options->file_count > 0 || options->control_dir != NULL);
     if (wants_reports && (request.outputs = outputs_open(options, error)) == NULL)
         return false;
     bool done = true;
@@ -165,18 +165,19 @@ static void explain_cut(const struct load *load, struct buffer *error) {
 
 bool control_obey(const struct load *load) {
     struct options options;
-    struct buffer error = {0}, exchange = {0};
+    struct buffer error = {0}, control_dir = {0};
     options_init(&options);
     bool parsed = options_parse(&options, load->text, &error);
     if (!parsed)
         explain_cut(load, &error);
-    buffer_text(&exchange, options.exchange != NULL ? options.exchange : ""); /* A session takes the options along. */
+    buffer_text(&control_dir,
+                options.control_dir != NULL ? options.control_dir : ""); /* A session takes the options along. */
     bool done = parsed && take_turn(load, &options, &error);
-    bool told = exchange.size > 0 && (done || error.size > 0) &&
-                exchange_write(buffer_string(&exchange), EXCHANGE_REPLY, &error) == 0;
+    bool told = control_dir.size > 0 && (done || error.size > 0) &&
+                control_dir_write(buffer_string(&control_dir), CONTROL_REPLY, &error) == 0;
     if (!done && !told)
         notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");
-    buffer_finish(&exchange);
+    buffer_finish(&control_dir);
     buffer_finish(&error);
     options_free(&options);
     return done;

@@ -1,6 +1,6 @@
 #include "jvm/outputs.h"
 
-#include "base/exchange.h"
+#include "base/control_dir.h"
 #include "options/pattern.h"
 
 #include <string.h>
@@ -8,7 +8,7 @@
 struct outputs {
     struct destination files[OPTIONS_MAX_FILES], for_command;
     size_t count;
-    struct buffer exchange; /* empty unless the jlockprof command asked */
+    struct buffer control_dir; /* empty unless the jlockprof command asked */
     struct report_settings settings;
     enum destination_use use;
     bool quiet, periodic_streams;
@@ -33,11 +33,11 @@ static bool is_repeated(const struct options *options, size_t index) {
     return false;
 }
 
-static bool open_exchange(struct outputs *outputs, const char *folder, struct buffer *error) {
+static bool open_control_dir(struct outputs *outputs, const char *folder, struct buffer *error) {
     struct buffer path = {0};
-    buffer_text(&outputs->exchange, folder);
-    exchange_path(&path, folder, EXCHANGE_PROFILE);
-    bool opened = path.error == 0 && outputs->exchange.error == 0 &&
+    buffer_text(&outputs->control_dir, folder);
+    control_dir_path(&path, folder, CONTROL_PROFILE);
+    bool opened = path.error == 0 && outputs->control_dir.error == 0 &&
                   destination_open(&outputs->for_command, buffer_string(&path), DESTINATION_PRIVATE, error);
     buffer_finish(&path);
     return opened;
@@ -53,7 +53,7 @@ struct outputs *outputs_open(const struct options *options, struct buffer *error
     /* A stream cannot be rewritten, so it gets a report each period only if that was asked for. */
     outputs->periodic_streams = options_given(options, "every");
     outputs->opened_unix_ms = os_unix_ms();
-    bool opened = options->exchange == NULL || open_exchange(outputs, options->exchange, error);
+    bool opened = options->control_dir == NULL || open_control_dir(outputs, options->control_dir, error);
     for (size_t i = 0; i < options->file_count && opened; i++)
         opened = is_repeated(options, i) ||
                  open_pattern(outputs, &outputs->files[outputs->count++], options->files[i], outputs->use, error);
@@ -69,7 +69,7 @@ void outputs_close(struct outputs *outputs) {
     while (outputs->count > 0)
         destination_close(&outputs->files[--outputs->count]);
     destination_close(&outputs->for_command);
-    buffer_finish(&outputs->exchange);
+    buffer_finish(&outputs->control_dir);
     memory_give(outputs);
 }
 
@@ -108,9 +108,9 @@ bool outputs_save(struct outputs *outputs, const struct profile *profile, enum r
         }
     }
     /* A command that records takes its profile for the sign that the recording is over. */
-    if (outputs->exchange.size == 0 || (outputs->use == DESTINATION_REPORT && !last))
+    if (outputs->control_dir.size == 0 || (outputs->use == DESTINATION_REPORT && !last))
         return saved;
-    exchange_write(buffer_string(&outputs->exchange), EXCHANGE_REPORTS, written);
+    control_dir_write(buffer_string(&outputs->control_dir), CONTROL_REPORTS, written);
     int problem = destination_save(&outputs->for_command, profile, &outputs->settings, false, false);
     return note_result(&outputs->for_command, problem, error) && saved;
 }

@@ -1,6 +1,6 @@
 #include "jvm/reporter.h"
 
-#include "base/exchange.h"
+#include "base/control_dir.h"
 #include "base/notice.h"
 #include "base/units.h"
 #include "jvm/park_hook.h"
@@ -63,7 +63,7 @@ static uint64_t after(uint64_t now_ns, uint64_t period_ns) {
 static struct schedule plan(const struct session *session) {
     const struct options *options = &session->options;
     uint64_t start_ns = recorder_start_ns(session->recorder);
-    uint64_t command_ns = after(os_now_ns(), options->exchange != NULL ? COMMAND_PERIOD_NS : 0);
+    uint64_t command_ns = after(os_now_ns(), options->control_dir != NULL ? COMMAND_PERIOD_NS : 0);
     if (start_ns == 0)
         return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER, command_ns};
     return (struct schedule){NEVER, after(start_ns, options->duration_ns), after(start_ns, options->every_ns),
@@ -91,16 +91,16 @@ static struct work await_work(struct env *env, const struct schedule *schedule) 
 
 /* Returns whether the jlockprof command has died, leaving its folder to us. */
 static bool clear_up_after_command(const char *folder) {
-    bool abandoned = folder != NULL && exchange_is_abandoned(folder);
+    bool abandoned = folder != NULL && control_dir_is_abandoned(folder);
     if (abandoned)
-        exchange_remove(folder);
+        control_dir_remove(folder);
     return abandoned;
 }
 
 static void serve_command(struct session *session) {
-    const char *folder = session->options.exchange;
+    const char *folder = session->options.control_dir;
     bool abandoned = clear_up_after_command(folder);
-    if (abandoned || exchange_has(folder, EXCHANGE_STOP))
+    if (abandoned || control_dir_has(folder, CONTROL_STOP))
         env_tell_end(session->env, (struct ending){REASON_STOP, abandoned});
     else
         session_write_progress(session);
@@ -155,7 +155,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
         session_write_reports(session, work.end.reason, end_ns, work.request);
     else if (work.request != NULL)
         work.request->done = true;
-    clear_up_after_command(session->options.exchange);
+    clear_up_after_command(session->options.control_dir);
     if (work.end.reason != REASON_EXIT) {
         retire(session, (struct vm){jvmti, jni}, NEVER);
     } else { /* Freeing would only delay the exit. */

@@ -5,7 +5,7 @@
 
 static bool open_outputs(struct session *session, struct buffer *error) {
     struct options *options = &session->options;
-    if (options->file_count == 0 && options->exchange == NULL)
+    if (options->file_count == 0 && options->control_dir == NULL)
         options->files[options->file_count++] = OPTIONS_DEFAULT_FILE;
     session->reports = outputs_open(options, error);
     return session->reports != NULL &&

@@ -1,5 +1,5 @@
 /* What a session writes: its log, its reports, and what a command asks for besides. */
-#include "base/exchange.h"
+#include "base/control_dir.h"
 #include "base/figure.h"
 #include "base/notice.h"
 #include "base/units.h"
@@ -79,6 +79,6 @@ void session_write_progress(struct session *session) {
     buffer_format(&line, "blocked %s in ", total.waits > 0 ? figure_long_duration(total.blocked_ns).text : "0 s");
     phrase_count(&line, "", total.waits, "wait");
     buffer_format(&line, ", %zu waiting now", open);
-    exchange_write(session->options.exchange, EXCHANGE_PROGRESS, &line);
+    control_dir_write(session->options.control_dir, CONTROL_PROGRESS, &line);
     buffer_finish(&line);
 }

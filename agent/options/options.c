@@ -51,7 +51,7 @@ static const struct row {
      "In a running JVM: forget what was recorded, and go on."},
     {"stop", COMMAND, FIELD(command), NULL, NULL, NULL, COMMAND_STOP, 0,
      "In a running JVM: write the reports, and stop recording."},
-    {"exchange", PATH, FIELD(exchange), "FOLDER", NULL, "/tmp/x", 0, 0,
+    {"exchange", PATH, FIELD(control_dir), "FOLDER", NULL, "/tmp/x", 0, 0,
      "Set by the jlockprof command, for its own use."},
 };
 
@@ -207,7 +207,7 @@ bool options_takes_value(const char *name) {
 bool options_check_command(const struct options *options, struct buffer *error) {
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
         bool shapes_report = row->type == FILES || row->offset == FIELD(top) || row->offset == FIELD(sort);
-        bool useful = row->argument == NULL || row->offset == FIELD(exchange) ||
+        bool useful = row->argument == NULL || row->offset == FIELD(control_dir) ||
                       (shapes_report && options->command != COMMAND_RESET);
         if (!useful && options_given(options, row->name)) {
             buffer_format(error, "option \"%s\" goes with start; to change it, stop the recording and start another",

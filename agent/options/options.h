@@ -22,7 +22,7 @@ struct options {
     const char *files[OPTIONS_MAX_FILES]; /* patterns for pattern_expand */
     size_t file_count;
     const char *log;
-    const char *exchange; /* the folder of the jlockprof command that made this request, or NULL */
+    const char *control_dir; /* the folder of the jlockprof command that made this request, or NULL */
     enum agent_command command;
     uint64_t threshold_ns;
     uint64_t every_ns;
