@@ -8,7 +8,7 @@ WRAPPED := malloc calloc realloc strndup open write close rename
 
 RACE_TEST := $(BUILD)/races/test_races
 RACE_OBJECTS := $(patsubst agent/%.c,$(BUILD)/tsan/%.o,$(filter-out agent/report/% agent/jvm/%,$(CORE_SOURCES)) \
-    agent/tests/rig.c agent/tests/invariants.c agent/tests/support.c $(wildcard agent/tests/races/*.c))
+    agent/tests/fixture.c agent/tests/invariants.c agent/tests/support.c $(wildcard agent/tests/races/*.c))
 
 # The whole agent in a fake JVM, with a simulated clock and counted allocations.
 LIFECYCLE_TEST := $(BUILD)/races/test_lifecycle

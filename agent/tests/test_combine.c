@@ -2,11 +2,11 @@
 #include "base/hash.h"
 #include "profile/combine.h"
 #include "report/filter.h"
-#include "tests/rig.h"
-#include "tests/shelf.h"
+#include "tests/fixture.h"
+#include "tests/store.h"
 
-static struct profile *combined(struct shelf *shelf, const struct profile *parts, size_t count) {
-    struct profile *sum = shelf_add(shelf);
+static struct profile *combined(struct store *store, const struct profile *parts, size_t count) {
+    struct profile *sum = store_add(store);
     assert_null(combine_profiles(parts, count, MERGE_RECORDINGS, sum));
     assert_false(sum->arena.failed);
     return sum;
@@ -14,16 +14,16 @@ static struct profile *combined(struct shelf *shelf, const struct profile *parts
 
 static void the_order_of_a_merge_does_not_matter(void **state) {
     enum { PARTS = 4 };
-    struct shelf *shelf = *state;
+    struct store *store = *state;
     for (uint64_t round = 0; round < 25; round++) {
         const char *files[PARTS], *expected = NULL;
         uint64_t seed = round;
         for (size_t i = 0; i < PARTS; i++)
-            files[i] = shelf_random_run(shelf, round * PARTS + i).json;
+            files[i] = store_random_run(store, round * PARTS + i).json;
         for (size_t order = 0; order < 3; order++) {
             /* A new store, so that the addresses of names differ too. */
             void *other;
-            assert_int_equal(shelf_create(&other), 0);
+            assert_int_equal(store_create(&other), 0);
             struct profile parts[PARTS];
             struct amount total = {0};
             for (size_t i = 0; i < PARTS; i++) {
@@ -31,27 +31,27 @@ static void the_order_of_a_merge_does_not_matter(void **state) {
                 const char *file = files[chosen];
                 files[chosen] = files[i];
                 files[i] = file;
-                parts[i] = *shelf_read(other, file);
+                parts[i] = *store_read(other, file);
                 amount_add(&total, profile_total(&parts[i]));
             }
-            const char *json = shelf_write(shelf, combined(other, parts, PARTS), report_json);
-            shelf_destroy(&other);
+            const char *json = store_write(store, combined(other, parts, PARTS), report_json);
+            store_destroy(&other);
             if (expected != NULL && strcmp(json, expected) != 0)
                 fail_msg("round %d depends on the order", (int)round);
             expected = json;
-            struct profile *again = shelf_read(shelf, json);
+            struct profile *again = store_read(store, json);
             assert_amount(profile_total(again), total.waits, total.blocked_ns);
             assert_int_equal(again->recordings.count, PARTS);
-            assert_string_equal(shelf_write(shelf, again, report_json), json);
+            assert_string_equal(store_write(store, again, report_json), json);
         }
-        shelf_clear(shelf);
+        store_clear(store);
     }
 }
 
 static void equal_sites_become_one(void **state) {
-    struct profile one = *shelf_read(*state, shelf_sample(*state)), parts[] = {one, one};
-    assert_string_equal(shelf_write(*state, combined(*state, parts, 1), report_json),
-                        shelf_write(*state, &one, report_json));
+    struct profile one = *store_read(*state, store_sample(*state)), parts[] = {one, one};
+    assert_string_equal(store_write(*state, combined(*state, parts, 1), report_json),
+                        store_write(*state, &one, report_json));
     struct profile *two = combined(*state, parts, 2);
     assert_int_equal(two->sites.count, one.sites.count);
     const struct site *part = &one.sites.items[0], *sum = &two->sites.items[0];
@@ -63,11 +63,11 @@ static void equal_sites_become_one(void **state) {
 }
 
 static void a_sum_that_does_not_fit_is_refused(void **state) {
-    struct profile one = *shelf_read(
-        *state, shelf_json(*state, "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 1, 'blocked_ns': 9e18},"
+    struct profile one = *store_read(
+        *state, store_json(*state, "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 1, 'blocked_ns': 9e18},"
                                    "'sites': [{'monitor_class': 'A', 'waits': 1, 'blocked_ns': 9e18}]}"));
     struct profile parts[] = {one, one, one};
-    assert_string_equal(combine_profiles(parts, 3, MERGE_RECORDINGS, shelf_add(*state)), "blocked_ns");
+    assert_string_equal(combine_profiles(parts, 3, MERGE_RECORDINGS, store_add(*state)), "blocked_ns");
 }
 
 static void patterns_are_parts_with_stars(void **state) {
@@ -83,10 +83,10 @@ static void patterns_are_parts_with_stars(void **state) {
     assert_false(filter_matches("a.me", "acme"));
 }
 
-static struct profile *filtered(struct shelf *shelf, const char *pattern) {
-    struct profile *profile = shelf_read(shelf, shelf_sample(shelf));
+static struct profile *filtered(struct store *store, const char *pattern) {
+    struct profile *profile = store_read(store, store_sample(store));
     filter_profile(profile, pattern);
-    return shelf_read(shelf, shelf_write(shelf, profile, report_json));
+    return store_read(store, store_write(store, profile, report_json));
 }
 
 static void a_filter_keeps_whole_sites_with_their_threads(void **state) {
@@ -114,9 +114,9 @@ static void a_filter_finds_holders_and_threads(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shelf_test(the_order_of_a_merge_does_not_matter), shelf_test(equal_sites_become_one),
-        shelf_test(a_sum_that_does_not_fit_is_refused),   cmocka_unit_test(patterns_are_parts_with_stars),
-        shelf_test(a_filter_finds_holders_and_threads),   shelf_test(a_filter_keeps_whole_sites_with_their_threads),
+        store_test(the_order_of_a_merge_does_not_matter), store_test(equal_sites_become_one),
+        store_test(a_sum_that_does_not_fit_is_refused),   cmocka_unit_test(patterns_are_parts_with_stars),
+        store_test(a_filter_finds_holders_and_threads),   store_test(a_filter_keeps_whole_sites_with_their_threads),
     };
     return cmocka_run_group_tests_name("combine", tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "base/os.h"
 #include "cli/command.h"
 #include "report/diff_text.h"
-#include "tests/shelf.h"
+#include "tests/store.h"
 
 #include <stdio.h>
 
@@ -14,7 +14,7 @@ struct place {
     const char *field;
 };
 
-static const char *json_of(struct shelf *shelf, int seconds, int threshold_ms, const struct place *places) {
+static const char *json_of(struct store *store, int seconds, int threshold_ms, const struct place *places) {
     struct buffer sites = {0};
     int count = 0, blocked_ms = 0;
     for (const struct place *place = places; place->method != NULL; place++, count++) {
@@ -27,10 +27,10 @@ static const char *json_of(struct shelf *shelf, int seconds, int threshold_ms, c
         buffer_char(&sites, '}');
         blocked_ms += place->blocked_ms;
     }
-    return shelf_json(shelf,
+    return store_json(store,
                       "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': %d, 'blocked_ns': %de6}, 'recordings':"
                       "[{'start_unix_ms': 1, 'duration_ns': %de9, 'threshold_ns': %de6}], 'sites': [%s]}",
-                      count, blocked_ms, seconds, threshold_ms, shelf_keep(shelf, &sites));
+                      count, blocked_ms, seconds, threshold_ms, store_keep(store, &sites));
 }
 
 #define RUN(seconds, threshold_ms, ...) json_of(*state, seconds, threshold_ms, (struct place[]){__VA_ARGS__, {0}})
@@ -39,11 +39,11 @@ static const char *json_of(struct shelf *shelf, int seconds, int threshold_ms, c
     { .method = (method_), .line = (line_), .blocked_ms = (ms), __VA_ARGS__ }
 
 /* With a limit of 10%. The verdict must agree with the exit status. */
-static const char *compared(struct shelf *shelf, const char *before, const char *after) {
+static const char *compared(struct store *store, const char *before, const char *after) {
     struct buffer out = {0};
-    struct diff diff = diff_profiles(shelf_read(shelf, before), shelf_read(shelf, after), 10, &shelf->arena);
+    struct diff diff = diff_profiles(store_read(store, before), store_read(store, after), 10, &store->arena);
     diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 4, false}, &out);
-    const char *text = shelf_keep(shelf, &out);
+    const char *text = store_keep(store, &out);
     assert_int_equal(strstr(text, "\nRegression: ") != NULL, diff_regressed(&diff));
     return text;
 }
@@ -133,7 +133,7 @@ static void names_cannot_steer_the_terminal(void **state) {
 }
 
 static int enter_with_files(void **state) {
-    if (shelf_create(state) != 0 || scratch_enter(NULL) != 0)
+    if (store_create(state) != 0 || scratch_enter(NULL) != 0)
         return -1;
     const char *files[][2] = {
         {"a.json", SECOND_OF(AT("buy", 10, 100), AT("pay", 5, 100))},
@@ -149,7 +149,7 @@ static int enter_with_files(void **state) {
 }
 
 static int leave_files(void **state) {
-    return shelf_destroy(state) + scratch_leave(NULL);
+    return store_destroy(state) + scratch_leave(NULL);
 }
 
 /* Runs a command with -o out.txt, checks its status, and returns its stderr. */
@@ -212,16 +212,16 @@ static void report_merges_filters_and_warns(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shelf_test(rates_are_compared_not_totals),
-        shelf_test(exactly_the_limit_passes),
-        shelf_test(microscopic_changes_pass),
-        shelf_test(a_new_bottleneck_fails_whatever_the_total_does),
-        shelf_test(a_fix_passes_although_the_next_lock_gets_busier),
-        shelf_test(moved_lines_and_renumbered_lambdas_match),
-        shelf_test(sites_that_stayed_are_not_taken_for_moved),
-        shelf_test(a_method_with_hundreds_of_sites_is_matched_by_line),
-        shelf_test(a_threshold_changes_no_rate),
-        shelf_test(names_cannot_steer_the_terminal),
+        store_test(rates_are_compared_not_totals),
+        store_test(exactly_the_limit_passes),
+        store_test(microscopic_changes_pass),
+        store_test(a_new_bottleneck_fails_whatever_the_total_does),
+        store_test(a_fix_passes_although_the_next_lock_gets_busier),
+        store_test(moved_lines_and_renumbered_lambdas_match),
+        store_test(sites_that_stayed_are_not_taken_for_moved),
+        store_test(a_method_with_hundreds_of_sites_is_matched_by_line),
+        store_test(a_threshold_changes_no_rate),
+        store_test(names_cannot_steer_the_terminal),
         files_test(diff_exits_1_only_above_a_given_limit),
         files_test(diff_exits_2_on_an_error),
         files_test(report_merges_filters_and_warns),

@@ -1,5 +1,5 @@
 #include "profile/holder_groups.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 #define APP(name, number) \
     { .class_name = "com.acme.Shop", .method = (name), .line = (number) }
@@ -8,8 +8,8 @@
 
 static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j"};
 
-static holder_groups group(struct rig *rig, size_t groups) {
-    struct profile *profile = rig_snapshot(rig);
+static holder_groups group(struct fixture *fixture, size_t groups) {
+    struct profile *profile = fixture_snapshot(fixture);
     return holder_groups_of(profile->locks.items, groups, 80, &profile->arena);
 }
 
@@ -20,26 +20,27 @@ static void check_range(const struct holder_group *group, size_t from, size_t to
 }
 
 static void too_few_samples_name_nobody(void **state) {
-    struct rig *rig = rig_start(state, "");
-    const struct holder *holder = rig_holder(rig, .thread = "holder");
-    rig_wait(rig, .blocked_ns = 10, .holder = holder, .times = ENOUGH_SAMPLES - 1);
-    rig_wait(rig, .blocked_ns = 10, .discarded = true, .times = 50);
-    assert_int_equal(group(rig, 3).count, 0);
-    rig_wait(rig, .blocked_ns = 10, .holder = holder);
-    holder_groups found = group(rig, 3);
+    struct fixture *fixture = fixture_start(state, "");
+    const struct holder *holder = fixture_holder(fixture, .thread = "holder");
+    fixture_wait(fixture, .blocked_ns = 10, .holder = holder, .times = ENOUGH_SAMPLES - 1);
+    fixture_wait(fixture, .blocked_ns = 10, .discarded = true, .times = 50);
+    assert_int_equal(group(fixture, 3).count, 0);
+    fixture_wait(fixture, .blocked_ns = 10, .holder = holder);
+    holder_groups found = group(fixture, 3);
     assert_int_equal(found.count, 1);
     assert_int_equal(found.items[0].blocked_ns, 10 * ENOUGH_SAMPLES);
 }
 
 static void two_holders_stay_apart_and_lines_at_the_top_do_not(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     const struct holder *largest = NULL;
     for (int32_t line = 1; line <= 4; line++) {
-        largest = rig_holder(rig, .frames = {APP("export", line), APP("main", 1)});
-        rig_wait(rig, .blocked_ns = 10, .times = 2 * (size_t)line, .holder = largest);
+        largest = fixture_holder(fixture, .frames = {APP("export", line), APP("main", 1)});
+        fixture_wait(fixture, .blocked_ns = 10, .times = 2 * (size_t)line, .holder = largest);
     }
-    rig_wait(rig, .blocked_ns = 50, .holder = rig_holder(rig, .frames = {APP("refresh", 1), APP("main", 2)}));
-    holder_groups found = group(rig, 3);
+    fixture_wait(fixture, .blocked_ns = 50,
+                 .holder = fixture_holder(fixture, .frames = {APP("refresh", 1), APP("main", 2)}));
+    holder_groups found = group(fixture, 3);
     assert_int_equal(found.count, 2);
     assert_ptr_equal(found.items[0].example, largest);
     assert_int_equal(found.items[0].blocked_ns, 200);
@@ -49,7 +50,7 @@ static void two_holders_stay_apart_and_lines_at_the_top_do_not(void **state) {
 
 /* Ten stacks, whose frames differ where the mask's bits are set. Frame 3 took the lock. */
 static void check_grouping(void **state, unsigned mask, size_t from, size_t to) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct staged_owner owner = {
             .frames = {JDK("write", 1), APP("format", 2), APP("row", 3), APP("export", 4), APP("serve", 5),
@@ -59,9 +60,9 @@ static void check_grouping(void **state, unsigned mask, size_t from, size_t to) 
         for (size_t j = 0; j < STAGED_FRAMES; j++)
             if (mask & 1U << j)
                 owner.frames[j].method = names[i];
-        rig_wait(rig, .blocked_ns = 10, .holder = rig_chain(rig, &owner, 1));
+        fixture_wait(fixture, .blocked_ns = 10, .holder = fixture_chain(fixture, &owner, 1));
     }
-    holder_groups found = group(rig, 3);
+    holder_groups found = group(fixture, 3);
     assert_int_equal(found.count, mask & 1U << 3 ? 10 : 1);
     assert_int_equal(found.items[0].blocked_ns * found.count, 100);
     check_range(found.items, from, to);
@@ -96,43 +97,43 @@ static void varied_lock_frames_cannot_be_grouped(void **state) {
 }
 
 static void a_stack_without_lock_frame_or_application_has_a_range(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_wait(rig, .blocked_ns = 10, .times = 10,
-             .holder = rig_holder(rig, .frames = {JDK("get", 1)}, .lock_frame = -1));
-    rig_wait(rig, .blocked_ns = 10,
-             .holder = rig_holder(
-                 rig, .frames = {JDK("put", 1), APP("add", 1), APP("serve", 2), APP("loop", 3), APP("main", 4)},
-                 .lock_frame = -1));
-    holder_groups found = group(rig, 3);
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_wait(fixture, .blocked_ns = 10, .times = 10,
+                 .holder = fixture_holder(fixture, .frames = {JDK("get", 1)}, .lock_frame = -1));
+    fixture_wait(fixture, .blocked_ns = 10,
+                 .holder = fixture_holder(
+                     fixture, .frames = {JDK("put", 1), APP("add", 1), APP("serve", 2), APP("loop", 3), APP("main", 4)},
+                     .lock_frame = -1));
+    holder_groups found = group(fixture, 3);
     assert_int_equal(found.count, 2);
     check_range(&found.items[0], 0, 1);
     check_range(&found.items[1], 0, 4);
 }
 
 static void chains_with_different_ends_stay_apart(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     for (size_t i = 0; i < 2; i++) {
         struct staged_owner owners[] = {{.state = STATE_BLOCKED}, {.frames = {APP(names[i], 1)}}};
-        rig_wait(rig, .blocked_ns = 10 + i, .times = 5, .holder = rig_chain(rig, owners, 2));
+        fixture_wait(fixture, .blocked_ns = 10 + i, .times = 5, .holder = fixture_chain(fixture, owners, 2));
     }
-    holder_groups found = group(rig, 3);
+    holder_groups found = group(fixture, 3);
     assert_int_equal(found.count, 2);
     assert_string_equal(found.items[0].example->owners[1].stack->frames[0]->method, "b");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(too_few_samples_name_nobody),
-        rig_test(two_holders_stay_apart_and_lines_at_the_top_do_not),
-        rig_test(frames_beyond_the_caller_never_matter),
-        rig_test(varied_library_frames_are_dropped_first),
-        rig_test(varied_callers_leave_the_work),
-        rig_test(varied_work_leaves_the_callee),
-        rig_test(varied_callees_leave_the_caller),
-        rig_test(varied_callers_and_work_leave_the_lock_frame),
-        rig_test(varied_lock_frames_cannot_be_grouped),
-        rig_test(a_stack_without_lock_frame_or_application_has_a_range),
-        rig_test(chains_with_different_ends_stay_apart),
+        fixture_test(too_few_samples_name_nobody),
+        fixture_test(two_holders_stay_apart_and_lines_at_the_top_do_not),
+        fixture_test(frames_beyond_the_caller_never_matter),
+        fixture_test(varied_library_frames_are_dropped_first),
+        fixture_test(varied_callers_leave_the_work),
+        fixture_test(varied_work_leaves_the_callee),
+        fixture_test(varied_callees_leave_the_caller),
+        fixture_test(varied_callers_and_work_leave_the_lock_frame),
+        fixture_test(varied_lock_frames_cannot_be_grouped),
+        fixture_test(a_stack_without_lock_frame_or_application_has_a_range),
+        fixture_test(chains_with_different_ends_stay_apart),
     };
     return cmocka_run_group_tests_name("culprits", tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* What every format says of holders, locks, timelines and deadlocks. */
 #include "report/view.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 #define FRAME(type, name, number) \
     { .class_name = "com.acme." type, .method = (name), .file = type ".java", .line = (number) }
@@ -8,9 +8,9 @@
     { .class_name = "java.lang.Thread", .method = "sleep", .native = true }
 #define GET FRAME("Prices", "get", 5)
 
-static const char *report(struct rig *rig, report_writer *write) {
-    rig_snapshot(rig);
-    return rig_report(rig, write, (struct report_settings){0});
+static const char *report(struct fixture *fixture, report_writer *write) {
+    fixture_snapshot(fixture);
+    return fixture_report(fixture, write, (struct report_settings){0});
 }
 
 static void write_verdict(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
@@ -22,23 +22,23 @@ static void write_verdict(const struct profile *profile, const struct report_set
     assert_int_equal(view_close(&view), 0);
 }
 
-static void hold(struct rig *rig, const struct holder *holder, size_t times) {
-    rig_wait(rig, .frames = {GET, FRAME("Web", "serve", 9)}, .instance = 7, .field = "com.acme.Prices.lock",
-             .blocked_ns = 10 * MILLISECOND, .holder = holder, .discarded = holder == NULL, .times = times);
+static void hold(struct fixture *fixture, const struct holder *holder, size_t times) {
+    fixture_wait(fixture, .frames = {GET, FRAME("Web", "serve", 9)}, .instance = 7, .field = "com.acme.Prices.lock",
+                 .blocked_ns = 10 * MILLISECOND, .holder = holder, .discarded = holder == NULL, .times = times);
 }
 
-static const struct holder *exporter(struct rig *rig) {
-    return rig_holder(rig, .frames = {SLEEP, FRAME("Prices", "export", 20), FRAME("Job", "run", 3)}, .lock_frame = 1,
-                      .state = STATE_SLEEPING, .thread = "job-*");
+static const struct holder *exporter(struct fixture *fixture) {
+    return fixture_holder(fixture, .frames = {SLEEP, FRAME("Prices", "export", 20), FRAME("Job", "run", 3)},
+                          .lock_frame = 1, .state = STATE_SLEEPING, .thread = "job-*");
 }
 
 /* One second: 70% under an export, 20% under a refresh, and 10% not attributed. */
-static struct rig *two_holders(void **state) {
-    struct rig *rig = rig_start(state, "");
-    hold(rig, exporter(rig), 70);
-    hold(rig, rig_holder(rig, .frames = {FRAME("Prices", "refresh", 30)}), 20);
-    hold(rig, NULL, 10);
-    return rig;
+static struct fixture *two_holders(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    hold(fixture, exporter(fixture), 70);
+    hold(fixture, fixture_holder(fixture, .frames = {FRAME("Prices", "refresh", 30)}), 20);
+    hold(fixture, NULL, 10);
+    return fixture;
 }
 
 static void the_verdict_names_the_field_and_the_holder(void **state) {
@@ -71,11 +71,11 @@ static void the_json_has_holders_and_culprits(void **state) {
 }
 
 static void collapsed_stacks_run_from_the_monitor_and_sum_to_the_total(void **state) {
-    struct rig *rig = two_holders(state);
-    assert_string_equal(report(rig, report_collapsed_waiters),
+    struct fixture *fixture = two_holders(state);
+    assert_string_equal(report(fixture, report_collapsed_waiters),
                         "java.lang.Object;com.acme.Web.serve:9;com.acme.Prices.get:5 1000000000\n");
     assert_string_equal(
-        report(rig, report_collapsed_holders),
+        report(fixture, report_collapsed_holders),
         "java.lang.Object;com.acme.Job.run:3;com.acme.Prices.export:20;java.lang.Thread.sleep 700000000\n"
         "java.lang.Object;com.acme.Prices.refresh:30 200000000\n"
         "java.lang.Object;[unattributed] 100000000\n");
@@ -89,38 +89,38 @@ static void collapsed_formats_are_chosen_by_the_ending(void **state) {
 }
 
 static void collapsed_waiters_keep_time_whose_stack_was_not_kept(void **state) {
-    struct rig *rig = rig_start(state, "");
-    assert_string_equal(report(rig, report_collapsed_waiters), "");
-    assert_string_equal(report(rig, report_collapsed_holders), "");
-    rig_wait(rig, .frames = {GET}, .blocked_ns = 5);
-    recorder_sweep(rig->recorder);
-    rig->recorder->memory.limit_bytes = rig->recorder->memory.used_bytes;
-    rig_wait(rig, .frames = {GET, FRAME("Web", "serve", 9)}, .blocked_ns = 3);
-    assert_string_equal(report(rig, report_collapsed_waiters),
+    struct fixture *fixture = fixture_start(state, "");
+    assert_string_equal(report(fixture, report_collapsed_waiters), "");
+    assert_string_equal(report(fixture, report_collapsed_holders), "");
+    fixture_wait(fixture, .frames = {GET}, .blocked_ns = 5);
+    recorder_sweep(fixture->recorder);
+    fixture->recorder->memory.limit_bytes = fixture->recorder->memory.used_bytes;
+    fixture_wait(fixture, .frames = {GET, FRAME("Web", "serve", 9)}, .blocked_ns = 3);
+    assert_string_equal(report(fixture, report_collapsed_waiters),
                         "java.lang.Object;com.acme.Prices.get:5 5\n"
                         "java.lang.Object;[stack not kept];com.acme.Prices.get:5 3\n");
 }
 
 static void few_samples_give_no_shares_but_stay_in_the_stacks(void **state) {
-    struct rig *rig = rig_start(state, "");
-    hold(rig, exporter(rig), 9);
-    assert_line(report(rig, report_text), "Held by", "too few samples (9 usable, 0 discarded)");
-    assert_lacks(report(rig, report_text), "export");
-    assert_line(report(rig, report_json), "\"culprits\": []");
+    struct fixture *fixture = fixture_start(state, "");
+    hold(fixture, exporter(fixture), 9);
+    assert_line(report(fixture, report_text), "Held by", "too few samples (9 usable, 0 discarded)");
+    assert_lacks(report(fixture, report_text), "export");
+    assert_line(report(fixture, report_json), "\"culprits\": []");
     assert_string_equal(
-        report(rig, report_collapsed_holders),
+        report(fixture, report_collapsed_holders),
         "java.lang.Object;com.acme.Job.run:3;com.acme.Prices.export:20;java.lang.Thread.sleep 90000000\n");
 }
 
 static void a_holder_of_less_than_half_is_not_called_most(void **state) {
-    struct rig *rig = rig_start(state, "");
-    hold(rig, exporter(rig), 30);
-    hold(rig, NULL, 70);
-    assert_line(report(rig, write_verdict), "For about 30% of that time, its holder was sleeping");
+    struct fixture *fixture = fixture_start(state, "");
+    hold(fixture, exporter(fixture), 30);
+    hold(fixture, NULL, 70);
+    assert_line(report(fixture, write_verdict), "For about 30% of that time, its holder was sleeping");
 }
 
 static void a_chain_is_followed_to_its_end(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     const struct staged_owner owners[] = {
         {.frames = {FRAME("Prices", "save", 40)}, .state = STATE_BLOCKED},
         {.frames = {SLEEP, FRAME("Disk", "flush", 8)},
@@ -129,161 +129,163 @@ static void a_chain_is_followed_to_its_end(void **state) {
          .thread = "flusher",
          .monitor = "com.acme.Disk"},
     };
-    hold(rig, rig_chain(rig, owners, 2), 10);
-    assert_line(report(rig, write_verdict), "blocked on another lock in com.acme.Prices.save",
+    hold(fixture, fixture_chain(fixture, owners, 2), 10);
+    assert_line(report(fixture, write_verdict), "blocked on another lock in com.acme.Prices.save",
                 "flusher held a com.acme.Disk and was sleeping", "Disk.flush");
-    assert_line(report(rig, report_text), "waiting for a com.acme.Disk held by flusher");
-    assert_line(report(rig, report_json), "\"holders\": [", "\"state\": \"blocked\"", "\"thread\": \"flusher\"");
-    assert_string_equal(report(rig, report_collapsed_holders),
+    assert_line(report(fixture, report_text), "waiting for a com.acme.Disk held by flusher");
+    assert_line(report(fixture, report_json), "\"holders\": [", "\"state\": \"blocked\"", "\"thread\": \"flusher\"");
+    assert_string_equal(report(fixture, report_collapsed_holders),
                         "java.lang.Object;com.acme.Prices.save:40;[blocked on com.acme.Disk];"
                         "com.acme.Disk.flush:8;java.lang.Thread.sleep 100000000\n");
 }
 
 static void a_group_has_a_state_and_a_thread_only_if_its_samples_agree(void **state) {
-    struct rig *rig = rig_start(state, "");
-    hold(rig, rig_holder(rig, .frames = {GET}, .thread = "first"), 20);
-    assert_line(report(rig, report_text), "100%  com.acme.Prices.get", "running");
-    assert_contains(report(rig, report_text), "in thread first\n");
-    hold(rig, rig_holder(rig, .frames = {GET}, .thread = "second", .state = STATE_BLOCKED), 10);
-    assert_line(report(rig, report_text), "100%  com.acme.Prices.get", "and what it calls");
-    assert_contains(report(rig, report_text), "in thread first and others\n");
-    assert_line(report(rig, write_verdict), "Its holder was mostly in com.acme.Prices.get");
+    struct fixture *fixture = fixture_start(state, "");
+    hold(fixture, fixture_holder(fixture, .frames = {GET}, .thread = "first"), 20);
+    assert_line(report(fixture, report_text), "100%  com.acme.Prices.get", "running");
+    assert_contains(report(fixture, report_text), "in thread first\n");
+    hold(fixture, fixture_holder(fixture, .frames = {GET}, .thread = "second", .state = STATE_BLOCKED), 10);
+    assert_line(report(fixture, report_text), "100%  com.acme.Prices.get", "and what it calls");
+    assert_contains(report(fixture, report_text), "in thread first and others\n");
+    assert_line(report(fixture, write_verdict), "Its holder was mostly in com.acme.Prices.get");
 }
 
 static void lines_break_between_words_but_not_inside_a_name(void **state) {
     char name[100] = "a b c d e f g h";
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     for (size_t length = strlen(name); length < 80; length++) {
         name[length] = 'x';
-        rig_wait(rig, .monitor = name, .frames = {SLEEP}, .instance = (uint32_t)length, .blocked_ns = length * SECOND);
-        const char *verdict = strstr(report(rig, report_text), "of blocked time"), *end = strstr(verdict, "\n\n");
+        fixture_wait(fixture, .monitor = name, .frames = {SLEEP}, .instance = (uint32_t)length,
+                     .blocked_ns = length * SECOND);
+        const char *verdict = strstr(report(fixture, report_text), "of blocked time"), *end = strstr(verdict, "\n\n");
         assert_in_range(strstr(verdict, name), verdict, end);
         assert_in_range(strstr(verdict, "java.lang.Thread.sleep(Native Method)."), verdict, end);
     }
 }
 
 static void colour_goes_by_what_a_line_is_and_not_by_its_words(void **state) {
-    struct rig *rig = rig_start(state, "");
-    uint64_t left = rig_open(rig, .thread = "Held by", .instance = 1);
-    uint64_t right = rig_open(rig, .thread = "right", .instance = 2);
-    struct open_wait cycle[] = {rig_listed(rig, left), rig_listed(rig, right)};
-    assert_non_null(open_waits_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
-    const char *text = report(rig, report_coloured_text);
+    struct fixture *fixture = fixture_start(state, "");
+    uint64_t left = fixture_open(fixture, .thread = "Held by", .instance = 1);
+    uint64_t right = fixture_open(fixture, .thread = "right", .instance = 2);
+    struct open_wait cycle[] = {fixture_listed(fixture, left), fixture_listed(fixture, right)};
+    assert_non_null(open_waits_add_deadlock(fixture->recorder, cycle, 2, fixture_now_ns += SECOND));
+    const char *text = report(fixture, report_coloured_text);
     assert_line(text, COLOUR_RED "Deadlock: Held by and right", COLOUR_END);
     assert_line(text, COLOUR_YELLOW "   Held by   unknown", COLOUR_END);
     assert_contains(text, "\n   Held by waits for");
 }
 
 static void one_lock_at_two_sites_is_one_row(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_wait(rig, .frames = {GET}, .instance = 1, .blocked_ns = 4 * SECOND);
-    rig_wait(rig, .frames = {FRAME("Prices", "put", 6)}, .instance = 1, .blocked_ns = SECOND);
-    rig_wait(rig, .monitor = "Other", .instance = 2, .blocked_ns = 3 * SECOND);
-    assert_line(report(rig, write_verdict), "62.5% of blocked time", "at 2 sites, most of all at com.acme.Prices.get");
-    const char *text = report(rig, report_text);
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_wait(fixture, .frames = {GET}, .instance = 1, .blocked_ns = 4 * SECOND);
+    fixture_wait(fixture, .frames = {FRAME("Prices", "put", 6)}, .instance = 1, .blocked_ns = SECOND);
+    fixture_wait(fixture, .monitor = "Other", .instance = 2, .blocked_ns = 3 * SECOND);
+    assert_line(report(fixture, write_verdict), "62.5% of blocked time",
+                "at 2 sites, most of all at com.acme.Prices.get");
+    const char *text = report(fixture, report_text);
     assert_line(text, " 1 ", "5 s", "java.lang.Object, at 2 sites:");
     assert_line(text, "1 s", "12.5%", "Prices.put(Prices.java:6)");
     assert_lacks(text, "#3");
-    assert_line(report(rig, report_json), "\"blocked_ns\": 5000000000,", "\"sites\": [0,2]");
+    assert_line(report(fixture, report_json), "\"blocked_ns\": 5000000000,", "\"sites\": [0,2]");
 }
 
 static void one_hot_instance_is_told_from_many_cool_ones(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     for (uint32_t id = 1; id <= 100; id++)
-        rig_wait(rig, .instance = id, .blocked_ns = MILLISECOND);
-    assert_line(report(rig, report_text), "#1 ", "100 instances, none of them hot");
-    rig_wait(rig, .instance = 500, .blocked_ns = 900 * MILLISECOND);
-    assert_line(report(rig, report_text), "#1 ", "101 instances, the hottest with 90.0%");
+        fixture_wait(fixture, .instance = id, .blocked_ns = MILLISECOND);
+    assert_line(report(fixture, report_text), "#1 ", "100 instances, none of them hot");
+    fixture_wait(fixture, .instance = 500, .blocked_ns = 900 * MILLISECOND);
+    assert_line(report(fixture, report_text), "#1 ", "101 instances, the hottest with 90.0%");
 }
 
 static void a_stall_is_dated_and_steady_contention_is_not(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_wait(rig, .blocked_ns = 20 * SECOND);
-    assert_lacks(report(rig, write_verdict), "worst");
-    rig_now_ns += 48 * HOUR;
-    assert_line(report(rig, write_verdict), "Over all locks, it was worst from ", "-", ":", " for 20.",
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_wait(fixture, .blocked_ns = 20 * SECOND);
+    assert_lacks(report(fixture, write_verdict), "worst");
+    fixture_now_ns += 48 * HOUR;
+    assert_line(report(fixture, write_verdict), "Over all locks, it was worst from ", "-", ":", " for 20.",
                 "threads stuck on average");
-    assert_line(report(rig, report_text), "When", "|#                                                 |");
+    assert_line(report(fixture, report_text), "When", "|#                                                 |");
 }
 
 static void a_deadlock_comes_first(void **state) {
-    struct rig *rig = rig_start(state, "");
-    uint64_t left = rig_open(rig, .thread = "left", .monitor = "B", .instance = 0xb, .frames = {GET});
-    uint64_t right = rig_open(rig, .thread = "right", .monitor = "A", .instance = 0xa);
-    struct open_wait cycle[] = {rig_listed(rig, left), rig_listed(rig, right)};
-    assert_non_null(open_waits_add_deadlock(rig->recorder, cycle, 2, rig_now_ns += SECOND));
-    assert_memory_equal(report(rig, write_verdict), "Deadlock: left and right each", 29);
-    const char *text = report(rig, report_text);
+    struct fixture *fixture = fixture_start(state, "");
+    uint64_t left = fixture_open(fixture, .thread = "left", .monitor = "B", .instance = 0xb, .frames = {GET});
+    uint64_t right = fixture_open(fixture, .thread = "right", .monitor = "A", .instance = 0xa);
+    struct open_wait cycle[] = {fixture_listed(fixture, left), fixture_listed(fixture, right)};
+    assert_non_null(open_waits_add_deadlock(fixture->recorder, cycle, 2, fixture_now_ns += SECOND));
+    assert_memory_equal(report(fixture, write_verdict), "Deadlock: left and right each", 29);
+    const char *text = report(fixture, report_text);
     assert_line(text, "Deadlocks: 1.");
     assert_line(text, "left waits for B @b, held by right");
     assert_line(text, "right waits for A @a, held by left");
     assert_int_equal(count_occurrences(text, "DEADLOCK of 2 threads"), 1);
     assert_true(strstr(text, "DEADLOCK") < strstr(text, "p99"));
-    assert_line(report(rig, report_json), "\"seen_unix_ms\"", "\"thread\": \"left\"", "\"instance\": 11,",
+    assert_line(report(fixture, report_json), "\"seen_unix_ms\"", "\"thread\": \"left\"", "\"instance\": 11,",
                 "\"held_by\": \"right\"", "\"thread\": \"right\"", "\"held_by\": \"left\"");
-    rig->recorder->counters.holders = HOLDERS_DENIED;
-    assert_line(report(rig, report_text), "Deadlocks: 1.");
+    fixture->recorder->counters.holders = HOLDERS_DENIED;
+    assert_line(report(fixture, report_text), "Deadlocks: 1.");
 }
 
 static void missing_holders_are_explained(void **state) {
-    struct rig *rig = rig_start(state, "holders=off");
-    rig_wait(rig, .blocked_ns = SECOND);
-    const char *text = report(rig, report_text);
+    struct fixture *fixture = fixture_start(state, "holders=off");
+    fixture_wait(fixture, .blocked_ns = SECOND);
+    const char *text = report(fixture, report_text);
     assert_line(text, "Deadlocks: unknown.");
     assert_line(text, "not looked for (holders=off)");
     assert_line(text, "Held by", "unknown: holders were not sampled");
-    rig->recorder->counters.holders = HOLDERS_NO_MANAGEMENT;
-    assert_contains(report(rig, report_text), "java.management");
-    rig->recorder->counters.holders = HOLDERS_DENIED;
-    assert_contains(report(rig, report_text), "security manager");
-    assert_line(report(rig, report_json), "\"holders\": \"denied\"");
+    fixture->recorder->counters.holders = HOLDERS_NO_MANAGEMENT;
+    assert_contains(report(fixture, report_text), "java.management");
+    fixture->recorder->counters.holders = HOLDERS_DENIED;
+    assert_contains(report(fixture, report_text), "security manager");
+    assert_line(report(fixture, report_json), "\"holders\": \"denied\"");
 }
 
 static void pauses_and_lost_samples_are_stated(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_now_ns += 10 * SECOND;
-    rig->recorder->counters.pause_ns = 20 * MILLISECOND;
-    rig->recorder->counters.virtual_owner_samples = 3;
-    rig_snapshot(rig)->recordings.items[0].full_heap_samples = 4;
-    const char *text = rig_report(rig, report_text, (struct report_settings){0});
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_now_ns += 10 * SECOND;
+    fixture->recorder->counters.pause_ns = 20 * MILLISECOND;
+    fixture->recorder->counters.virtual_owner_samples = 3;
+    fixture_snapshot(fixture)->recordings.items[0].full_heap_samples = 4;
+    const char *text = fixture_report(fixture, report_text, (struct report_settings){0});
     assert_line(text, "20 ms in pauses (0.20% of wall time)");
     assert_line(text, "3 samples", "virtual thread");
     assert_line(text, "4 holder samples skipped");
 }
 
 static void a_holders_names_cannot_break_a_format(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     const struct staged_owner odd = {.frames = {{"C;\x1B", "m;\n"}}, .thread = "t\x1B", .monitor = "M;\x1B"};
-    const struct holder *holder = rig_chain(rig, (struct staged_owner[]){odd, odd}, 2);
-    rig_wait(rig, .monitor = "L;\x1B", .field = "F.f\x1B", .blocked_ns = 1, .holder = holder, .times = 10);
-    assert_lacks(report(rig, report_text), "\x1B");
-    assert_lacks(report(rig, report_json), "\x1B");
-    const char *stacks = report(rig, report_collapsed_holders);
+    const struct holder *holder = fixture_chain(fixture, (struct staged_owner[]){odd, odd}, 2);
+    fixture_wait(fixture, .monitor = "L;\x1B", .field = "F.f\x1B", .blocked_ns = 1, .holder = holder, .times = 10);
+    assert_lacks(report(fixture, report_text), "\x1B");
+    assert_lacks(report(fixture, report_json), "\x1B");
+    const char *stacks = report(fixture, report_collapsed_holders);
     assert_int_equal(count_occurrences(stacks, ";"), 3);
     assert_int_equal(count_occurrences(stacks, "\n"), 1);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(the_verdict_names_the_field_and_the_holder),
-        rig_test(the_text_gives_each_holder_its_share),
-        rig_test(the_json_has_holders_and_culprits),
-        rig_test(collapsed_stacks_run_from_the_monitor_and_sum_to_the_total),
+        fixture_test(the_verdict_names_the_field_and_the_holder),
+        fixture_test(the_text_gives_each_holder_its_share),
+        fixture_test(the_json_has_holders_and_culprits),
+        fixture_test(collapsed_stacks_run_from_the_monitor_and_sum_to_the_total),
         cmocka_unit_test(collapsed_formats_are_chosen_by_the_ending),
-        rig_test(collapsed_waiters_keep_time_whose_stack_was_not_kept),
-        rig_test(few_samples_give_no_shares_but_stay_in_the_stacks),
-        rig_test(a_holder_of_less_than_half_is_not_called_most),
-        rig_test(a_chain_is_followed_to_its_end),
-        rig_test(a_group_has_a_state_and_a_thread_only_if_its_samples_agree),
-        rig_test(lines_break_between_words_but_not_inside_a_name),
-        rig_test(colour_goes_by_what_a_line_is_and_not_by_its_words),
-        rig_test(one_lock_at_two_sites_is_one_row),
-        rig_test(one_hot_instance_is_told_from_many_cool_ones),
-        rig_test(a_stall_is_dated_and_steady_contention_is_not),
-        rig_test(a_deadlock_comes_first),
-        rig_test(missing_holders_are_explained),
-        rig_test(pauses_and_lost_samples_are_stated),
-        rig_test(a_holders_names_cannot_break_a_format),
+        fixture_test(collapsed_waiters_keep_time_whose_stack_was_not_kept),
+        fixture_test(few_samples_give_no_shares_but_stay_in_the_stacks),
+        fixture_test(a_holder_of_less_than_half_is_not_called_most),
+        fixture_test(a_chain_is_followed_to_its_end),
+        fixture_test(a_group_has_a_state_and_a_thread_only_if_its_samples_agree),
+        fixture_test(lines_break_between_words_but_not_inside_a_name),
+        fixture_test(colour_goes_by_what_a_line_is_and_not_by_its_words),
+        fixture_test(one_lock_at_two_sites_is_one_row),
+        fixture_test(one_hot_instance_is_told_from_many_cool_ones),
+        fixture_test(a_stall_is_dated_and_steady_contention_is_not),
+        fixture_test(a_deadlock_comes_first),
+        fixture_test(missing_holders_are_explained),
+        fixture_test(pauses_and_lost_samples_are_stated),
+        fixture_test(a_holders_names_cannot_break_a_format),
     };
     return cmocka_run_group_tests_name("holder_reports", tests, NULL, NULL);
 }

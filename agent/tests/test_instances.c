@@ -1,5 +1,5 @@
 #include "base/hash.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 enum { ONE_SET_BYTES = 8 * sizeof(queue), THREADS = 4 };
 
@@ -64,27 +64,27 @@ static void racing_threads_leave_every_queue_empty(void **state) {
 }
 
 static void the_peak_queue_is_of_one_instance(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     for (uint32_t i = 0; i < 10; i++)
-        rig_open(rig, .instance = i < 3 ? 100 : i);
-    rig_wait(rig, .instance = 100, .blocked_ns = 5, .times = 50);
-    const struct site *site = rig_snapshot(rig)->sites.items;
+        fixture_open(fixture, .instance = i < 3 ? 100 : i);
+    fixture_wait(fixture, .instance = 100, .blocked_ns = 5, .times = 50);
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->peak_queue, 4);
     assert_int_equal(site->instance_count, 8);
 }
 
 static void an_abandoned_wait_leaves_its_queue(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig->token = rig_open(rig, .instance = 7);
-    rig_wait(rig, .instance = 7, .blocked_ns = 5);
-    assert_int_equal(rig_snapshot(rig)->sites.items[0].peak_queue, 1);
+    struct fixture *fixture = fixture_start(state, "");
+    fixture->token = fixture_open(fixture, .instance = 7);
+    fixture_wait(fixture, .instance = 7, .blocked_ns = 5);
+    assert_int_equal(fixture_snapshot(fixture)->sites.items[0].peak_queue, 1);
 }
 
 static void a_few_instances_are_exact(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     for (uint32_t id = 1; id <= 16; id++)
-        rig_wait(rig, .instance = id, .blocked_ns = 10, .times = id);
-    const struct site *site = rig_snapshot(rig)->sites.items;
+        fixture_wait(fixture, .instance = id, .blocked_ns = 10, .times = id);
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->instances.count, 16);
     for (size_t i = 0; i < 16; i++) {
         assert_int_equal(site->instances.items[i].id, 16 - i);
@@ -93,17 +93,17 @@ static void a_few_instances_are_exact(void **state) {
 }
 
 static void a_hot_instance_that_comes_late_stands_out_from_thousands(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     enum { COOL = 5000, HOT = 999999 };
     uint64_t seed = 3, hot_ns = 0;
     for (uint32_t i = 0; i < 4 * COOL; i++) {
-        rig_wait(rig, .instance = 1 + i % COOL, .blocked_ns = 1 + hash_random(&seed) % 2000);
+        fixture_wait(fixture, .instance = 1 + i % COOL, .blocked_ns = 1 + hash_random(&seed) % 2000);
         if (i >= COOL && i % 3 == 0) {
-            rig_wait(rig, .instance = HOT, .blocked_ns = 1000);
+            fixture_wait(fixture, .instance = HOT, .blocked_ns = 1000);
             hot_ns += 1000;
         }
     }
-    const struct site *site = rig_snapshot(rig)->sites.items;
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->instances.count, 16);
     assert_int_equal(site->instances.items[0].id, HOT);
     assert_in_range(site->instances.items[0].amount.blocked_ns, hot_ns * 95 / 100, hot_ns);
@@ -112,13 +112,13 @@ static void a_hot_instance_that_comes_late_stands_out_from_thousands(void **stat
 }
 
 static void a_site_that_reads_two_fields_is_named_after_neither(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     const char *first = "A.first";
-    rig_wait(rig, .field = first, .blocked_ns = 1, .times = 2);
-    assert_string_equal(rig_snapshot(rig)->sites.items[0].field, first);
-    rig_wait(rig, .field = "A.second", .blocked_ns = 1);
-    rig_wait(rig, .field = first, .blocked_ns = 1);
-    assert_null(rig_snapshot(rig)->sites.items[0].field);
+    fixture_wait(fixture, .field = first, .blocked_ns = 1, .times = 2);
+    assert_string_equal(fixture_snapshot(fixture)->sites.items[0].field, first);
+    fixture_wait(fixture, .field = "A.second", .blocked_ns = 1);
+    fixture_wait(fixture, .field = first, .blocked_ns = 1);
+    assert_null(fixture_snapshot(fixture)->sites.items[0].field);
 }
 
 int main(void) {
@@ -126,11 +126,11 @@ int main(void) {
         cmocka_unit_test(each_lock_has_its_own_queue),
         cmocka_unit_test(a_lock_with_no_room_counts_as_one_until_a_queue_empties),
         cmocka_unit_test(racing_threads_leave_every_queue_empty),
-        rig_test(the_peak_queue_is_of_one_instance),
-        rig_test(an_abandoned_wait_leaves_its_queue),
-        rig_test(a_few_instances_are_exact),
-        rig_test(a_hot_instance_that_comes_late_stands_out_from_thousands),
-        rig_test(a_site_that_reads_two_fields_is_named_after_neither),
+        fixture_test(the_peak_queue_is_of_one_instance),
+        fixture_test(an_abandoned_wait_leaves_its_queue),
+        fixture_test(a_few_instances_are_exact),
+        fixture_test(a_hot_instance_that_comes_late_stands_out_from_thousands),
+        fixture_test(a_site_that_reads_two_fields_is_named_after_neither),
     };
     return cmocka_run_group_tests_name("instances", tests, NULL, NULL);
 }

@@ -1,28 +1,28 @@
 /* Two recorders get the same waits. One is cut into intervals, which must merge to the other's profile. */
 #include "base/hash.h"
 #include "profile/combine.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 enum { THREADS = 6, INTERVALS = 8, STEPS = 300 };
 
-static void cut(struct rig *rig, struct profile *interval, enum builder_mode mode) {
+static void cut(struct fixture *fixture, struct profile *interval, enum builder_mode mode) {
     struct recording identity = {.application = "", .host = "", .jvm = ""};
-    assert_true(builder_build(rig->recorder, &identity, rig_now_ns, mode, interval));
+    assert_true(builder_build(fixture->recorder, &identity, fixture_now_ns, mode, interval));
 }
 
 static void a_wait_across_a_boundary_is_split_and_counted_once(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     struct profile parts[3], sum;
-    uint64_t token = rig_open(rig, .thread = "slow");
+    uint64_t token = fixture_open(fixture, .thread = "slow");
     for (size_t i = 0; i < 2; i++) {
-        rig_now_ns += SECOND;
-        cut(rig, &parts[i], BUILDER_NEXT_INTERVAL);
+        fixture_now_ns += SECOND;
+        cut(fixture, &parts[i], BUILDER_NEXT_INTERVAL);
         assert_amount(parts[i].locks.items[0].sum.total, 0, SECOND);
         assert_int_equal(parts[i].unfinished.items[0].blocked_ns, (i + 1) * SECOND);
         assert_int_equal(parts[i].recordings.items[0].duration_ns, SECOND);
     }
-    recorder_end(rig->recorder, token, rig_now_ns += SECOND / 2);
-    cut(rig, &parts[2], BUILDER_NEXT_INTERVAL);
+    recorder_end(fixture->recorder, token, fixture_now_ns += SECOND / 2);
+    cut(fixture, &parts[2], BUILDER_NEXT_INTERVAL);
     assert_amount(profile_total(&parts[2]), 1, SECOND / 2);
     assert_int_equal(parts[2].recordings.items[0].start_unix_ms, parts[0].recordings.items[0].start_unix_ms + 2000);
 
@@ -37,28 +37,28 @@ static void a_wait_across_a_boundary_is_split_and_counted_once(void **state) {
 }
 
 /* With parts, cuts after each STEPS steps. */
-static void play(struct rig *rig, uint64_t seed, struct profile *parts) {
+static void play(struct fixture *fixture, uint64_t seed, struct profile *parts) {
     uint64_t tokens[THREADS] = {0}, random = seed;
     bool waiting[THREADS] = {false};
     for (size_t step = 1; step <= INTERVALS * STEPS; step++) {
         size_t thread = hash_random(&random) % THREADS, line = 1 + hash_random(&random) % 4;
         size_t action = hash_random(&random) % 3;
-        rig_now_ns += hash_random(&random) % (3 * MILLISECOND);
+        fixture_now_ns += hash_random(&random) % (3 * MILLISECOND);
         if (!waiting[thread]) {
             struct staged_wait wait = {.frames = {{"Shop", "buy", "Shop.java", (int32_t)line}},
                                        .instance = (uint32_t)line / 2,
                                        .thread_id = 1 + thread};
-            tokens[thread] = rig_begin(rig, tokens[thread], &wait);
+            tokens[thread] = fixture_begin(fixture, tokens[thread], &wait);
         } else if (action == 0) {
-            recorder_end(rig->recorder, tokens[thread], rig_now_ns);
+            recorder_end(fixture->recorder, tokens[thread], fixture_now_ns);
         } else {
-            struct open_wait open = rig_listed(rig, tokens[thread]);
-            const struct holder *holder = line == 1 ? NULL : rig_holder(rig, .state = (enum thread_state)line);
-            open_waits_add_sample(rig->recorder, &open, 1, holder, step * MICROSECOND, rig_now_ns);
+            struct open_wait open = fixture_listed(fixture, tokens[thread]);
+            const struct holder *holder = line == 1 ? NULL : fixture_holder(fixture, .state = (enum thread_state)line);
+            open_waits_add_sample(fixture->recorder, &open, 1, holder, step * MICROSECOND, fixture_now_ns);
         }
         waiting[thread] = !waiting[thread] || action != 0;
         if (parts != NULL && step % STEPS == 0)
-            cut(rig, &parts[step / STEPS - 1], step < INTERVALS * STEPS ? BUILDER_NEXT_INTERVAL : BUILDER_SO_FAR);
+            cut(fixture, &parts[step / STEPS - 1], step < INTERVALS * STEPS ? BUILDER_NEXT_INTERVAL : BUILDER_SO_FAR);
     }
 }
 
@@ -82,10 +82,10 @@ static void compare(void **state, const char *options, bool holders) {
     for (uint64_t seed = 1; seed <= 5; seed++) {
         struct profile parts[INTERVALS], sum;
         void *other;
-        assert_int_equal(rig_create(&other), 0);
-        play(rig_start(&other, options), seed, NULL);
-        const struct profile *whole = rig_snapshot(other);
-        play(rig_start(state, options), seed, parts);
+        assert_int_equal(fixture_create(&other), 0);
+        play(fixture_start(&other, options), seed, NULL);
+        const struct profile *whole = fixture_snapshot(other);
+        play(fixture_start(state, options), seed, parts);
         assert_null(combine_profiles(parts, INTERVALS, MERGE_INTERVALS, &sum));
         assert_invariants(&sum);
         assert_int_equal(sum.recordings.count, 1);
@@ -97,9 +97,9 @@ static void compare(void **state, const char *options, bool holders) {
         profile_free(&sum);
         for (size_t i = 0; i < INTERVALS; i++)
             profile_free(&parts[i]);
-        rig_destroy(&other);
-        rig_destroy(state);
-        assert_int_equal(rig_create(state), 0);
+        fixture_destroy(&other);
+        fixture_destroy(state);
+        assert_int_equal(fixture_create(state), 0);
     }
 }
 
@@ -114,9 +114,9 @@ static void intervals_merge_to_the_whole_under_a_threshold(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(a_wait_across_a_boundary_is_split_and_counted_once),
-        rig_test(intervals_merge_to_the_whole_with_its_holders),
-        rig_test(intervals_merge_to_the_whole_under_a_threshold),
+        fixture_test(a_wait_across_a_boundary_is_split_and_counted_once),
+        fixture_test(intervals_merge_to_the_whole_with_its_holders),
+        fixture_test(intervals_merge_to_the_whole_under_a_threshold),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,9 @@
 #include "report/json_writer.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
-static const char *report(struct rig *rig) {
-    rig_snapshot(rig);
-    return rig_report(rig, report_json, (struct report_settings){.top = 1});
+static const char *report(struct fixture *fixture) {
+    fixture_snapshot(fixture);
+    return fixture_report(fixture, report_json, (struct report_settings){.top = 1});
 }
 
 static void the_writer_places_commas_and_brackets(void **state) {
@@ -34,7 +34,7 @@ static void strings_are_escaped_and_valid(void **state) {
 }
 
 static void an_empty_profile_has_the_fixed_fields(void **state) {
-    const char *json = report(rig_start(state, ""));
+    const char *json = report(fixture_start(state, ""));
     assert_line(json, "\"format\": \"jlockprof\"");
     assert_line(json, "\"version\": 1,");
     assert_line(json, "\"totals\": {\"waits\": 0,\"blocked_ns\": 0}");
@@ -46,13 +46,13 @@ static void an_empty_profile_has_the_fixed_fields(void **state) {
 }
 
 static void a_site_has_its_figures_and_stacks(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     const struct staged_frame top = {
         .class_name = "java.util.Vector", .method = "add", .file = "Vector.java", .line = 7};
-    rig_wait(rig, .frames = {top, {"com.acme.Cart", "put", "Cart.java", 3}}, .thread = "exec-1", .blocked_ns = 10,
-             .times = 9);
-    rig_wait(rig, .frames = {top}, .thread = "exec-2", .blocked_ns = 15);
-    const char *json = report(rig);
+    fixture_wait(fixture, .frames = {top, {"com.acme.Cart", "put", "Cart.java", 3}}, .thread = "exec-1",
+                 .blocked_ns = 10, .times = 9);
+    fixture_wait(fixture, .frames = {top}, .thread = "exec-2", .blocked_ns = 15);
+    const char *json = report(fixture);
     assert_line(json, "\"kind\": \"monitor\"", "\"label\": null", "\"monitor_class\": \"java.lang.Object\"",
                 "\"class\": \"java.util.Vector\"", "\"method\": \"add\"", "\"file\": \"Vector.java\"", "\"line\": 7,",
                 "\"waits\": 10,", "\"blocked_ns\": 105,");
@@ -68,11 +68,11 @@ static void a_site_has_its_figures_and_stacks(void **state) {
 }
 
 static void every_site_is_kept_whatever_top_and_threshold_say(void **state) {
-    struct rig *rig = rig_start(state, "threshold=10ns");
-    rig_wait(rig, .monitor = "First", .blocked_ns = (UINT64_C(1) << 53) + 1);
-    rig_wait(rig, .monitor = "Second", .blocked_ns = 12, .label = LABEL_CLASS_INIT, .frames = {{"A", "run"}});
-    rig_wait(rig, .monitor = "Short", .blocked_ns = 3);
-    const char *json = report(rig);
+    struct fixture *fixture = fixture_start(state, "threshold=10ns");
+    fixture_wait(fixture, .monitor = "First", .blocked_ns = (UINT64_C(1) << 53) + 1);
+    fixture_wait(fixture, .monitor = "Second", .blocked_ns = 12, .label = LABEL_CLASS_INIT, .frames = {{"A", "run"}});
+    fixture_wait(fixture, .monitor = "Short", .blocked_ns = 3);
+    const char *json = report(fixture);
     assert_line(json, "\"totals\": {\"waits\": 2,\"blocked_ns\": 9007199254741005}");
     assert_line(json, " \"below_threshold\": {\"waits\": 1,\"blocked_ns\": 3}");
     assert_line(json, "\"label\": \"class_init\"", "Second", "\"file\": null", "\"line\": null");
@@ -83,10 +83,10 @@ static void every_site_is_kept_whatever_top_and_threshold_say(void **state) {
 }
 
 static void an_open_wait_is_in_its_site_and_in_unfinished(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_open(rig, .thread = "exec-7", .monitor = "Hung");
-    rig_now_ns += 31;
-    const char *json = report(rig), *unfinished = strstr(json, "\"unfinished\": [");
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_open(fixture, .thread = "exec-7", .monitor = "Hung");
+    fixture_now_ns += 31;
+    const char *json = report(fixture), *unfinished = strstr(json, "\"unfinished\": [");
     assert_line(json, "\"totals\": {\"waits\": 1,\"blocked_ns\": 31}");
     assert_non_null(unfinished);
     assert_line(unfinished, "\"thread\": \"exec-7\"", "\"monitor_class\": \"Hung\"", "\"blocked_ns\": 31,",
@@ -97,10 +97,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_writer_places_commas_and_brackets),
         cmocka_unit_test(strings_are_escaped_and_valid),
-        rig_test(an_empty_profile_has_the_fixed_fields),
-        rig_test(a_site_has_its_figures_and_stacks),
-        rig_test(every_site_is_kept_whatever_top_and_threshold_say),
-        rig_test(an_open_wait_is_in_its_site_and_in_unfinished),
+        fixture_test(an_empty_profile_has_the_fixed_fields),
+        fixture_test(a_site_has_its_figures_and_stacks),
+        fixture_test(every_site_is_kept_whatever_top_and_threshold_say),
+        fixture_test(an_open_wait_is_in_its_site_and_in_unfinished),
     };
     return cmocka_run_group_tests_name("json_report", tests, NULL, NULL);
 }

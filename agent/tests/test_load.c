@@ -1,20 +1,20 @@
 /* Profiles that must read: the agent's own, and the same after other tools have saved them. */
 #include "base/text.h"
 #include "cli/load.h"
-#include "tests/rig.h"
-#include "tests/shelf.h"
+#include "tests/fixture.h"
+#include "tests/store.h"
 
 #include <jansson.h>
 
 static void writing_then_reading_loses_nothing(void **state) {
-    struct shelf *shelf = *state;
+    struct store *store = *state;
     for (uint64_t seed = 0; seed < 100; seed++) {
-        struct random_run run = shelf_random_run(shelf, seed);
-        struct profile *profile = shelf_read(shelf, run.json);
-        if (strcmp(shelf_write(shelf, profile, report_json), run.json) != 0 ||
-            strcmp(shelf_write(shelf, profile, report_text), run.text) != 0)
+        struct random_run run = store_random_run(store, seed);
+        struct profile *profile = store_read(store, run.json);
+        if (strcmp(store_write(store, profile, report_json), run.json) != 0 ||
+            strcmp(store_write(store, profile, report_text), run.text) != 0)
             fail_msg("seed %d reads differently", (int)seed);
-        shelf_clear(shelf);
+        store_clear(store);
     }
 }
 
@@ -33,11 +33,11 @@ static bool includes(json_t *whole, json_t *part) {
 }
 
 static void the_version_1_sample_opens_whole(void **state) {
-    struct shelf *shelf = *state;
-    struct profile *profile = shelf_add(shelf);
-    assert_true(load_file(SAMPLE_PATH, shelf->symbols, profile, &shelf->error));
-    json_t *old = json_loads(shelf_sample(shelf), 0, NULL);
-    json_t *new = json_loads(shelf_write(shelf, profile, report_json), 0, NULL);
+    struct store *store = *state;
+    struct profile *profile = store_add(store);
+    assert_true(load_file(SAMPLE_PATH, store->symbols, profile, &store->error));
+    json_t *old = json_loads(store_sample(store), 0, NULL);
+    json_t *new = json_loads(store_write(store, profile, report_json), 0, NULL);
     static const char *const recorded[] = {
         "recordings", "totals",    "below_threshold", "sites", "below_threshold_sites",
         "unfinished", "deadlocks", "frames",
@@ -48,18 +48,18 @@ static void the_version_1_sample_opens_whole(void **state) {
     json_decref(old);
     json_decref(new);
 
-    const char *text = shelf_write(shelf, profile, report_text);
+    const char *text = store_write(store, profile, report_text);
     assert_line(text, "ann waits for com.acme.Bank$Account", "held by bob");
     assert_line(text, "waiting for a java.lang.Object held by auditor");
     assert_contains(text, "caissi\xC3\xA8re \xF0\x9F\x92\xB6");
 }
 
-static void assert_reads_as_sample(struct shelf *shelf, struct buffer *bytes) {
-    const char *expected = shelf_write(shelf, shelf_read(shelf, shelf_sample(shelf)), report_json);
-    struct profile *profile = shelf_try(shelf, bytes->data, bytes->size);
+static void assert_reads_as_sample(struct store *store, struct buffer *bytes) {
+    const char *expected = store_write(store, store_read(store, store_sample(store)), report_json);
+    struct profile *profile = store_try(store, bytes->data, bytes->size);
     buffer_finish(bytes);
-    assert_string_equal(buffer_string(&shelf->error), "");
-    assert_string_equal(shelf_write(shelf, profile, report_json), expected);
+    assert_string_equal(buffer_string(&store->error), "");
+    assert_string_equal(store_write(store, profile, report_json), expected);
 }
 
 static void add_character(struct buffer *out, uint32_t character, size_t unit_bytes, bool big_endian) {
@@ -82,7 +82,7 @@ static void every_encoding_reads_the_same(void **state) {
             struct buffer bytes = {0};
             if (marked)
                 add_character(&bytes, 0xFEFF, unit_bytes, big_endian);
-            for (const char *text = shelf_sample(*state); *text != '\0';) {
+            for (const char *text = store_sample(*state); *text != '\0';) {
                 if (crlf && *text == '\n')
                     add_character(&bytes, '\r', unit_bytes, big_endian);
                 add_character(&bytes, text_decode(&text), unit_bytes, big_endian);
@@ -93,7 +93,7 @@ static void every_encoding_reads_the_same(void **state) {
 }
 
 static void half_a_surrogate_pair_is_replaced(void **state) {
-    const char *sample = shelf_sample(*state);
+    const char *sample = store_sample(*state);
     for (unsigned form = 0; form < 8; form++) {
         size_t unit_bytes = form & 1 ? 4 : 2;
         struct buffer bytes = {0};
@@ -103,25 +103,25 @@ static void half_a_surrogate_pair_is_replaced(void **state) {
             add_character(&bytes, text_decode(&text), unit_bytes, form & 2);
         }
         buffer_char(&bytes, '\n'); /* as a script that knows no UTF-16 would append it */
-        struct profile *profile = shelf_try(*state, bytes.data, bytes.size);
+        struct profile *profile = store_try(*state, bytes.data, bytes.size);
         buffer_finish(&bytes);
         assert_non_null(profile);
-        assert_contains(shelf_write(*state, profile, report_text), "held by \xEF\xBF\xBD"
+        assert_contains(store_write(*state, profile, report_text), "held by \xEF\xBF\xBD"
                                                                    "auditor");
     }
 }
 
-static void assert_dump_reads_as_sample(struct shelf *shelf, json_t *document, size_t flags) {
+static void assert_dump_reads_as_sample(struct store *store, json_t *document, size_t flags) {
     struct buffer bytes = {0};
     char *text = json_dumps(document, flags);
     buffer_text(&bytes, text);
     free(text);
     json_decref(document);
-    assert_reads_as_sample(shelf, &bytes);
+    assert_reads_as_sample(store, &bytes);
 }
 
 static void layout_key_order_and_doubles_do_not_matter(void **state) {
-    const char *sample = shelf_sample(*state);
+    const char *sample = store_sample(*state);
     assert_dump_reads_as_sample(*state, json_loads(sample, 0, NULL), JSON_COMPACT | JSON_ENSURE_ASCII);
     assert_dump_reads_as_sample(*state, json_loads(sample, 0, NULL), JSON_INDENT(4) | JSON_SORT_KEYS);
     assert_dump_reads_as_sample(*state, json_loads(sample, JSON_DECODE_INT_AS_REAL, NULL), 0);
@@ -137,12 +137,12 @@ static void add_unknown_fields(json_t *json) {
 }
 
 static void unknown_fields_are_ignored(void **state) {
-    json_t *document = json_loads(shelf_sample(*state), 0, NULL);
+    json_t *document = json_loads(store_sample(*state), 0, NULL);
     add_unknown_fields(document);
     assert_dump_reads_as_sample(*state, document, 0);
 
     struct buffer bytes = {0};
-    buffer_format(&bytes, "{\"checksum\": 123456789012345678901234567890,%s", shelf_sample(*state) + 1);
+    buffer_format(&bytes, "{\"checksum\": 123456789012345678901234567890,%s", store_sample(*state) + 1);
     assert_reads_as_sample(*state, &bytes);
 }
 
@@ -155,7 +155,7 @@ static void reverse(json_t *array) {
 
 static void ranked_lists_may_be_in_any_order(void **state) {
     static const char *const lists[] = {"histogram", "stacks", "threads", "longest", "instances", "holders"};
-    json_t *document = json_loads(shelf_sample(*state), 0, NULL), *sites = json_object_get(document, "sites");
+    json_t *document = json_loads(store_sample(*state), 0, NULL), *sites = json_object_get(document, "sites");
     reverse(sites);
     reverse(json_object_get(document, "unfinished"));
     for (size_t i = 0; i < json_array_size(sites); i++)
@@ -165,9 +165,9 @@ static void ranked_lists_may_be_in_any_order(void **state) {
 }
 
 static void the_fixed_fields_are_enough(void **state) {
-    struct profile *profile = shelf_read(
+    struct profile *profile = store_read(
         *state,
-        shelf_json(*state, "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 1395, 'blocked_ns': 2.05e10},"
+        store_json(*state, "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 1395, 'blocked_ns': 2.05e10},"
                            "'below_threshold': {'waits': 7, 'blocked_ns': 900}, 'deadlocks': [],"
                            "'sites': [{'kind': 'monitor', 'monitor_class': 'RootLogger', 'class': 'Category',"
                            " 'method': 'callAppenders', 'file': 'Category.java', 'line': 204, 'waits': 1395,"
@@ -175,12 +175,12 @@ static void the_fixed_fields_are_enough(void **state) {
                            "'unfinished': [{'thread': 'exec-7', 'monitor_class': 'RootLogger', 'blocked_ns': 31e6}]}"));
     assert_amount(profile_total(profile), 1395, 20500000000);
     assert_amount(profile_below(profile), 7, 900);
-    const char *text = shelf_write(*state, profile, report_text);
+    const char *text = store_write(*state, profile, report_text);
     assert_line(text, "1,395", "14 ms", "40 ms", "48 ms", "RootLogger");
     assert_line(text, "exec-7", "31 ms");
-    assert_line(shelf_write(*state, profile, report_collapsed_waiters), "Category.callAppenders:204 20500000000");
-    const char *json = shelf_write(*state, profile, report_json);
-    assert_string_equal(shelf_write(*state, shelf_read(*state, json), report_json), json);
+    assert_line(store_write(*state, profile, report_collapsed_waiters), "Category.callAppenders:204 20500000000");
+    const char *json = store_write(*state, profile, report_json);
+    assert_string_equal(store_write(*state, store_read(*state, json), report_json), json);
 }
 
 static void large_numbers_are_exact_unless_a_tool_rounded_them(void **state) {
@@ -188,9 +188,9 @@ static void large_numbers_are_exact_unless_a_tool_rounded_them(void **state) {
     "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 2, 'blocked_ns': 9007199254740999%s}," \
     "'sites': [{'monitor_class': 'A', 'waits': 2, 'blocked_ns': 9007199254740999%s, 'stacks': ["      \
     "{'waits': 1, 'blocked_ns': 9007199254740995%s}, {'waits': 1, 'blocked_ns': 5}]}]}"
-    struct profile *profile = shelf_read(*state, shelf_json(*state, LARGE, "", "", ""));
+    struct profile *profile = store_read(*state, store_json(*state, LARGE, "", "", ""));
     assert_amount(profile_total(profile), 2, 9007199254740999);
-    profile = shelf_read(*state, shelf_json(*state, LARGE, ".0", ".0", ".0"));
+    profile = store_read(*state, store_json(*state, LARGE, ".0", ".0", ".0"));
     assert_amount(profile_total(profile), 2, 9007199254741000);
     const struct stack_share *stacks = profile->sites.items[0].stacks.items;
     assert_int_equal(stacks[0].amount.blocked_ns + stacks[1].amount.blocked_ns, 9007199254741000);
@@ -201,7 +201,7 @@ static void a_repeated_site_and_overlapping_spans_are_added_up(void **state) {
                        "{'start_unix_ms': 2, 'end_unix_ms': 4, 'blocked_ns': 20},"
                        "{'start_unix_ms': 1, 'end_unix_ms': 3, 'blocked_ns': 20}]}";
     struct profile *profile =
-        shelf_read(*state, shelf_json(*state,
+        store_read(*state, store_json(*state,
                                       "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 2, 'blocked_ns': 80},"
                                       "'sites': [%s, %s]}",
                                       site, site));
@@ -212,16 +212,16 @@ static void a_repeated_site_and_overlapping_spans_are_added_up(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shelf_test(writing_then_reading_loses_nothing),
-        shelf_test(the_version_1_sample_opens_whole),
-        shelf_test(every_encoding_reads_the_same),
-        shelf_test(half_a_surrogate_pair_is_replaced),
-        shelf_test(layout_key_order_and_doubles_do_not_matter),
-        shelf_test(unknown_fields_are_ignored),
-        shelf_test(ranked_lists_may_be_in_any_order),
-        shelf_test(the_fixed_fields_are_enough),
-        shelf_test(large_numbers_are_exact_unless_a_tool_rounded_them),
-        shelf_test(a_repeated_site_and_overlapping_spans_are_added_up),
+        store_test(writing_then_reading_loses_nothing),
+        store_test(the_version_1_sample_opens_whole),
+        store_test(every_encoding_reads_the_same),
+        store_test(half_a_surrogate_pair_is_replaced),
+        store_test(layout_key_order_and_doubles_do_not_matter),
+        store_test(unknown_fields_are_ignored),
+        store_test(ranked_lists_may_be_in_any_order),
+        store_test(the_fixed_fields_are_enough),
+        store_test(large_numbers_are_exact_unless_a_tool_rounded_them),
+        store_test(a_repeated_site_and_overlapping_spans_are_added_up),
     };
     return cmocka_run_group_tests_name("load", tests, NULL, NULL);
 }

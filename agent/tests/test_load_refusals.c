@@ -2,14 +2,14 @@
 #include "base/hash.h"
 #include "cli/load.h"
 #include "cli/load_parts.h"
-#include "tests/shelf.h"
+#include "tests/store.h"
 
 #include <stdio.h>
 
-static const char *refusal(struct shelf *shelf, const char *text) {
-    assert_null(shelf_try(shelf, text, strlen(text)));
-    assert_contains(buffer_string(&shelf->error), "cannot read p.json: ");
-    return buffer_string(&shelf->error);
+static const char *refusal(struct store *store, const char *text) {
+    assert_null(store_try(store, text, strlen(text)));
+    assert_contains(buffer_string(&store->error), "cannot read p.json: ");
+    return buffer_string(&store->error);
 }
 
 static void foreign_and_broken_files_are_told_apart(void **state) {
@@ -32,15 +32,15 @@ static void foreign_and_broken_files_are_told_apart(void **state) {
         {"{'format': 'jlockprof'}\n{'format': 'jlockprof'}", "a file of its own"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_contains(refusal(*state, shelf_json(*state, "%s", cases[i][0])), cases[i][1]);
+        assert_contains(refusal(*state, store_json(*state, "%s", cases[i][0])), cases[i][1]);
 }
 
 static void a_file_cut_anywhere_is_truncated(void **state) {
-    struct shelf *shelf = *state;
-    const char *sample = shelf_sample(shelf);
+    struct store *store = *state;
+    const char *sample = store_sample(store);
     for (size_t size = 1; size <= (size_t)(strrchr(sample, '}') - sample); size++) {
-        assert_null(shelf_try(shelf, sample, size));
-        assert_contains(buffer_string(&shelf->error), "p.json: it is truncated");
+        assert_null(store_try(store, sample, size));
+        assert_contains(buffer_string(&store->error), "p.json: it is truncated");
     }
 }
 
@@ -73,7 +73,7 @@ static void a_wrong_value_is_named(void **state) {
         {"'line': 1}, {'monitor_class': 'B', 'waits': 1, 'blocked_ns': 1", "the sites add up to 3 and 11"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *json = shelf_json(*state,
+        const char *json = store_json(*state,
                                       "{'format': 'jlockprof', 'version': 1, 'totals': {'waits': 2, 'blocked_ns': 10},"
                                       "'frames': [{'class': 'A', 'method': 'a'}],"
                                       "'sites': [{'monitor_class': 'A', 'waits': 2, 'blocked_ns': 10, %s}]}",
@@ -87,13 +87,13 @@ static void too_many_values_or_levels_are_refused(void **state) {
     buffer_text(&text, "{\"format\": \"jlockprof\", \"x\": [");
     buffer_repeat(&text, ',', LOAD_LIMIT_VALUES);
     buffer_text(&text, "]}");
-    assert_contains(refusal(*state, shelf_keep(*state, &text)), "the limit is 20,000,000 JSON values");
+    assert_contains(refusal(*state, store_keep(*state, &text)), "the limit is 20,000,000 JSON values");
 
     buffer_text(&text, "{\"format\": \"jlockprof\", \"x\": ");
     buffer_repeat(&text, '[', 100000);
     buffer_repeat(&text, ']', 100000);
     buffer_text(&text, "}");
-    assert_contains(refusal(*state, shelf_keep(*state, &text)), "depth");
+    assert_contains(refusal(*state, store_keep(*state, &text)), "depth");
 }
 
 static void unreadable_and_oversized_files_are_named(void **state) {
@@ -147,8 +147,8 @@ static void a_damaged_file_is_refused_or_fit_for_every_format(void **state) {
     static const char *const endings[] = {".txt", ".collapsed", ".holders.collapsed", ".html", ".pb.gz", ".prom"};
     static const char *const targets[] = {"sites", "sites", "sites", "recordings", "deadlocks", "unfinished"};
     enum { TRIES = 2000 };
-    struct shelf *shelf = *state;
-    json_t *sample = json_loads(shelf_sample(shelf), 0, NULL);
+    struct store *store = *state;
+    json_t *sample = json_loads(store_sample(store), 0, NULL);
     size_t accepted = 0;
     for (uint64_t i = 0; i < TRIES; i++) {
         uint64_t seed = i;
@@ -158,19 +158,19 @@ static void a_damaged_file_is_refused_or_fit_for_every_format(void **state) {
             damage(json_array_size(target) > 0 ? target : document, &seed);
         }
         char *text = json_dumps(document, JSON_COMPACT);
-        struct profile *profile = shelf_try(shelf, text, strlen(text));
+        struct profile *profile = store_try(store, text, strlen(text));
         free(text);
         json_decref(document);
         if (profile == NULL) {
-            assert_lacks(buffer_string(&shelf->error), "out of memory");
+            assert_lacks(buffer_string(&store->error), "out of memory");
         } else {
             accepted++;
             for (size_t j = 0; j < COUNT_OF(endings); j++)
-                shelf_write(shelf, profile, report_writer_for(shelf_json(shelf, "p%s", endings[j])));
-            const char *json = shelf_write(shelf, profile, report_json);
-            assert_string_equal(shelf_write(shelf, shelf_read(shelf, json), report_json), json);
+                store_write(store, profile, report_writer_for(store_json(store, "p%s", endings[j])));
+            const char *json = store_write(store, profile, report_json);
+            assert_string_equal(store_write(store, store_read(store, json), report_json), json);
         }
-        shelf_clear(shelf);
+        store_clear(store);
     }
     json_decref(sample);
     assert_in_range(accepted, TRIES / 10, TRIES - TRIES / 10);
@@ -178,12 +178,12 @@ static void a_damaged_file_is_refused_or_fit_for_every_format(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shelf_test(foreign_and_broken_files_are_told_apart),
-        shelf_test(a_file_cut_anywhere_is_truncated),
-        shelf_test(a_wrong_value_is_named),
-        shelf_test(too_many_values_or_levels_are_refused),
+        store_test(foreign_and_broken_files_are_told_apart),
+        store_test(a_file_cut_anywhere_is_truncated),
+        store_test(a_wrong_value_is_named),
+        store_test(too_many_values_or_levels_are_refused),
         scratch_test(unreadable_and_oversized_files_are_named),
-        shelf_test(a_damaged_file_is_refused_or_fit_for_every_format),
+        store_test(a_damaged_file_is_refused_or_fit_for_every_format),
     };
     return cmocka_run_group_tests_name("load_refusals", tests, NULL, NULL);
 }

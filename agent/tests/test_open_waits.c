@@ -1,53 +1,54 @@
 #include "profile/holder_groups.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
-static void charge(struct rig *rig, uint64_t token, const struct holder *holder, uint64_t weight_ns) {
-    struct open_wait wait = rig_listed(rig, token);
-    open_waits_add_sample(rig->recorder, &wait, 1, holder, weight_ns, rig_now_ns);
+static void charge(struct fixture *fixture, uint64_t token, const struct holder *holder, uint64_t weight_ns) {
+    struct open_wait wait = fixture_listed(fixture, token);
+    open_waits_add_sample(fixture->recorder, &wait, 1, holder, weight_ns, fixture_now_ns);
 }
 
 static void open_waits_are_listed_by_lock_and_age(void **state) {
-    struct rig *rig = rig_start(state, "");
-    uint64_t older = rig_open(rig, .instance = 9, .frames = {{"Elsewhere", "run"}});
-    rig_wait(rig, .instance = 9, .blocked_ns = 5);
-    rig_open(rig, .instance = 2);
-    rig_open(rig, .instance = 2, .monitor = "SameHash");
-    rig_open(rig, .instance = 9);
+    struct fixture *fixture = fixture_start(state, "");
+    uint64_t older = fixture_open(fixture, .instance = 9, .frames = {{"Elsewhere", "run"}});
+    fixture_wait(fixture, .instance = 9, .blocked_ns = 5);
+    fixture_open(fixture, .instance = 2);
+    fixture_open(fixture, .instance = 2, .monitor = "SameHash");
+    fixture_open(fixture, .instance = 9);
     struct vector list = {0};
-    open_waits_list(rig->recorder, &list);
-    open_waits_list(rig->recorder, &list);
+    open_waits_list(fixture->recorder, &list);
+    open_waits_list(fixture->recorder, &list);
     const struct open_wait *waits = list.items;
     assert_int_equal(list.count, 4);
     assert_false(open_waits_same_lock(&waits[0], &waits[1]));
     assert_false(open_waits_same_lock(&waits[1], &waits[2]));
     assert_true(open_waits_same_lock(&waits[2], &waits[3]));
-    assert_ptr_equal(waits[2].slot, rig_listed(rig, older).slot);
+    assert_ptr_equal(waits[2].slot, fixture_listed(fixture, older).slot);
     vector_free(&list);
 }
 
 static void a_slots_next_wait_is_not_the_listed_one(void **state) {
-    struct rig *rig = rig_start(state, "");
-    uint64_t token = rig_open(rig, .instance = 1);
-    struct open_wait wait = rig_listed(rig, token);
+    struct fixture *fixture = fixture_start(state, "");
+    uint64_t token = fixture_open(fixture, .instance = 1);
+    struct open_wait wait = fixture_listed(fixture, token);
     assert_true(open_wait_still_open(&wait));
-    recorder_end(rig->recorder, token, ++rig_now_ns);
+    recorder_end(fixture->recorder, token, ++fixture_now_ns);
     assert_false(open_wait_still_open(&wait));
-    assert_int_equal(rig_begin(rig, token, &(struct staged_wait){.instance = 1}), token);
+    assert_int_equal(fixture_begin(fixture, token, &(struct staged_wait){.instance = 1}), token);
     assert_false(open_wait_still_open(&wait));
-    wait = rig_listed(rig, token);
+    wait = fixture_listed(fixture, token);
     assert_true(open_wait_still_open(&wait));
 }
 
 static void samples_share_out_the_exact_total(void **state) {
-    struct rig *rig = rig_start(state, "");
-    const struct holder *slow = rig_holder(rig, .thread = "slow"), *quick = rig_holder(rig, .thread = "quick");
-    uint64_t token = rig_open(rig, .instance = 1);
-    rig_now_ns += 1000;
-    charge(rig, token, quick, 1);
-    charge(rig, token, quick, 1);
-    charge(rig, token, slow, 7);
-    charge(rig, token, NULL, 1);
-    const struct site *site = rig_snapshot(rig)->sites.items;
+    struct fixture *fixture = fixture_start(state, "");
+    const struct holder *slow = fixture_holder(fixture, .thread = "slow"),
+                        *quick = fixture_holder(fixture, .thread = "quick");
+    uint64_t token = fixture_open(fixture, .instance = 1);
+    fixture_now_ns += 1000;
+    charge(fixture, token, quick, 1);
+    charge(fixture, token, quick, 1);
+    charge(fixture, token, slow, 7);
+    charge(fixture, token, NULL, 1);
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->holder_samples, 3);
     assert_int_equal(site->discarded_samples, 1);
     assert_int_equal(site->holders.count, 2);
@@ -58,90 +59,92 @@ static void samples_share_out_the_exact_total(void **state) {
 }
 
 static void one_look_is_one_sample_weighted_by_its_waiters(void **state) {
-    struct rig *rig = rig_start(state, "");
-    const struct holder *crowded = rig_holder(rig, .thread = "crowded");
-    rig_wait(rig, .blocked_ns = 100, .holder = rig_holder(rig, .thread = "lonely"));
+    struct fixture *fixture = fixture_start(state, "");
+    const struct holder *crowded = fixture_holder(fixture, .thread = "crowded");
+    fixture_wait(fixture, .blocked_ns = 100, .holder = fixture_holder(fixture, .thread = "lonely"));
     struct open_wait waits[8];
     for (size_t i = 0; i < COUNT_OF(waits); i++)
-        waits[i] = rig_listed(rig, rig_open(rig, .instance = 1));
-    open_waits_add_sample(rig->recorder, waits, COUNT_OF(waits), crowded, 100, rig_now_ns);
-    rig_now_ns += 100;
-    const struct site *site = rig_snapshot(rig)->sites.items;
+        waits[i] = fixture_listed(fixture, fixture_open(fixture, .instance = 1));
+    open_waits_add_sample(fixture->recorder, waits, COUNT_OF(waits), crowded, 100, fixture_now_ns);
+    fixture_now_ns += 100;
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->holder_samples, 2);
     assert_int_equal(site->holders.items[0].samples, 1);
     assert_int_equal(site->holders.items[0].blocked_ns, 800);
 }
 
 static void the_holder_of_waits_under_the_threshold_is_not_blamed(void **state) {
-    struct rig *rig = rig_start(state, "threshold=100ns");
-    const struct holder *slow = rig_holder(rig, .thread = "slow");
-    rig_wait(rig, .blocked_ns = 100, .times = 50, .holder = rig_holder(rig, .thread = "quick"));
-    rig_wait(rig, .blocked_ns = 101, .holder = slow);
-    recorder_sweep(rig->recorder);
-    const struct site *site = rig_snapshot(rig)->sites.items;
+    struct fixture *fixture = fixture_start(state, "threshold=100ns");
+    const struct holder *slow = fixture_holder(fixture, .thread = "slow");
+    fixture_wait(fixture, .blocked_ns = 100, .times = 50, .holder = fixture_holder(fixture, .thread = "quick"));
+    fixture_wait(fixture, .blocked_ns = 101, .holder = slow);
+    recorder_sweep(fixture->recorder);
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->holders.count, 1);
     assert_ptr_equal(site->holders.items[0].holder, slow);
     assert_int_equal(site->holders.items[0].blocked_ns, 101);
 }
 
 static void deferred_samples_keep_their_proportions(void **state) {
-    struct rig *rig = rig_start(state, "threshold=100ns");
-    const struct holder *first = rig_holder(rig, .thread = "first"), *second = rig_holder(rig, .thread = "second");
+    struct fixture *fixture = fixture_start(state, "threshold=100ns");
+    const struct holder *first = fixture_holder(fixture, .thread = "first"),
+                        *second = fixture_holder(fixture, .thread = "second");
     for (int i = 0; i < 5000; i++) {
-        rig->token = rig_begin(rig, rig->token, &(struct staged_wait){0});
-        charge(rig, rig->token, first, 80);
-        charge(rig, rig->token, second, 20);
-        recorder_end(rig->recorder, rig->token, rig_now_ns += 200);
+        fixture->token = fixture_begin(fixture, fixture->token, &(struct staged_wait){0});
+        charge(fixture, fixture->token, first, 80);
+        charge(fixture, fixture->token, second, 20);
+        recorder_end(fixture->recorder, fixture->token, fixture_now_ns += 200);
     }
-    recorder_sweep(rig->recorder);
-    const struct site *site = rig_snapshot(rig)->sites.items;
+    recorder_sweep(fixture->recorder);
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->holder_samples, 5000);
     assert_ptr_equal(site->holders.items[0].holder, first);
     assert_in_range(site->holders.items[0].blocked_ns * 100 / site->total.blocked_ns, 75, 85);
 }
 
 static void deferred_samples_count_while_their_wait_is_still_open(void **state) {
-    struct rig *rig = rig_start(state, "threshold=100ns");
-    const struct holder *early = rig_holder(rig, .thread = "early"), *late = rig_holder(rig, .thread = "late");
-    uint64_t token = rig_open(rig, .instance = 1);
-    rig_now_ns += 90;
-    charge(rig, token, early, 90);
-    rig_now_ns += 30;
-    charge(rig, token, late, 30);
+    struct fixture *fixture = fixture_start(state, "threshold=100ns");
+    const struct holder *early = fixture_holder(fixture, .thread = "early"),
+                        *late = fixture_holder(fixture, .thread = "late");
+    uint64_t token = fixture_open(fixture, .instance = 1);
+    fixture_now_ns += 90;
+    charge(fixture, token, early, 90);
+    fixture_now_ns += 30;
+    charge(fixture, token, late, 30);
     for (int settled = 0; settled < 2; settled++) {
-        const struct site *site = rig_snapshot(rig)->sites.items;
+        const struct site *site = fixture_snapshot(fixture)->sites.items;
         assert_int_equal(site->holder_samples, 2);
         assert_ptr_equal(site->holders.items[0].holder, early);
         assert_int_equal(site->holders.items[0].blocked_ns, 90);
-        recorder_end(rig->recorder, token, rig_now_ns);
-        recorder_sweep(rig->recorder);
+        recorder_end(fixture->recorder, token, fixture_now_ns);
+        recorder_sweep(fixture->recorder);
     }
 }
 
 static void a_holder_with_no_room_is_unattributed(void **state) {
-    struct rig *rig = rig_start(state, "");
-    const struct holder *holder = rig_holder(rig, .thread = "holder");
-    rig_wait(rig, .blocked_ns = 10);
-    rig->recorder->memory.limit_bytes = rig->recorder->memory.used_bytes;
-    rig_wait(rig, .blocked_ns = 10, .holder = holder, .times = 20);
-    const struct site *site = rig_snapshot(rig)->sites.items;
+    struct fixture *fixture = fixture_start(state, "");
+    const struct holder *holder = fixture_holder(fixture, .thread = "holder");
+    fixture_wait(fixture, .blocked_ns = 10);
+    fixture->recorder->memory.limit_bytes = fixture->recorder->memory.used_bytes;
+    fixture_wait(fixture, .blocked_ns = 10, .holder = holder, .times = 20);
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_amount(site->total, 21, 210);
     assert_int_equal(site->discarded_samples, 20);
     assert_int_equal(site->holders.count, 0);
 }
 
 static void a_deadlock_is_recorded_once_from_wherever_it_is_entered(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     static const char *const names[] = {"a", "b", "c"};
     struct open_wait ring[5];
-    for (uint32_t i = 0; i < 3; i++, rig_now_ns++)
-        ring[i] = rig_listed(rig, rig_open(rig, .thread = names[i], .instance = i));
+    for (uint32_t i = 0; i < 3; i++, fixture_now_ns++)
+        ring[i] = fixture_listed(fixture, fixture_open(fixture, .thread = names[i], .instance = i));
     ring[3] = ring[0];
     ring[4] = ring[1];
-    assert_non_null(open_waits_add_deadlock(rig->recorder, ring + 1, 3, rig_now_ns));
+    assert_non_null(open_waits_add_deadlock(fixture->recorder, ring + 1, 3, fixture_now_ns));
     for (size_t i = 0; i < 3; i++)
-        assert_null(open_waits_add_deadlock(rig->recorder, ring + i, 3, rig_now_ns + SECOND));
-    const struct profile *profile = rig_snapshot(rig);
+        assert_null(open_waits_add_deadlock(fixture->recorder, ring + i, 3, fixture_now_ns + SECOND));
+    const struct profile *profile = fixture_snapshot(fixture);
     assert_int_equal(profile->deadlocks.count, 1);
     assert_int_equal(profile->deadlocks.items[0].threads.count, 3);
     for (size_t i = 0; i < 3; i++) {
@@ -151,28 +154,28 @@ static void a_deadlock_is_recorded_once_from_wherever_it_is_entered(void **state
 }
 
 static void two_deadlocks_in_one_clock_tick_are_two(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     struct open_wait waits[4];
     for (uint32_t i = 0; i < 4; i++)
-        waits[i] = rig_listed(rig, rig_open(rig, .instance = i));
-    assert_non_null(open_waits_add_deadlock(rig->recorder, waits, 2, rig_now_ns));
-    assert_non_null(open_waits_add_deadlock(rig->recorder, waits + 2, 2, rig_now_ns));
+        waits[i] = fixture_listed(fixture, fixture_open(fixture, .instance = i));
+    assert_non_null(open_waits_add_deadlock(fixture->recorder, waits, 2, fixture_now_ns));
+    assert_non_null(open_waits_add_deadlock(fixture->recorder, waits + 2, 2, fixture_now_ns));
 }
 
 static void a_cycle_with_a_finished_wait_is_no_deadlock(void **state) {
-    struct rig *rig = rig_start(state, "");
-    uint64_t stuck = rig_open(rig, .instance = 1), freed = rig_open(rig, .instance = 2);
-    struct open_wait cycle[] = {rig_listed(rig, stuck), rig_listed(rig, freed)};
-    recorder_end(rig->recorder, freed, ++rig_now_ns);
-    assert_null(open_waits_add_deadlock(rig->recorder, cycle, 2, rig_now_ns));
+    struct fixture *fixture = fixture_start(state, "");
+    uint64_t stuck = fixture_open(fixture, .instance = 1), freed = fixture_open(fixture, .instance = 2);
+    struct open_wait cycle[] = {fixture_listed(fixture, stuck), fixture_listed(fixture, freed)};
+    recorder_end(fixture->recorder, freed, ++fixture_now_ns);
+    assert_null(open_waits_add_deadlock(fixture->recorder, cycle, 2, fixture_now_ns));
     assert_true(open_wait_still_open(&cycle[0]));
-    assert_int_equal(rig_snapshot(rig)->deadlocks.count, 0);
+    assert_int_equal(fixture_snapshot(fixture)->deadlocks.count, 0);
 }
 
 enum { WAITERS = 3, WAITS_EACH = 20000 };
 
 struct race {
-    struct rig *rig;
+    struct fixture *fixture;
     const struct holder *holder;
     uint64_t origin_ns;
     _Atomic size_t finished;
@@ -180,12 +183,12 @@ struct race {
 
 static void wait_or_watch(void *context, size_t index) {
     struct race *race = context;
-    struct recorder *recorder = race->rig->recorder;
-    rig_now_ns = race->origin_ns;
+    struct recorder *recorder = race->fixture->recorder;
+    fixture_now_ns = race->origin_ns;
     if (index < WAITERS) {
         for (uint64_t i = 0, token = 0; i < WAITS_EACH; i++) {
-            token = rig_begin(race->rig, token, &(struct staged_wait){.instance = 1, .thread_id = 1 + index});
-            recorder_end(recorder, token, rig_now_ns += i % 2 ? 200 : 50);
+            token = fixture_begin(race->fixture, token, &(struct staged_wait){.instance = 1, .thread_id = 1 + index});
+            recorder_end(recorder, token, fixture_now_ns += i % 2 ? 200 : 50);
         }
         race->finished++;
         return;
@@ -202,10 +205,11 @@ static void wait_or_watch(void *context, size_t index) {
 }
 
 static void watching_loses_no_wait(void **state) {
-    struct rig *rig = rig_start(state, "threshold=100ns");
-    struct race race = {.rig = rig, .holder = rig_holder(rig, .thread = "holder"), .origin_ns = rig_now_ns};
+    struct fixture *fixture = fixture_start(state, "threshold=100ns");
+    struct race race = {
+        .fixture = fixture, .holder = fixture_holder(fixture, .thread = "holder"), .origin_ns = fixture_now_ns};
     run_threads(WAITERS + 1, wait_or_watch, &race);
-    const struct site *site = rig_snapshot(rig)->sites.items;
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     uint64_t half = WAITERS * WAITS_EACH / 2;
     assert_amount(site->total, half, half * 200);
     assert_amount(site->below, half, half * 50);
@@ -214,18 +218,18 @@ static void watching_loses_no_wait(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(open_waits_are_listed_by_lock_and_age),
-        rig_test(a_slots_next_wait_is_not_the_listed_one),
-        rig_test(samples_share_out_the_exact_total),
-        rig_test(one_look_is_one_sample_weighted_by_its_waiters),
-        rig_test(the_holder_of_waits_under_the_threshold_is_not_blamed),
-        rig_test(deferred_samples_keep_their_proportions),
-        rig_test(deferred_samples_count_while_their_wait_is_still_open),
-        rig_test(a_holder_with_no_room_is_unattributed),
-        rig_test(a_deadlock_is_recorded_once_from_wherever_it_is_entered),
-        rig_test(two_deadlocks_in_one_clock_tick_are_two),
-        rig_test(a_cycle_with_a_finished_wait_is_no_deadlock),
-        rig_test(watching_loses_no_wait),
+        fixture_test(open_waits_are_listed_by_lock_and_age),
+        fixture_test(a_slots_next_wait_is_not_the_listed_one),
+        fixture_test(samples_share_out_the_exact_total),
+        fixture_test(one_look_is_one_sample_weighted_by_its_waiters),
+        fixture_test(the_holder_of_waits_under_the_threshold_is_not_blamed),
+        fixture_test(deferred_samples_keep_their_proportions),
+        fixture_test(deferred_samples_count_while_their_wait_is_still_open),
+        fixture_test(a_holder_with_no_room_is_unattributed),
+        fixture_test(a_deadlock_is_recorded_once_from_wherever_it_is_entered),
+        fixture_test(two_deadlocks_in_one_clock_tick_are_two),
+        fixture_test(a_cycle_with_a_finished_wait_is_no_deadlock),
+        fixture_test(watching_loses_no_wait),
     };
     return cmocka_run_group_tests_name("watch", tests, NULL, NULL);
 }

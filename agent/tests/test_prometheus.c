@@ -1,18 +1,18 @@
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 #define JVM "application=\"com.acme.Shop\",host=\"shop-1\",pid=\"4182\""
 #define BUY JVM ",monitor_class=\"java.lang.Object\",site=\"com.acme.Shop.buy(Shop.java:10)\""
 
-static const char *report(struct rig *rig) {
-    rig_snapshot(rig);
-    return rig_report(rig, report_prometheus, (struct report_settings){0});
+static const char *report(struct fixture *fixture) {
+    fixture_snapshot(fixture);
+    return fixture_report(fixture, report_prometheus, (struct report_settings){0});
 }
 
 static void counters_hold_waits_on_both_sides_of_the_threshold(void **state) {
-    struct rig *rig = rig_start(state, "threshold=1s");
-    rig_wait(rig, .blocked_ns = 2 * SECOND);
-    rig_wait(rig, .blocked_ns = 7);
-    const char *text = report(rig);
+    struct fixture *fixture = fixture_start(state, "threshold=1s");
+    fixture_wait(fixture, .blocked_ns = 2 * SECOND);
+    fixture_wait(fixture, .blocked_ns = 7);
+    const char *text = report(fixture);
     assert_contains(text, "# TYPE jlockprof_waits_total counter\njlockprof_waits_total{" JVM "} 2\n");
     assert_contains(text, "jlockprof_blocked_seconds_total{" JVM "} 2.000000007\n");
     assert_contains(text, "jlockprof_site_waits_total{" BUY "} 2\n");
@@ -20,44 +20,44 @@ static void counters_hold_waits_on_both_sides_of_the_threshold(void **state) {
 }
 
 static void a_wait_is_in_the_gauges_until_it_ends(void **state) {
-    struct rig *rig = rig_start(state, "threshold=2s");
-    uint64_t token = rig_open(rig, .thread = "stuck");
+    struct fixture *fixture = fixture_start(state, "threshold=2s");
+    uint64_t token = fixture_open(fixture, .thread = "stuck");
     for (int i = 0; i < 3; i++) {
-        rig_now_ns += SECOND;
-        assert_contains(report(rig), "jlockprof_blocked_seconds_total{" JVM "} 0.000000000\n");
+        fixture_now_ns += SECOND;
+        assert_contains(report(fixture), "jlockprof_blocked_seconds_total{" JVM "} 0.000000000\n");
     }
-    const char *text = report(rig);
+    const char *text = report(fixture);
     assert_contains(text, "# TYPE jlockprof_blocked_threads gauge\njlockprof_blocked_threads{" JVM "} 1\n");
     assert_contains(text, "jlockprof_longest_open_wait_seconds{" JVM "} 3.000000000\n");
     assert_contains(text, "jlockprof_site_blocked_threads{" BUY "} 1\n");
     assert_contains(text, "jlockprof_site_waits_total{" BUY "} 0\n");
 
     /* The thread read the clock just before the snapshot did. */
-    recorder_end(rig->recorder, token, rig_now_ns - 1);
-    text = report(rig);
+    recorder_end(fixture->recorder, token, fixture_now_ns - 1);
+    text = report(fixture);
     assert_contains(text, "jlockprof_blocked_threads{" JVM "} 0\n");
     assert_contains(text, "jlockprof_site_blocked_seconds_total{" BUY "} 2.999999999\n");
 }
 
 static void a_wait_that_is_lost_lowers_no_counter(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_wait(rig, .blocked_ns = SECOND);
-    uint64_t token = rig_open(rig, .thread = "stopped");
-    rig_now_ns += MINUTE;
-    assert_contains(report(rig), "jlockprof_blocked_seconds_total{" JVM "} 1.000000000\n");
-    rig_begin(rig, token, &(struct staged_wait){0});
-    const char *text = report(rig);
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_wait(fixture, .blocked_ns = SECOND);
+    uint64_t token = fixture_open(fixture, .thread = "stopped");
+    fixture_now_ns += MINUTE;
+    assert_contains(report(fixture), "jlockprof_blocked_seconds_total{" JVM "} 1.000000000\n");
+    fixture_begin(fixture, token, &(struct staged_wait){0});
+    const char *text = report(fixture);
     assert_contains(text, "jlockprof_blocked_seconds_total{" JVM "} 1.000000000\n");
     assert_contains(text, "jlockprof_lost_waits{" JVM "} 1\n");
 }
 
 static void series_are_bounded_and_never_duplicated(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     for (int32_t line = 101; line <= 300; line++)
-        rig_wait(rig, .frames = {{"A", "run", "A.java", line}}, .blocked_ns = (uint64_t)line * SECOND);
-    rig_wait(rig, .blocked_ns = HOUR);
-    rig_wait(rig, .label = LABEL_WAIT_REENTRY, .blocked_ns = 1);
-    const char *text = report(rig);
+        fixture_wait(fixture, .frames = {{"A", "run", "A.java", line}}, .blocked_ns = (uint64_t)line * SECOND);
+    fixture_wait(fixture, .blocked_ns = HOUR);
+    fixture_wait(fixture, .label = LABEL_WAIT_REENTRY, .blocked_ns = 1);
+    const char *text = report(fixture);
     assert_int_equal(count_occurrences(text, "\njlockprof_"), 157);
     assert_contains(text, "jlockprof_waits_total{" JVM "} 202\n");
     assert_contains(text, "A.java:252");
@@ -67,30 +67,30 @@ static void series_are_bounded_and_never_duplicated(void **state) {
 }
 
 static void label_values_are_escaped(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_wait(rig, .monitor = "a\"b\\c\nd\033", .blocked_ns = 1);
-    assert_contains(report(rig), "monitor_class=\"a\\\"b\\\\c\\\\nd\\\\u001b\",");
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_wait(fixture, .monitor = "a\"b\\c\nd\033", .blocked_ns = 1);
+    assert_contains(report(fixture), "monitor_class=\"a\\\"b\\\\c\\\\nd\\\\u001b\",");
 }
 
 static void a_merged_profile_keeps_the_labels_that_its_jvms_share(void **state) {
-    struct rig *rig = rig_start(state, "");
-    struct profile *profile = rig_snapshot(rig);
+    struct fixture *fixture = fixture_start(state, "");
+    struct profile *profile = fixture_snapshot(fixture);
     struct recording two[] = {profile->recordings.items[0], profile->recordings.items[0]};
     two[1].pid++;
     profile->recordings.items = two;
     profile->recordings.count = COUNT_OF(two);
-    assert_contains(rig_report(rig, report_prometheus, (struct report_settings){0}),
+    assert_contains(fixture_report(fixture, report_prometheus, (struct report_settings){0}),
                     "jlockprof_waits_total{application=\"com.acme.Shop\",host=\"shop-1\",pid=\"\"} 0\n");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(counters_hold_waits_on_both_sides_of_the_threshold),
-        rig_test(a_wait_is_in_the_gauges_until_it_ends),
-        rig_test(a_wait_that_is_lost_lowers_no_counter),
-        rig_test(series_are_bounded_and_never_duplicated),
-        rig_test(label_values_are_escaped),
-        rig_test(a_merged_profile_keeps_the_labels_that_its_jvms_share),
+        fixture_test(counters_hold_waits_on_both_sides_of_the_threshold),
+        fixture_test(a_wait_is_in_the_gauges_until_it_ends),
+        fixture_test(a_wait_that_is_lost_lowers_no_counter),
+        fixture_test(series_are_bounded_and_never_duplicated),
+        fixture_test(label_values_are_escaped),
+        fixture_test(a_merged_profile_keeps_the_labels_that_its_jvms_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,15 +1,15 @@
 #include "base/hash.h"
 #include "record/open_waits.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 enum { STACK_COST_NS = 14000 };
 
 #define SITE \
     { "com.acme.Cache", "get", "Cache.java", 5 }
 
-static void wait_through(struct rig *rig, const char *caller, uint64_t blocked_ns) {
-    rig_wait(rig, .frames = {SITE, {"com.acme.Shop", caller, "Shop.java", 9}}, .blocked_ns = blocked_ns,
-             .stack_cost_ns = STACK_COST_NS);
+static void wait_through(struct fixture *fixture, const char *caller, uint64_t blocked_ns) {
+    fixture_wait(fixture, .frames = {SITE, {"com.acme.Shop", caller, "Shop.java", 9}}, .blocked_ns = blocked_ns,
+                 .stack_cost_ns = STACK_COST_NS);
 }
 
 static struct amount amount_through(const struct site *site, const char *caller) {
@@ -20,24 +20,24 @@ static struct amount amount_through(const struct site *site, const char *caller)
     return (struct amount){0};
 }
 
-static void storm(struct rig *rig) {
+static void storm(struct fixture *fixture) {
     for (int i = 0; i < 50000; i++)
-        wait_through(rig, "browse", 10 * MICROSECOND);
+        wait_through(fixture, "browse", 10 * MICROSECOND);
 }
 
 /* One caller has few long waits and the other many short ones, and the mix changes once the budget is spent. */
 static void callers_keep_their_split_under_sampling(void **state) {
-    struct rig *rig = rig_start(state, "");
+    struct fixture *fixture = fixture_start(state, "");
     struct amount slow = {0};
     uint64_t random = 1;
     for (int i = 0; i < 400000; i++) {
         bool is_slow = hash_random(&random) % (i < 2000 ? 2 : 5) == 0;
         uint64_t blocked_ns = 1 + hash_random(&random) % (is_slow ? 400 * MICROSECOND : 25 * MICROSECOND);
-        wait_through(rig, is_slow ? "export" : "browse", blocked_ns);
+        wait_through(fixture, is_slow ? "export" : "browse", blocked_ns);
         if (is_slow)
             amount_add(&slow, (struct amount){1, blocked_ns});
     }
-    const struct site *site = rig_snapshot(rig)->sites.items;
+    const struct site *site = fixture_snapshot(fixture)->sites.items;
     struct amount estimate = amount_through(site, "export");
     assert_int_equal(site->total.waits, 400000);
     assert_int_equal(site->stacks.count, 2);
@@ -51,46 +51,46 @@ static void callers_keep_their_split_under_sampling(void **state) {
 }
 
 static void a_rare_site_gets_its_stack_in_a_storm(void **state) {
-    struct rig *rig = rig_start(state, "");
-    storm(rig);
-    rig_wait(rig, .monitor = "Rare", .blocked_ns = 1, .stack_cost_ns = STACK_COST_NS);
-    const struct site *sites = rig_snapshot(rig)->sites.items;
+    struct fixture *fixture = fixture_start(state, "");
+    storm(fixture);
+    fixture_wait(fixture, .monitor = "Rare", .blocked_ns = 1, .stack_cost_ns = STACK_COST_NS);
+    const struct site *sites = fixture_snapshot(fixture)->sites.items;
     assert_true(sites[0].skipped_stacks > 40000);
     assert_string_equal(sites[1].key.monitor_class, "Rare");
     assert_non_null(sites[1].stacks.items[0].stack);
 }
 
 static void a_long_wait_gets_a_stack_that_stands_for_it_alone(void **state) {
-    struct rig *rig = rig_start(state, "");
-    storm(rig);
-    const struct stack *stack = rig_snapshot(rig)->sites.items[0].stacks.items[0].stack;
-    uint64_t token = rig_open(rig, .frames = {SITE}, .stack_cost_ns = STACK_COST_NS);
+    struct fixture *fixture = fixture_start(state, "");
+    storm(fixture);
+    const struct stack *stack = fixture_snapshot(fixture)->sites.items[0].stacks.items[0].stack;
+    uint64_t token = fixture_open(fixture, .frames = {SITE}, .stack_cost_ns = STACK_COST_NS);
     struct open_wait waits[4];
-    assert_int_equal(open_waits_list_long(rig->recorder, waits, 4, rig_now_ns += MILLISECOND), 0);
-    assert_int_equal(open_waits_list_long(rig->recorder, waits, 4, rig_now_ns += SECOND), 1);
+    assert_int_equal(open_waits_list_long(fixture->recorder, waits, 4, fixture_now_ns += MILLISECOND), 0);
+    assert_int_equal(open_waits_list_long(fixture->recorder, waits, 4, fixture_now_ns += SECOND), 1);
     assert_true(waits[0].slot->wait.stack_skipped);
     open_wait_keep_stack(&waits[0], stack);
-    assert_int_equal(open_waits_list_long(rig->recorder, waits, 4, rig_now_ns), 0);
-    recorder_end(rig->recorder, token, rig_now_ns);
-    const struct thread_wait *longest = rig_snapshot(rig)->sites.items[0].longest.items;
+    assert_int_equal(open_waits_list_long(fixture->recorder, waits, 4, fixture_now_ns), 0);
+    recorder_end(fixture->recorder, token, fixture_now_ns);
+    const struct thread_wait *longest = fixture_snapshot(fixture)->sites.items[0].longest.items;
     assert_int_equal(longest->blocked_ns, SECOND + MILLISECOND);
     assert_ptr_equal(longest->stack, stack);
 }
 
 static void a_warm_site_allocates_nothing(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_wait(rig, .blocked_ns = 100 * MILLISECOND, .times = 200);
-    rig->recorder->memory.limit_bytes = 0;
-    rig_wait(rig, .blocked_ns = 100 * MILLISECOND, .times = 5000);
-    assert_int_equal(rig->recorder->memory.refusals, 0);
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_wait(fixture, .blocked_ns = 100 * MILLISECOND, .times = 200);
+    fixture->recorder->memory.limit_bytes = 0;
+    fixture_wait(fixture, .blocked_ns = 100 * MILLISECOND, .times = 5000);
+    assert_int_equal(fixture->recorder->memory.refusals, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(callers_keep_their_split_under_sampling),
-        rig_test(a_rare_site_gets_its_stack_in_a_storm),
-        rig_test(a_long_wait_gets_a_stack_that_stands_for_it_alone),
-        rig_test(a_warm_site_allocates_nothing),
+        fixture_test(callers_keep_their_split_under_sampling),
+        fixture_test(a_rare_site_gets_its_stack_in_a_storm),
+        fixture_test(a_long_wait_gets_a_stack_that_stands_for_it_alone),
+        fixture_test(a_warm_site_allocates_nothing),
     };
     return cmocka_run_group_tests_name("stack_budget", tests, NULL, NULL);
 }

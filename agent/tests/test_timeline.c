@@ -1,6 +1,6 @@
 #include "base/hash.h"
 #include "profile/merge.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 #define DAY (24 * HOUR)
 #define STALL_NS (20 * SECOND)
@@ -87,25 +87,25 @@ static void a_stall_in_many_pieces_outweighs_a_blip(void **state) {
     check_span(timeline_busiest(spans, 10000), 100, 180, 840);
 }
 
-static void wait_at(struct rig *rig, const char *monitor, uint64_t start_ns, uint64_t blocked_ns) {
-    rig_now_ns = start_ns;
-    rig_wait(rig, .monitor = monitor, .blocked_ns = blocked_ns, .thread_id = ++rig->threads);
+static void wait_at(struct fixture *fixture, const char *monitor, uint64_t start_ns, uint64_t blocked_ns) {
+    fixture_now_ns = start_ns;
+    fixture_wait(fixture, .monitor = monitor, .blocked_ns = blocked_ns, .thread_id = ++fixture->threads);
 }
 
 /* Eight threads are stuck, in waits of about wait_ns. */
-static void stall(struct rig *rig, uint64_t start_ns, uint64_t wait_ns, uint64_t *seed) {
+static void stall(struct fixture *fixture, uint64_t start_ns, uint64_t wait_ns, uint64_t *seed) {
     for (uint64_t at = start_ns; at < start_ns + STALL_NS; at += wait_ns)
         for (int thread = 0; thread < 8; thread++)
-            wait_at(rig, "Stalled", at, wait_ns - hash_random(seed) % min_u64(wait_ns / 2, 100 * MILLISECOND));
+            wait_at(fixture, "Stalled", at, wait_ns - hash_random(seed) % min_u64(wait_ns / 2, 100 * MILLISECOND));
 }
 
 /* At each of three sites, half a thread is stuck at noon and none at midnight. */
-static void background(struct rig *rig, uint64_t origin_ns, uint64_t at, uint64_t step_ns, uint64_t *seed) {
+static void background(struct fixture *fixture, uint64_t origin_ns, uint64_t at, uint64_t step_ns, uint64_t *seed) {
     static const char *const monitors[] = {"Stalled", "Second", "Third"};
     uint64_t daylight = min_u64(at % DAY, DAY - at % DAY), most_ns = scale_u64(step_ns, daylight, DAY / 2) + 1;
     for (size_t i = 0; i < COUNT_OF(monitors); i++) {
         uint64_t start_ns = origin_ns + at + hash_random(seed) % step_ns;
-        wait_at(rig, monitors[i], start_ns, hash_random(seed) % most_ns);
+        wait_at(fixture, monitors[i], start_ns, hash_random(seed) % most_ns);
     }
 }
 
@@ -120,15 +120,15 @@ static void check_found(timeline spans, const struct profile *profile, uint64_t 
 
 static void find_stall_in_a_week(void **state, uint64_t stall_at_ns, uint64_t wait_ns) {
     const uint64_t step_ns = 20 * SECOND;
-    struct rig *rig = rig_start(state, "");
-    uint64_t origin_ns = rig_now_ns, seed = stall_at_ns;
+    struct fixture *fixture = fixture_start(state, "");
+    uint64_t origin_ns = fixture_now_ns, seed = stall_at_ns;
     for (uint64_t at = 0; at < 7 * DAY; at += step_ns) {
-        background(rig, origin_ns, at, step_ns, &seed);
+        background(fixture, origin_ns, at, step_ns, &seed);
         if (at == stall_at_ns)
-            stall(rig, origin_ns + at, wait_ns, &seed);
+            stall(fixture, origin_ns + at, wait_ns, &seed);
     }
-    rig_now_ns = origin_ns + 7 * DAY + MINUTE;
-    struct profile *profile = rig_snapshot(rig);
+    fixture_now_ns = origin_ns + 7 * DAY + MINUTE;
+    struct profile *profile = fixture_snapshot(fixture);
     assert_int_equal(profile->sites.count, 3);
     for (size_t i = 0; i < profile->sites.count; i++) {
         const struct site *site = &profile->sites.items[i];
@@ -158,11 +158,11 @@ static void a_few_long_waits_are_found(void **state) {
 }
 
 static void an_open_wait_is_on_the_timeline(void **state) {
-    struct rig *rig = rig_start(state, "");
-    rig_now_ns += HOUR;
-    rig_open(rig, .monitor = "Hung");
-    rig_now_ns += STALL_NS;
-    struct profile *profile = rig_snapshot(rig);
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_now_ns += HOUR;
+    fixture_open(fixture, .monitor = "Hung");
+    fixture_now_ns += STALL_NS;
+    struct profile *profile = fixture_snapshot(fixture);
     check_timeline(profile->sites.items[0].timeline, STALL_NS);
     check_found(profile->sites.items[0].timeline, profile, HOUR);
 }
@@ -174,11 +174,11 @@ int main(void) {
         cmocka_unit_test(overlapping_spans_add_up),
         cmocka_unit_test(the_busiest_stretch_takes_in_like_neighbours),
         cmocka_unit_test(a_stall_in_many_pieces_outweighs_a_blip),
-        rig_test(short_waits_on_the_first_night_are_found_a_week_later),
-        rig_test(short_waits_at_the_daily_peak_are_found),
-        rig_test(short_waits_in_the_last_minute_are_found),
-        rig_test(a_few_long_waits_are_found),
-        rig_test(an_open_wait_is_on_the_timeline),
+        fixture_test(short_waits_on_the_first_night_are_found_a_week_later),
+        fixture_test(short_waits_at_the_daily_peak_are_found),
+        fixture_test(short_waits_in_the_last_minute_are_found),
+        fixture_test(a_few_long_waits_are_found),
+        fixture_test(an_open_wait_is_on_the_timeline),
     };
     return cmocka_run_group_tests_name("timeline", tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "report/destination.h"
 #include "tests/faults/faults.h"
-#include "tests/shelf.h"
+#include "tests/store.h"
 
 #include <unistd.h>
 
@@ -14,20 +14,20 @@ static const char *const reports[] = {
     "r.txt", "r.json", "r.html", "r.pb.gz", "r.prom", "r.collapsed", "r.holders.collapsed"};
 
 /* Read before any test leaves the top of the checkout. */
-static void *shelf;
+static void *store;
 static const struct profile *sample;
 
 static int read_sample(void **state) {
     (void)state;
-    if (shelf_create(&shelf) != 0)
+    if (store_create(&store) != 0)
         return -1;
-    sample = shelf_read(shelf, shelf_sample(shelf));
+    sample = store_read(store, store_sample(store));
     return 0;
 }
 
 static int forget_sample(void **state) {
     (void)state;
-    return shelf_destroy(&shelf);
+    return store_destroy(&store);
 }
 
 static void put(const char *path, const char *text) {

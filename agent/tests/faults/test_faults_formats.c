@@ -4,7 +4,7 @@
 #include "report/diff_text.h"
 #include "report/filter.h"
 #include "tests/faults/faults.h"
-#include "tests/shelf.h"
+#include "tests/store.h"
 
 #include <errno.h>
 
@@ -31,9 +31,9 @@ static void check_writer(const struct profile *profile, report_writer *write) {
     buffer_finish(&whole);
 }
 
-static void check_format(struct shelf *shelf, report_writer *write) {
-    check_writer(shelf_read(shelf, shelf_sample(shelf)), write);
-    check_writer(shelf_read(shelf, shelf_random_run(shelf, 1).json), write);
+static void check_format(struct store *store, report_writer *write) {
+    check_writer(store_read(store, store_sample(store)), write);
+    check_writer(store_read(store, store_random_run(store, 1).json), write);
 }
 
 static void write_log_line(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
@@ -80,11 +80,11 @@ FORMAT_TEST(a_log_line_is_whole_or_fails, write_log_line)
 FORMAT_TEST(a_diff_is_whole_or_fails, write_diff)
 
 static void a_filtered_merge_is_whole_or_fails(void **state) {
-    check_writer(shelf_read(*state, shelf_sample(*state)), write_merged);
+    check_writer(store_read(*state, store_sample(*state)), write_merged);
 }
 
 static void a_profile_is_read_whole_or_refused(void **state) {
-    const char *whole = shelf_write(*state, shelf_read(*state, shelf_sample(*state)), report_json);
+    const char *whole = store_write(*state, store_read(*state, store_sample(*state)), report_json);
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
         struct symbols *symbols = symbols_create(NULL);
         struct profile profile;
@@ -93,7 +93,7 @@ static void a_profile_is_read_whole_or_refused(void **state) {
         bool loaded = load_file(SAMPLE_PATH, symbols, &profile, &error);
         assert_true(faults_end(&trial) || loaded);
         if (loaded)
-            assert_string_equal(shelf_write(*state, &profile, report_json), whole);
+            assert_string_equal(store_write(*state, &profile, report_json), whole);
         else if (error.error == 0)
             assert_contains(buffer_string(&error), "out of memory");
         buffer_finish(&error);
@@ -104,17 +104,17 @@ static void a_profile_is_read_whole_or_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shelf_test(text_is_whole_or_fails),
-        shelf_test(json_is_whole_or_fails),
-        shelf_test(html_is_whole_or_fails),
-        shelf_test(pprof_is_whole_or_fails),
-        shelf_test(prometheus_is_whole_or_fails),
-        shelf_test(collapsed_waiters_are_whole_or_fail),
-        shelf_test(collapsed_holders_are_whole_or_fail),
-        shelf_test(a_log_line_is_whole_or_fails),
-        shelf_test(a_diff_is_whole_or_fails),
-        shelf_test(a_filtered_merge_is_whole_or_fails),
-        shelf_test(a_profile_is_read_whole_or_refused),
+        store_test(text_is_whole_or_fails),
+        store_test(json_is_whole_or_fails),
+        store_test(html_is_whole_or_fails),
+        store_test(pprof_is_whole_or_fails),
+        store_test(prometheus_is_whole_or_fails),
+        store_test(collapsed_waiters_are_whole_or_fail),
+        store_test(collapsed_holders_are_whole_or_fail),
+        store_test(a_log_line_is_whole_or_fails),
+        store_test(a_diff_is_whole_or_fails),
+        store_test(a_filtered_merge_is_whole_or_fails),
+        store_test(a_profile_is_read_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "jvm/class_name.h"
 #include "jvm/constant_pool.h"
 #include "tests/faults/faults.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 /* Enough open waits for a second chunk of slots. */
 enum { FINISHED = 24, OPEN = 70 };
@@ -80,7 +80,7 @@ static void a_recorder_is_whole_or_not_made(void **state) {
     options_free(&options);
 }
 
-static uint64_t begin(struct rig *rig, uint64_t token, int32_t number) {
+static uint64_t begin(struct fixture *fixture, uint64_t token, int32_t number) {
     struct staged_wait wait = {
         .frames = {{"com.acme.Shop", "buy", "Shop.java", 1 + number % 3, false},
                    {"com.acme.Web", "serve", "Web.java", 1 + number % 7, false}},
@@ -88,33 +88,33 @@ static uint64_t begin(struct rig *rig, uint64_t token, int32_t number) {
         .thread_id = 1 + (uint64_t)number,
         .instance = (uint32_t)number % 5,
     };
-    return rig_begin(rig, token, &wait);
+    return fixture_begin(fixture, token, &wait);
 }
 
 /* Returns how many of the open waits got no slot. */
-static uint64_t stage(struct rig *rig) {
-    struct recorder *recorder = rig->recorder;
+static uint64_t stage(struct fixture *fixture) {
+    struct recorder *recorder = fixture->recorder;
     for (int32_t i = 0; i < FINISHED; i++) {
-        rig->token = begin(rig, rig->token, i);
-        rig_now_ns += WAIT_NS;
-        if (slots_find(recorder->slots, rig->token) != NULL) {
-            struct open_wait open = rig_listed(rig, rig->token);
-            const struct holder *holder = rig_holder(rig, .state = (enum thread_state)(i % 2));
-            open_waits_add_sample(recorder, &open, 1, holder, WAIT_NS, rig_now_ns);
+        fixture->token = begin(fixture, fixture->token, i);
+        fixture_now_ns += WAIT_NS;
+        if (slots_find(recorder->slots, fixture->token) != NULL) {
+            struct open_wait open = fixture_listed(fixture, fixture->token);
+            const struct holder *holder = fixture_holder(fixture, .state = (enum thread_state)(i % 2));
+            open_waits_add_sample(recorder, &open, 1, holder, WAIT_NS, fixture_now_ns);
         }
-        if (recorder_end(recorder, rig->token, rig_now_ns))
-            rig->token = 0;
+        if (recorder_end(recorder, fixture->token, fixture_now_ns))
+            fixture->token = 0;
     }
     struct open_wait open[OPEN];
     size_t count = 0;
     for (int32_t i = 0; i < OPEN; i++) {
-        uint64_t token = begin(rig, 0, i);
+        uint64_t token = begin(fixture, 0, i);
         if (slots_find(recorder->slots, token) != NULL)
-            open[count++] = rig_listed(rig, token);
+            open[count++] = fixture_listed(fixture, token);
     }
-    rig_now_ns += WAIT_NS;
+    fixture_now_ns += WAIT_NS;
     if (count >= 2)
-        open_waits_add_deadlock(recorder, open, 2, rig_now_ns);
+        open_waits_add_deadlock(recorder, open, 2, fixture_now_ns);
     recorder_sweep(recorder);
     return OPEN - count;
 }
@@ -131,65 +131,66 @@ static uint64_t drain_log(struct recorder *recorder) {
 }
 
 static void restart(void **state) {
-    rig_destroy(state);
-    assert_int_equal(rig_create(state), 0);
-    rig_start(state, OPTIONS);
+    fixture_destroy(state);
+    assert_int_equal(fixture_create(state), 0);
+    fixture_start(state, OPTIONS);
 }
 
 static void recording_keeps_totals_and_counts_losses(void **state) {
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
         restart(state);
-        struct rig *rig = *state;
+        struct fixture *fixture = *state;
         faults_begin(&trial);
-        uint64_t lost = stage(rig);
+        uint64_t lost = stage(fixture);
         faults_end(&trial);
-        const struct profile *profile = rig_snapshot(rig);
+        const struct profile *profile = fixture_snapshot(fixture);
         const struct recording *recording = &profile->recordings.items[0];
         assert_amount(profile_total(profile), FINISHED + OPEN - lost, (FINISHED + OPEN - lost) * WAIT_NS);
         assert_int_equal(recording->lost_waits, lost);
         assert_int_equal(recording->folded_details, trial.failures);
-        assert_int_equal(drain_log(rig->recorder) + recording->log_dropped, FINISHED);
-        assert_contains(rig_report(rig, report_text, (struct report_settings){0}), "Blocked");
-        assert_contains(rig_report(rig, report_json, (struct report_settings){0}), "\"totals\"");
+        assert_int_equal(drain_log(fixture->recorder) + recording->log_dropped, FINISHED);
+        assert_contains(fixture_report(fixture, report_text, (struct report_settings){0}), "Blocked");
+        assert_contains(fixture_report(fixture, report_json, (struct report_settings){0}), "\"totals\"");
     }
 }
 
 static void a_logged_wait_is_whole_or_counted(void **state) {
-    struct rig *rig = rig_start(state, OPTIONS);
+    struct fixture *fixture = fixture_start(state, OPTIONS);
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
-        rig_wait(rig, .blocked_ns = WAIT_NS, .times = FINISHED);
-        recorder_sweep(rig->recorder);
-        rig->recorder->counters.log_dropped = 0;
+        fixture_wait(fixture, .blocked_ns = WAIT_NS, .times = FINISHED);
+        recorder_sweep(fixture->recorder);
+        fixture->recorder->counters.log_dropped = 0;
         faults_begin(&trial);
-        uint64_t logged = drain_log(rig->recorder);
+        uint64_t logged = drain_log(fixture->recorder);
         faults_end(&trial);
-        assert_int_equal(logged + rig->recorder->counters.log_dropped, FINISHED);
+        assert_int_equal(logged + fixture->recorder->counters.log_dropped, FINISHED);
     }
 }
 
 static void a_snapshot_is_whole_or_refused(void **state) {
-    struct rig *rig = rig_start(state, OPTIONS);
+    struct fixture *fixture = fixture_start(state, OPTIONS);
     struct buffer whole = {0};
-    stage(rig);
-    struct recording identity = rig_snapshot(rig)->recordings.items[0];
-    buffer_text(&whole, rig_report(rig, report_json, (struct report_settings){0}));
+    stage(fixture);
+    struct recording identity = fixture_snapshot(fixture)->recordings.items[0];
+    buffer_text(&whole, fixture_report(fixture, report_json, (struct report_settings){0}));
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
-        profile_free(&rig->profile);
+        profile_free(&fixture->profile);
         faults_begin(&trial);
-        bool taken = builder_build(rig->recorder, &identity, rig_now_ns, BUILDER_SO_FAR, &rig->profile);
+        bool taken = builder_build(fixture->recorder, &identity, fixture_now_ns, BUILDER_SO_FAR, &fixture->profile);
         assert_true(faults_end(&trial) || taken);
         if (taken)
-            assert_string_equal(rig_report(rig, report_json, (struct report_settings){0}), buffer_string(&whole));
+            assert_string_equal(fixture_report(fixture, report_json, (struct report_settings){0}),
+                                buffer_string(&whole));
     }
     buffer_finish(&whole);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(options_are_whole_or_refused),     cmocka_unit_test(a_bad_option_is_never_accepted),
-        cmocka_unit_test(names_are_whole_or_flagged),       cmocka_unit_test(a_recorder_is_whole_or_not_made),
-        rig_test(recording_keeps_totals_and_counts_losses), rig_test(a_logged_wait_is_whole_or_counted),
-        rig_test(a_snapshot_is_whole_or_refused),
+        cmocka_unit_test(options_are_whole_or_refused),         cmocka_unit_test(a_bad_option_is_never_accepted),
+        cmocka_unit_test(names_are_whole_or_flagged),           cmocka_unit_test(a_recorder_is_whole_or_not_made),
+        fixture_test(recording_keeps_totals_and_counts_losses), fixture_test(a_logged_wait_is_whole_or_counted),
+        fixture_test(a_snapshot_is_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,7 +10,7 @@ static const char *const names[] = {"main", "exec-1", "exec-22", "timer", "caiss
 
 /* Relaxed, as are the counts of rounds: the test must not supply an ordering that the recorder lacks. */
 uint64_t fake_vm_tick(struct fake_vm *vm) {
-    return rig_now_ns = atomic_fetch_add_explicit(&vm->clock_ns, TICK_NS, memory_order_relaxed) + TICK_NS;
+    return fixture_now_ns = atomic_fetch_add_explicit(&vm->clock_ns, TICK_NS, memory_order_relaxed) + TICK_NS;
 }
 
 static size_t peek(_Atomic size_t *counter) {
@@ -22,7 +22,7 @@ static size_t draw(uint64_t *random, size_t choices) {
 }
 
 static bool book(const struct fake_vm *vm, struct books *books, size_t site, uint64_t blocked_ns) {
-    uint64_t threshold_ns = vm->rig.recorder->threshold_ns;
+    uint64_t threshold_ns = vm->fixture.recorder->threshold_ns;
     bool ranked = threshold_ns == 0 || blocked_ns > threshold_ns;
     amount_add(ranked ? &books->ranked[site] : &books->below[site], (struct amount){1, blocked_ns});
     books->max_ns[site] = max_u64(books->max_ns[site], ranked ? blocked_ns : 0);
@@ -34,7 +34,7 @@ static bool is_slotless(const struct fake_thread *thread) {
 }
 
 static void enter(struct fake_vm *vm, struct carrier *carrier, struct fake_thread *thread, uint64_t *random) {
-    struct recorder *recorder = vm->rig.recorder;
+    struct recorder *recorder = vm->fixture.recorder;
     size_t site = 1 + draw(random, FAKE_SITES - 1);
     struct staged_wait wait = {
         .frames = {{"com.acme.Shop", "buy", "Shop.java", (int32_t)site, false},
@@ -49,13 +49,13 @@ static void enter(struct fake_vm *vm, struct carrier *carrier, struct fake_threa
         thread->start_ns != 0 && thread->token != 0 && !recorder_knows(recorder, thread->token, fake_vm_tick(vm));
     carrier->begun++;
     thread->start_ns = fake_vm_tick(vm);
-    thread->token = rig_begin(&vm->rig, thread->token, &wait);
+    thread->token = fixture_begin(&vm->fixture, thread->token, &wait);
     thread->waiting = true;
     thread->doomed = draw(random, 16) == 0;
     const struct slot *slot = slots_find(recorder->slots, thread->token);
     uint64_t unused;
     const struct live_site *live =
-        slot != NULL ? slot->site : slotless_find(&recorder->slotless, thread->token, 0, rig_now_ns, &unused)->site;
+        slot != NULL ? slot->site : slotless_find(&recorder->slotless, thread->token, 0, fixture_now_ns, &unused)->site;
     thread->site = live == recorder->overflow ? 0 : site;
     carrier->books.slotless += is_slotless(thread);
     if (!is_slotless(thread) && !thread->doomed)
@@ -63,9 +63,9 @@ static void enter(struct fake_vm *vm, struct carrier *carrier, struct fake_threa
 }
 
 static void entered(struct fake_vm *vm, struct carrier *carrier, struct fake_thread *thread) {
-    bool clear = recorder_end(vm->rig.recorder, thread->token, fake_vm_tick(vm));
+    bool clear = recorder_end(vm->fixture.recorder, thread->token, fake_vm_tick(vm));
     if (thread->waiting)
-        carrier->books.loggable += book(vm, &carrier->books, thread->site, rig_now_ns - thread->start_ns);
+        carrier->books.loggable += book(vm, &carrier->books, thread->site, fixture_now_ns - thread->start_ns);
     if (thread->waiting && is_slotless(thread))
         carrier->certain++;
     carrier->books.strays += !thread->waiting;
@@ -104,7 +104,7 @@ struct earlier {
 };
 
 static void poll_earlier(struct fake_vm *vm, struct earlier *earlier, bool last, uint64_t *random) {
-    struct recorder *recorder = vm->rig.recorder;
+    struct recorder *recorder = vm->fixture.recorder;
     struct carrier *own = &vm->carriers[SAMPLER];
     if (earlier->token == 0) {
         own->begun++;
@@ -131,8 +131,8 @@ static void poll_earlier(struct fake_vm *vm, struct earlier *earlier, bool last,
 }
 
 static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
-    struct recorder *recorder = vm->rig.recorder;
-    const struct holder *holder = rig_holder(&vm->rig, .state = (enum thread_state)draw(random, STATE_COUNT));
+    struct recorder *recorder = vm->fixture.recorder;
+    const struct holder *holder = fixture_holder(&vm->fixture, .state = (enum thread_state)draw(random, STATE_COUNT));
     open_waits_list(recorder, waits);
     const struct open_wait *open = waits->items;
     for (size_t first = 0, end = 1; first < waits->count; end++) {
@@ -167,8 +167,8 @@ static void watch(struct fake_vm *vm, uint64_t random) {
 void fake_vm_drain_log(struct fake_vm *vm) {
     struct arena arena = {0};
     struct thread_wait wait;
-    recorder_sweep(vm->rig.recorder);
-    while (vm->rig.recorder->log != NULL && builder_next_logged(vm->rig.recorder, &wait, &arena))
+    recorder_sweep(vm->fixture.recorder);
+    while (vm->fixture.recorder->log != NULL && builder_next_logged(vm->fixture.recorder, &wait, &arena))
         vm->logged++;
     arena_free(&arena);
 }
@@ -188,9 +188,9 @@ static void dump(struct fake_vm *vm) {
     size_t open;
     for (size_t i = 0; i < COUNT_OF(vm->carriers); i++)
         least += vm->carriers[i].certain;
-    if (!builder_build(vm->rig.recorder, &(struct recording){0}, fake_vm_tick(vm), BUILDER_SO_FAR, &profile))
+    if (!builder_build(vm->fixture.recorder, &(struct recording){0}, fake_vm_tick(vm), BUILDER_SO_FAR, &profile))
         vm->complaint = "a dump failed";
-    uint64_t progress = builder_total(vm->rig.recorder, fake_vm_tick(vm), &open).waits;
+    uint64_t progress = builder_total(vm->fixture.recorder, fake_vm_tick(vm), &open).waits;
     for (size_t i = 0; i < COUNT_OF(vm->carriers); i++)
         most += vm->carriers[i].begun;
     uint64_t waits = profile_total(&profile).waits + profile_below(&profile).waits;
@@ -231,7 +231,7 @@ static void close_books(const struct fake_vm *vm, struct carrier *carrier, struc
         if (thread->waiting && is_slotless(thread)) {
             books->lost++;
         } else if (thread->waiting) {
-            book(vm, books, thread->site, rig_now_ns - thread->start_ns);
+            book(vm, books, thread->site, fixture_now_ns - thread->start_ns);
             books->unfinished++;
         }
         *thread = (struct fake_thread){.token = thread->token};

@@ -5,7 +5,7 @@
 #ifndef JLOCKPROF_TESTS_RACES_FAKE_VM_H
 #define JLOCKPROF_TESTS_RACES_FAKE_VM_H
 
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 enum { CARRIERS = 12, MOST_THREADS_PER_CARRIER = 400, EARLIER_WAITS = 4 };
 /* A site is known by its line, and the overflow row by 0. */
@@ -35,7 +35,7 @@ struct carrier {
 };
 
 struct fake_vm {
-    struct rig rig;
+    struct fixture fixture;
     uint64_t seed;
     size_t threads_per_carrier, steps;
     _Atomic uint64_t clock_ns;
@@ -46,8 +46,8 @@ struct fake_vm {
 };
 
 uint64_t fake_vm_tick(struct fake_vm *vm);
-/* Runs the recording in vm->rig until every carrier has taken its steps, and stops with many threads in mid-wait.
- * Returns the books as of rig_now_ns. */
+/* Runs the recording in vm->fixture until every carrier has taken its steps, and stops with many threads in mid-wait.
+ * Returns the books as of fixture_now_ns. */
 struct books fake_vm_run(struct fake_vm *vm);
 /* Sweeps, and counts what is in the log's queue into vm->logged. */
 void fake_vm_drain_log(struct fake_vm *vm);

@@ -17,7 +17,8 @@ static void check_sites(const struct fake_vm *vm, const struct profile *profile,
     assert_int_equal(profile->sites.count, expected);
     for (size_t i = 0; i < profile->sites.count; i++) {
         const struct site *site = &profile->sites.items[i];
-        size_t index = site->key.frame == vm->rig.recorder->overflow->key->frame ? 0 : (size_t)site->key.frame->line;
+        size_t index =
+            site->key.frame == vm->fixture.recorder->overflow->key->frame ? 0 : (size_t)site->key.frame->line;
         assert_in_range(index, 0, FAKE_SITES - 1);
         assert_amount(site->total, books->ranked[index].waits, books->ranked[index].blocked_ns);
         assert_amount(site->below, books->below[index].waits, books->below[index].blocked_ns);
@@ -26,20 +27,20 @@ static void check_sites(const struct fake_vm *vm, const struct profile *profile,
 }
 
 static void check_report(struct fake_vm *vm, const struct books *books) {
-    const struct profile *profile = rig_snapshot(&vm->rig);
+    const struct profile *profile = fixture_snapshot(&vm->fixture);
     check_sites(vm, profile, books);
     assert_int_equal(profile->unfinished.count, books->unfinished);
     assert_int_equal(profile->recordings.items[0].lost_waits, books->lost);
     assert_true(profile->recordings.items[0].memory_bytes <= profile->recordings.items[0].memory_limit_bytes);
     size_t open;
-    struct amount total = builder_total(vm->rig.recorder, rig_now_ns, &open);
+    struct amount total = builder_total(vm->fixture.recorder, fixture_now_ns, &open);
     assert_amount(total, profile_total(profile).waits, profile_total(profile).blocked_ns);
     assert_int_equal(open, books->unfinished + profile->recordings.items[0].unlisted_waits);
 }
 
 static struct books record(struct fake_vm *vm, const struct scenario *scenario) {
-    void *state = &vm->rig;
-    struct recorder *recorder = rig_start(&state, scenario->options)->recorder;
+    void *state = &vm->fixture;
+    struct recorder *recorder = fixture_start(&state, scenario->options)->recorder;
     recorder_start(recorder, fake_vm_tick(vm));
     uint64_t spare_bytes = recorder->memory.limit_bytes - recorder->memory.used_bytes - scenario->free_bytes;
     void *ballast = scenario->free_bytes > 0 ? memory_take(&recorder->memory, spare_bytes, MEMORY_ESSENTIAL) : NULL;
@@ -58,7 +59,7 @@ static struct books record(struct fake_vm *vm, const struct scenario *scenario) 
 
     memory_give(ballast);
     memory_give(slot_ballast);
-    profile_free(&vm->rig.profile);
+    profile_free(&vm->fixture.profile);
     recorder_destroy(recorder);
     return books;
 }

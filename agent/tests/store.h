@@ -1,6 +1,6 @@
 /* Profiles read from JSON into one store of symbols, and JSON to read: the sample, and random recordings. */
-#ifndef JLOCKPROF_TESTS_SHELF_H
-#define JLOCKPROF_TESTS_SHELF_H
+#ifndef JLOCKPROF_TESTS_STORE_H
+#define JLOCKPROF_TESTS_STORE_H
 
 #include "report/report.h"
 #include "tests/support.h"
@@ -9,36 +9,36 @@
 #define SAMPLE_PATH "agent/tests/samples/version-1.json"
 
 /* It owns all that these functions return, until it is cleared. */
-struct shelf {
+struct store {
     struct symbols *symbols;
     struct vector profiles; /* of pointers */
     struct arena arena;
-    struct buffer error; /* of the last shelf_try */
+    struct buffer error; /* of the last store_try */
 };
 
-#define shelf_test(test) cmocka_unit_test_setup_teardown(test, shelf_create, shelf_destroy)
-int shelf_create(void **state);
-int shelf_destroy(void **state);
-void shelf_clear(struct shelf *shelf);
+#define store_test(test) cmocka_unit_test_setup_teardown(test, store_create, store_destroy)
+int store_create(void **state);
+int store_destroy(void **state);
+void store_clear(struct store *store);
 
 /* An empty profile. */
-struct profile *shelf_add(struct shelf *shelf);
+struct profile *store_add(struct store *store);
 /* Reads the bytes as the file "p.json". NULL if they are refused. */
-struct profile *shelf_try(struct shelf *shelf, const void *bytes, size_t size);
+struct profile *store_try(struct store *store, const void *bytes, size_t size);
 /* Fails the test if the JSON is refused. */
-struct profile *shelf_read(struct shelf *shelf, const char *json);
+struct profile *store_read(struct store *store, const char *json);
 
 /* Finishes the buffer, and returns what was in it. */
-char *shelf_keep(struct shelf *shelf, struct buffer *buffer);
-const char *shelf_write(struct shelf *shelf, const struct profile *profile, report_writer *write);
+char *store_keep(struct store *store, struct buffer *buffer);
+const char *store_write(struct store *store, const struct profile *profile, report_writer *write);
 /* Formats text, and turns each ' into ", so that JSON is legible in C. */
-const char *shelf_json(struct shelf *shelf, const char *format, ...) PRINTF_LIKE(2);
-const char *shelf_sample(struct shelf *shelf);
+const char *store_json(struct store *store, const char *format, ...) PRINTF_LIKE(2);
+const char *store_sample(struct store *store);
 
 /* Records random waits. The JSON and the text report are written from the recorder's own profile. */
 struct random_run {
     const char *json, *text;
 };
-struct random_run shelf_random_run(struct shelf *shelf, uint64_t seed);
+struct random_run store_random_run(struct store *store, uint64_t seed);
 
 #endif

@@ -1,42 +1,42 @@
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 #include "base/hash.h"
 
-_Thread_local uint64_t rig_now_ns;
+_Thread_local uint64_t fixture_now_ns;
 
 static uint64_t read_clock(void) {
-    return rig_now_ns;
+    return fixture_now_ns;
 }
 
-int rig_create(void **state) {
-    *state = calloc(1, sizeof(struct rig));
+int fixture_create(void **state) {
+    *state = calloc(1, sizeof(struct fixture));
     return *state == NULL;
 }
 
-int rig_destroy(void **state) {
-    struct rig *rig = *state;
-    profile_free(&rig->profile);
-    buffer_finish(&rig->report);
-    recorder_destroy(rig->recorder);
-    free(rig);
+int fixture_destroy(void **state) {
+    struct fixture *fixture = *state;
+    profile_free(&fixture->profile);
+    buffer_finish(&fixture->report);
+    recorder_destroy(fixture->recorder);
+    free(fixture);
     return 0;
 }
 
-struct rig *rig_start(void **state, const char *text) {
-    struct rig *rig = *state;
+struct fixture *fixture_start(void **state, const char *text) {
+    struct fixture *fixture = *state;
     struct options options;
     struct buffer error = {0};
     options_init(&options);
     assert_true(options_parse(&options, text, &error));
     options.depth = STAGED_FRAMES;
-    rig->recorder = recorder_create(&options);
+    fixture->recorder = recorder_create(&options);
     options_free(&options);
     buffer_finish(&error);
-    assert_non_null(rig->recorder);
+    assert_non_null(fixture->recorder);
     /* Snapshots compare the origin with the real clocks, to notice that the wall clock was set. */
-    rig_now_ns = os_now_ns();
-    recorder_start(rig->recorder, rig_now_ns);
-    return rig;
+    fixture_now_ns = os_now_ns();
+    recorder_start(fixture->recorder, fixture_now_ns);
+    return fixture;
 }
 
 static const struct frame *intern_frame(struct symbols *symbols, struct staged_frame staged, enum memory_tier tier) {
@@ -66,8 +66,8 @@ static const struct stack *intern_stack(struct symbols *symbols, const struct st
     return symbols_stack(symbols, stack, MEMORY_DETAIL);
 }
 
-uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wait) {
-    struct recorder *recorder = rig->recorder;
+uint64_t fixture_begin(struct fixture *fixture, uint64_t token, const struct staged_wait *wait) {
+    struct recorder *recorder = fixture->recorder;
     const char *thread = wait->thread != NULL ? wait->thread : "main";
     const char *monitor = wait->monitor != NULL ? wait->monitor : "java.lang.Object";
     struct site_key key = {
@@ -77,7 +77,7 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
     };
     struct live_site *site = recorder_site(recorder, &key);
     recorder_name_field(site, wait->field);
-    struct reservation reserved = recorder_reserve(recorder, token, site, wait->instance, rig_now_ns);
+    struct reservation reserved = recorder_reserve(recorder, token, site, wait->instance, fixture_now_ns);
     struct wait_description description = {thread,
                                            {.thread_id = wait->thread_id != 0 ? wait->thread_id : hash_text(0, thread)},
                                            .timed = wait->timed,
@@ -91,25 +91,25 @@ uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wa
     return reserved.token;
 }
 
-void rig_run(struct rig *rig, const struct staged_wait *wait) {
+void fixture_run(struct fixture *fixture, const struct staged_wait *wait) {
     for (size_t i = 0; i < max_u64(wait->times, 1); i++) {
-        rig->token = rig_begin(rig, rig->token, wait);
-        rig_now_ns += wait->blocked_ns;
+        fixture->token = fixture_begin(fixture, fixture->token, wait);
+        fixture_now_ns += wait->blocked_ns;
         if (wait->holder != NULL || wait->discarded) {
-            struct open_wait open = rig_listed(rig, rig->token);
-            open_waits_add_sample(rig->recorder, &open, 1, wait->holder, wait->blocked_ns, rig_now_ns);
+            struct open_wait open = fixture_listed(fixture, fixture->token);
+            open_waits_add_sample(fixture->recorder, &open, 1, wait->holder, wait->blocked_ns, fixture_now_ns);
         }
-        if (recorder_end(rig->recorder, rig->token, rig_now_ns))
-            rig->token = 0;
+        if (recorder_end(fixture->recorder, fixture->token, fixture_now_ns))
+            fixture->token = 0;
     }
 }
 
-uint64_t rig_open_slotless(struct rig *rig) {
-    return slotless_begin(rig->recorder->overflow->slotless, rig_now_ns);
+uint64_t fixture_open_slotless(struct fixture *fixture) {
+    return slotless_begin(fixture->recorder->overflow->slotless, fixture_now_ns);
 }
 
-const struct holder *rig_chain(struct rig *rig, const struct staged_owner *owners, size_t length) {
-    struct symbols *symbols = rig->recorder->names.symbols;
+const struct holder *fixture_chain(struct fixture *fixture, const struct staged_owner *owners, size_t length) {
+    struct symbols *symbols = fixture->recorder->names.symbols;
     struct owner interned[LONGEST_CHAIN];
     for (size_t i = 0; i < length; i++)
         interned[i] = (struct owner){
@@ -126,26 +126,26 @@ const struct holder *rig_chain(struct rig *rig, const struct staged_owner *owner
     return symbols_holder(symbols, interned, length, MEMORY_SITE);
 }
 
-struct open_wait rig_listed(struct rig *rig, uint64_t token) {
-    struct slot *slot = slots_find(rig->recorder->slots, token);
+struct open_wait fixture_listed(struct fixture *fixture, uint64_t token) {
+    struct slot *slot = slots_find(fixture->recorder->slots, token);
     assert_non_null(slot);
     const struct wait_record *wait = &slot->wait;
     return (struct open_wait){slot,           slot->site,  slot->site->key,    wait->start_ns, wait->thread_id,
                               wait->instance, slot->timed, wait->stack_skipped};
 }
 
-struct profile *rig_snapshot(struct rig *rig) {
+struct profile *fixture_snapshot(struct fixture *fixture) {
     struct recording identity = {.application = "com.acme.Shop", .host = "shop-1", .jvm = "OpenJDK 17", .pid = 4182};
-    profile_free(&rig->profile);
-    assert_true(builder_build(rig->recorder, &identity, rig_now_ns, BUILDER_SO_FAR, &rig->profile));
-    assert_invariants(&rig->profile);
-    return &rig->profile;
+    profile_free(&fixture->profile);
+    assert_true(builder_build(fixture->recorder, &identity, fixture_now_ns, BUILDER_SO_FAR, &fixture->profile));
+    assert_invariants(&fixture->profile);
+    return &fixture->profile;
 }
 
-const char *rig_report(struct rig *rig, report_writer *write, struct report_settings settings) {
+const char *fixture_report(struct fixture *fixture, report_writer *write, struct report_settings settings) {
     settings.top = settings.top != 0 ? settings.top : 20;
-    buffer_clear(&rig->report);
-    write(&rig->profile, &settings, &rig->report);
-    assert_int_equal(rig->report.error, 0);
-    return buffer_string(&rig->report);
+    buffer_clear(&fixture->report);
+    write(&fixture->profile, &settings, &fixture->report);
+    assert_int_equal(fixture->report.error, 0);
+    return buffer_string(&fixture->report);
 }

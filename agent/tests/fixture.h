@@ -1,7 +1,7 @@
 /* A recorder on a clock that only the test moves, driven as the JVM's events drive it. Waits are described with
  * designated initialisers; what is left out gets a default. */
-#ifndef JLOCKPROF_TESTS_RIG_H
-#define JLOCKPROF_TESTS_RIG_H
+#ifndef JLOCKPROF_TESTS_FIXTURE_H
+#define JLOCKPROF_TESTS_FIXTURE_H
 
 #include "record/builder.h"
 #include "record/open_waits.h"
@@ -10,12 +10,12 @@
 #include "tests/invariants.h"
 #include "tests/support.h"
 
-struct rig {
+struct fixture {
     struct recorder *recorder;
     struct profile profile;   /* the last snapshot */
     struct buffer report;     /* the last report */
-    uint64_t token;           /* of the thread that rig_wait stands for */
-    _Atomic uint64_t threads; /* that rig_open has made */
+    uint64_t token;           /* of the thread that fixture_wait stands for */
+    _Atomic uint64_t threads; /* that fixture_open has made */
 };
 
 enum { STAGED_FRAMES = 6 };
@@ -40,8 +40,8 @@ struct staged_wait {
     uint32_t instance;
     bool earlier, timed;
     const char *field;
-    const struct holder *holder; /* rig_run samples it once in each wait */
-    bool discarded;              /* rig_run takes a sample that finds no holder */
+    const struct holder *holder; /* fixture_run samples it once in each wait */
+    bool discarded;              /* fixture_run takes a sample that finds no holder */
 };
 
 struct staged_owner {
@@ -53,36 +53,37 @@ struct staged_owner {
 };
 
 /* Each thread has its own clock. */
-extern _Thread_local uint64_t rig_now_ns;
+extern _Thread_local uint64_t fixture_now_ns;
 
-/* A test whose state is a rig that it has yet to start. */
-#define rig_test(test) cmocka_unit_test_setup_teardown(test, rig_create, rig_destroy)
-int rig_create(void **state);
-int rig_destroy(void **state);
+/* A test whose state is a fixture that it has yet to start. */
+#define fixture_test(test) cmocka_unit_test_setup_teardown(test, fixture_create, fixture_destroy)
+int fixture_create(void **state);
+int fixture_destroy(void **state);
 /* options are as on the command line. */
-struct rig *rig_start(void **state, const char *options);
+struct fixture *fixture_start(void **state, const char *options);
 
 /* Opens a wait for the thread that holds token, and returns its token from now on. */
-uint64_t rig_begin(struct rig *rig, uint64_t token, const struct staged_wait *wait);
+uint64_t fixture_begin(struct fixture *fixture, uint64_t token, const struct staged_wait *wait);
 /* Whole waits, one after another. */
-void rig_run(struct rig *rig, const struct staged_wait *wait);
-#define rig_wait(rig, ...) rig_run(rig, &(struct staged_wait){__VA_ARGS__})
+void fixture_run(struct fixture *fixture, const struct staged_wait *wait);
+#define fixture_wait(fixture, ...) fixture_run(fixture, &(struct staged_wait){__VA_ARGS__})
 /* Opens a wait on a new thread. */
-#define rig_open(rig, ...) rig_begin(rig, 0, &(struct staged_wait){.thread_id = ++(rig)->threads, __VA_ARGS__})
+#define fixture_open(fixture, ...) \
+    fixture_begin(fixture, 0, &(struct staged_wait){.thread_id = ++(fixture)->threads, __VA_ARGS__})
 
 /* The same, with every slot made unavailable. */
-uint64_t rig_open_slotless(struct rig *rig);
+uint64_t fixture_open_slotless(struct fixture *fixture);
 
 /* A chain, from the lock's own holder to the thread at its end. */
-const struct holder *rig_chain(struct rig *rig, const struct staged_owner *owners, size_t length);
-#define rig_holder(rig, ...) rig_chain(rig, &(struct staged_owner){__VA_ARGS__}, 1)
+const struct holder *fixture_chain(struct fixture *fixture, const struct staged_owner *owners, size_t length);
+#define fixture_holder(fixture, ...) fixture_chain(fixture, &(struct staged_owner){__VA_ARGS__}, 1)
 /* The open wait of the thread that holds token, as the sampler would list it. */
-struct open_wait rig_listed(struct rig *rig, uint64_t token);
+struct open_wait fixture_listed(struct fixture *fixture, uint64_t token);
 
-/* Replaces rig->profile, and checks its invariants. */
-struct profile *rig_snapshot(struct rig *rig);
+/* Replaces fixture->profile, and checks its invariants. */
+struct profile *fixture_snapshot(struct fixture *fixture);
 /* The last snapshot in some format, valid until the next call. A top of 0 means 20. */
-const char *rig_report(struct rig *rig, report_writer *write, struct report_settings settings);
+const char *fixture_report(struct fixture *fixture, report_writer *write, struct report_settings settings);
 
 #define assert_amount(amount, expected_waits, expected_ns)  \
     do {                                                    \

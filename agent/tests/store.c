@@ -1,88 +1,88 @@
-#include "tests/shelf.h"
+#include "tests/store.h"
 
 #include "base/hash.h"
 #include "cli/load.h"
-#include "tests/rig.h"
+#include "tests/fixture.h"
 
 #include <stdio.h>
 
-int shelf_create(void **state) {
-    struct shelf *shelf = *state = calloc(1, sizeof *shelf);
-    return shelf == NULL || (shelf->symbols = symbols_create(NULL)) == NULL;
+int store_create(void **state) {
+    struct store *store = *state = calloc(1, sizeof *store);
+    return store == NULL || (store->symbols = symbols_create(NULL)) == NULL;
 }
 
-void shelf_clear(struct shelf *shelf) {
-    for (size_t i = 0; i < shelf->profiles.count; i++)
-        profile_free(((struct profile **)shelf->profiles.items)[i]);
-    vector_free(&shelf->profiles);
-    arena_free(&shelf->arena);
-    buffer_finish(&shelf->error);
+void store_clear(struct store *store) {
+    for (size_t i = 0; i < store->profiles.count; i++)
+        profile_free(((struct profile **)store->profiles.items)[i]);
+    vector_free(&store->profiles);
+    arena_free(&store->arena);
+    buffer_finish(&store->error);
 }
 
-int shelf_destroy(void **state) {
-    struct shelf *shelf = *state;
-    shelf_clear(shelf);
-    symbols_destroy(shelf->symbols);
-    free(shelf);
+int store_destroy(void **state) {
+    struct store *store = *state;
+    store_clear(store);
+    symbols_destroy(store->symbols);
+    free(store);
     return 0;
 }
 
-struct profile *shelf_add(struct shelf *shelf) {
+struct profile *store_add(struct store *store) {
     struct profile **place =
-        vector_insert(&shelf->profiles, sizeof(struct profile *), shelf->profiles.count, NULL, MEMORY_ESSENTIAL);
+        vector_insert(&store->profiles, sizeof(struct profile *), store->profiles.count, NULL, MEMORY_ESSENTIAL);
     assert_non_null(place);
-    *place = arena_take(&shelf->arena, 1, sizeof **place);
+    *place = arena_take(&store->arena, 1, sizeof **place);
     assert_non_null(*place);
     return *place;
 }
 
-struct profile *shelf_try(struct shelf *shelf, const void *bytes, size_t size) {
-    struct profile *profile = shelf_add(shelf);
-    buffer_clear(&shelf->error);
-    return load_bytes("p.json", bytes, size, shelf->symbols, profile, &shelf->error) ? profile : NULL;
+struct profile *store_try(struct store *store, const void *bytes, size_t size) {
+    struct profile *profile = store_add(store);
+    buffer_clear(&store->error);
+    return load_bytes("p.json", bytes, size, store->symbols, profile, &store->error) ? profile : NULL;
 }
 
-struct profile *shelf_read(struct shelf *shelf, const char *json) {
-    struct profile *profile = shelf_try(shelf, json, strlen(json));
-    assert_string_equal(buffer_string(&shelf->error), "");
+struct profile *store_read(struct store *store, const char *json) {
+    struct profile *profile = store_try(store, json, strlen(json));
+    assert_string_equal(buffer_string(&store->error), "");
     assert_non_null(profile);
     return profile;
 }
 
-char *shelf_keep(struct shelf *shelf, struct buffer *buffer) {
-    char *copy = arena_take(&shelf->arena, buffer->size + 1, 1);
+char *store_keep(struct store *store, struct buffer *buffer) {
+    char *copy = arena_take(&store->arena, buffer->size + 1, 1);
     assert_non_null(copy);
     memcpy(copy, buffer_string(buffer), buffer->size);
     assert_int_equal(buffer_finish(buffer), 0);
     return copy;
 }
 
-const char *shelf_write(struct shelf *shelf, const struct profile *profile, report_writer *write) {
+const char *store_write(struct store *store, const struct profile *profile, report_writer *write) {
     struct buffer out = {0};
     write(profile, &(struct report_settings){.top = 20}, &out);
-    return shelf_keep(shelf, &out);
+    return store_keep(store, &out);
 }
 
-const char *shelf_json(struct shelf *shelf, const char *format, ...) {
+const char *store_json(struct store *store, const char *format, ...) {
     struct buffer out = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_format_list(&out, format, arguments);
     va_end(arguments);
-    char *json = shelf_keep(shelf, &out);
+    char *json = store_keep(store, &out);
     for (char *quote = json; (quote = strchr(quote, '\'')) != NULL;)
         *quote = '"';
     return json;
 }
 
-const char *shelf_sample(struct shelf *shelf) {
+const char *store_sample(struct store *store) {
     struct buffer out = {0};
     FILE *file = fopen(SAMPLE_PATH, "rb");
     assert_non_null(file);
     for (int character; (character = getc(file)) != EOF;)
         buffer_char(&out, (char)character);
     fclose(file);
-    return shelf_keep(shelf, &out);
+    return store_keep(store, &out);
 }
 
 static uint64_t below(uint64_t *seed, uint64_t limit) {
@@ -110,7 +110,7 @@ static size_t random_frames(uint64_t *seed, struct staged_frame *frames) {
     return depth;
 }
 
-static const struct holder *random_holder(struct rig *rig, uint64_t *seed) {
+static const struct holder *random_holder(struct fixture *fixture, uint64_t *seed) {
     struct staged_owner owners[LONGEST_CHAIN] = {0};
     size_t length = 1 + below(seed, below(seed, 4) == 0 ? LONGEST_CHAIN : 1);
     for (size_t i = 0; i < length; i++) {
@@ -119,10 +119,10 @@ static const struct holder *random_holder(struct rig *rig, uint64_t *seed) {
         owners[i].thread = random_name(seed, 5);
         owners[i].state = (enum thread_state)below(seed, STATE_COUNT);
     }
-    return rig_chain(rig, owners, length);
+    return fixture_chain(fixture, owners, length);
 }
 
-static void random_wait(struct rig *rig, uint64_t *seed) {
+static void random_wait(struct fixture *fixture, uint64_t *seed) {
     struct staged_wait wait = {0};
     random_frames(seed, wait.frames);
     wait.monitor = random_name(seed, 3);
@@ -132,17 +132,17 @@ static void random_wait(struct rig *rig, uint64_t *seed) {
     wait.blocked_ns += below(seed, wait.blocked_ns);
     wait.instance = (uint32_t)below(seed, 24);
     wait.field = below(seed, 8) == 0 ? random_name(seed, 2) : NULL;
-    wait.holder = below(seed, 2) ? random_holder(rig, seed) : NULL;
+    wait.holder = below(seed, 2) ? random_holder(fixture, seed) : NULL;
     wait.discarded = below(seed, 8) == 0;
-    wait.thread_id = below(seed, 30) == 0 ? ++rig->threads : 0;
+    wait.thread_id = below(seed, 30) == 0 ? ++fixture->threads : 0;
     if (wait.thread_id != 0)
-        rig_begin(rig, 0, &wait);
+        fixture_begin(fixture, 0, &wait);
     else
-        rig_run(rig, &wait);
-    rig_now_ns += below(seed, SECOND);
+        fixture_run(fixture, &wait);
+    fixture_now_ns += below(seed, SECOND);
 }
 
-/* What the rig cannot stage. */
+/* What the fixture cannot stage. */
 static void embellish(struct profile *profile, uint64_t *seed) {
     struct recording *recording = &profile->recordings.items[0];
     recording->host = random_name(seed, 5);
@@ -157,15 +157,15 @@ static void embellish(struct profile *profile, uint64_t *seed) {
     profile_rank(profile);
 }
 
-struct random_run shelf_random_run(struct shelf *shelf, uint64_t seed) {
+struct random_run store_random_run(struct store *store, uint64_t seed) {
     void *state;
-    assert_int_equal(rig_create(&state), 0);
-    struct rig *rig = rig_start(&state, below(&seed, 2) ? "threshold=1" : "");
+    assert_int_equal(fixture_create(&state), 0);
+    struct fixture *fixture = fixture_start(&state, below(&seed, 2) ? "threshold=1" : "");
     for (uint64_t count = below(&seed, 10) == 0 ? 0 : below(&seed, 200); count > 0; count--)
-        random_wait(rig, &seed);
-    embellish(rig_snapshot(rig), &seed);
-    struct random_run run = {shelf_write(shelf, &rig->profile, report_json),
-                             shelf_write(shelf, &rig->profile, report_text)};
-    rig_destroy(&state);
+        random_wait(fixture, &seed);
+    embellish(fixture_snapshot(fixture), &seed);
+    struct random_run run = {store_write(store, &fixture->profile, report_json),
+                             store_write(store, &fixture->profile, report_text)};
+    fixture_destroy(&state);
     return run;
 }
