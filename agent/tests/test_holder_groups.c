@@ -135,5 +135,5 @@ int main(void) {
         fixture_test(a_stack_without_lock_frame_or_application_has_a_range),
         fixture_test(chains_with_different_ends_stay_apart),
     };
-    return cmocka_run_group_tests_name("culprits", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

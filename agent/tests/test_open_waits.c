@@ -231,5 +231,5 @@ int main(void) {
         fixture_test(a_cycle_with_a_finished_wait_is_no_deadlock),
         fixture_test(watching_loses_no_wait),
     };
-    return cmocka_run_group_tests_name("watch", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -164,7 +164,7 @@ static void carry(struct storm *storm, size_t index) {
     storm->finished++;
 }
 
-static void watch(struct storm *storm) {
+static void look(struct storm *storm) {
     struct recorder *recorder = storm->fixture->recorder;
     struct profile profile;
     uint64_t least = storm->ended;
@@ -184,13 +184,13 @@ static void take_part(void *context, size_t index) {
     if (index < CARRIERS)
         carry(storm, index);
     for (; index == CARRIERS && storm->finished < CARRIERS; sched_yield())
-        watch(storm);
+        look(storm);
 }
 
 static void racing_waits_sweeps_and_snapshots_count_each_wait_once(void **state) {
     struct storm storm = {.fixture = fixture_start(state, "log=unused,memory=2m")};
     run_threads(CARRIERS + 1, take_part, &storm);
-    watch(&storm);
+    look(&storm);
     assert_int_equal(storm.wrong_snapshots, 0);
     assert_int_equal(storm.torn_lines, 0);
     const struct profile *profile = fixture_snapshot(storm.fixture);

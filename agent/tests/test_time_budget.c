@@ -77,5 +77,5 @@ int main(void) {
         cmocka_unit_test(an_overdraft_is_paid_back_first),
         cmocka_unit_test(a_quiet_day_saves_up_nothing),
     };
-    return cmocka_run_group_tests_name("pace", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -257,14 +257,14 @@ static void a_real_deadlock_is_announced(void) {
 
 static void a_failed_dump_gives_its_cause(void) {
     measure_rest();
-    assert_int_equal(mkdir("out", 0700) | mkdir("exchange", 0700), 0);
+    assert_int_equal(mkdir("out", 0700) | mkdir("control", 0700), 0);
     attach("quiet,file=out/a.json");
     assert_int_equal(rename("out", "gone"), 0);
-    attach_in_vain("dump,exchange=control_dir");
-    assert_line(read_path("exchange/reply").text, "cannot write", "out/a.json", "No such file");
+    attach_in_vain("dump,exchange=control");
+    assert_line(read_path("control/reply").text, "cannot write", "out/a.json", "No such file");
     assert_int_equal(rename("gone", "out"), 0);
-    attach("dump,exchange=control_dir");
-    assert_string_equal(read_path("exchange/reply").text, "");
+    attach("dump,exchange=control");
+    assert_string_equal(read_path("control/reply").text, "");
     attach("stop");
     assert_nothing_leaked();
 }
@@ -286,9 +286,9 @@ static void a_dump_that_was_given_up_is_not_taken_for_the_next(void) {
 }
 
 static void no_profile_goes_to_a_folder_that_is_not_the_users_own(void) {
-    assert_int_equal(mkdir("elsewhere", 0700) | symlink("elsewhere", "exchange"), 0);
+    assert_int_equal(mkdir("elsewhere", 0700) | symlink("elsewhere", "control"), 0);
     attach("quiet,file=a.json");
-    bool agreed = fake_jvm_attach("dump,exchange=control_dir");
+    bool agreed = fake_jvm_attach("dump,exchange=control");
     assert_int_equal(rmdir("elsewhere"), 0);
     assert_false(agreed);
 }

@@ -151,7 +151,7 @@ static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
         open_wait_keep_stack(&longest[i], holder != NULL ? holder->owners[0].stack : NULL);
 }
 
-static void watch(struct fake_vm *vm, uint64_t random) {
+static void look(struct fake_vm *vm, uint64_t random) {
     struct earlier earlier[EARLIER_WAITS] = {0};
     struct vector waits = {0};
     for (bool last = false; !last; sched_yield()) {
@@ -217,7 +217,7 @@ static void play_part(void *context, size_t index) {
     struct fake_vm *vm = context;
     uint64_t random = hash_mix(vm->seed, index);
     if (index == SAMPLER)
-        watch(vm, random);
+        look(vm, random);
     else if (index == REPORTER)
         report(vm, random);
     else
