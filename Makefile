@@ -29,15 +29,15 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 
 # The core needs no JDK headers, and is what the C tests link to.
 sources = $(filter-out $(FOREIGN_SOURCES),$(wildcard $(patsubst %,agent/%/*.c,$1)))
-CORE_SOURCES := $(call sources,base profile options report record)
-CORE_SOURCES += agent/jvm/bytecode.c agent/jvm/class_name.c agent/jvm/constant_pool.c agent/jvm/park_site.c
-JVM_SOURCES := $(filter-out $(CORE_SOURCES),$(call sources,jvm))
+SHARED_SOURCES := $(call sources,base profile options report)
+CORE_SOURCES := $(SHARED_SOURCES) $(call sources,classfile record)
+JVM_SOURCES := $(call sources,jvm)
 LIBRARY := $(BUILD)/$(LIBRARY_NAME)
 LIBRARY_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(JVM_SOURCES))
 
 COMMAND := $(BUILD)/jlockprof$(EXE)
 CLI_SOURCES := $(call sources,cli)
-COMMAND_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(CLI_SOURCES))
+COMMAND_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(SHARED_SOURCES) $(CLI_SOURCES))
 # It must link: Debian's cross compilers find this machine's jansson.h.
 JANSSON_PROBE := '$(HASH)include <jansson.h>' 'int main(void) { return !json_object(); }'
 HAVE_JANSSON := $(call can_link,$(JANSSON_PROBE),$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -ljansson)
@@ -47,8 +47,8 @@ JANSSON_HINT := $(if $(TARGET),set TARGET_PREFIX to what scripts/target-libs.sh 
 # The sanitisers have no runtime for musl and do not run under an emulator, so there the agent's own objects are tested.
 TEST_OBJ := $(BUILD)/$(if $(TARGET),obj,asan)
 TEST_LDFLAGS := $(if $(TARGET),$(CFLAGS) $(LDFLAGS),$(SANITIZE))
-C_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/tests/%,$(wildcard agent/tests/test_*.c))
-C_TEST_SUPPORT := $(filter-out agent/tests/test_%,$(wildcard agent/tests/*.c))
+C_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/tests/%,$(wildcard $(patsubst %,agent/tests/%/test_*.c,base classfile cli options profile record report)))
+C_TEST_SUPPORT := $(wildcard agent/tests/*.c)
 C_TEST_OBJECTS := $(patsubst agent/%.c,$(TEST_OBJ)/%.o,$(CORE_SOURCES) $(C_TEST_SUPPORT) \
     $(filter-out agent/cli/main.c,$(CLI_SOURCES)))
 

@@ -13,7 +13,7 @@ jars = $(patsubst %,$(JAR_DIR)/%.jar,$1)
 WORKLOAD_SOURCES := $(wildcard java-tests/workloads/*.java)
 DEMO_SOURCES := $(wildcard java-tests/demo/com/acme/shop/*.java)
 TOMCAT_SOURCES := $(wildcard java-tests/tomcat/*/*.java)
-JUNIT_SOURCES := $(wildcard java-tests/junit/*.java java-tests/junit/harness/*.java)
+JUNIT_SOURCES := $(wildcard java-tests/junit/*/*.java)
 
 LOGBACK_CLASS_PATH := $(call class_path,$(call jars,logback-classic logback-core slf4j-api))
 DEMO_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/demo) $(call jars,tomcat10-embed-core log4j-1.2))
@@ -105,7 +105,7 @@ $(JAVA_BUILD)/tomcat.stamp: $(TOMCAT_SOURCES)
 	@mv $(basename $@)/server/webapp $(basename $@)/application/WEB-INF/classes
 	@touch $@
 
-$(JAVA_BUILD)/junit.stamp: $(JUNIT_SOURCES) java-tests/junit java-tests/junit/harness $(JAVA_BUILD)/workloads.stamp
+$(JAVA_BUILD)/junit.stamp: $(JUNIT_SOURCES) $(sort $(dir $(JUNIT_SOURCES))) $(JAVA_BUILD)/workloads.stamp
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)
 	@$(JAVAC) --release 17 -g -cp $(JUNIT_CLASS_PATH) -d $(basename $@) $(JUNIT_SOURCES)
 	@touch $@

@@ -35,8 +35,8 @@ build() {
 test_linux() {
     local prefix source programs=() flags=()
     if prefix=$("$scripts/target-libs.sh" "$1"); then
-        for source in agent/tests/test_*.c; do
-            programs+=("$build/$1/tests/$(basename "$source" .c)")
+        for source in agent/tests/{base,classfile,cli,options,profile,record,report}/test_*.c; do
+            programs+=("$build/$1/$(sed 's|^agent/||; s|\.c$||' <<<"$source")")
             flags+=(-c "${programs[-1]}")
         done
     else

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "jvm/class_name.h"
+#include "classfile/class_name.h"
 
 /* Buffers up to the default depth are on the thread's stack, which may be nearly used up: about 3 KiB in all. */
 enum { LOCAL_FRAMES = 129 };

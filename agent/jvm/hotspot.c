@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "jvm/class_name.h"
+#include "classfile/class_name.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
-#include "jvm/bytecode.h"
+#include "classfile/bytecode.h"
 
 enum { ACC_STATIC = 0x08, ACC_SYNCHRONIZED = 0x20 };
 

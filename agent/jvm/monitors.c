@@ -1,7 +1,7 @@
 /* Monitors, as a type of lock. */
 #include "base/hash.h"
 #include "base/text.h"
-#include "jvm/class_name.h"
+#include "classfile/class_name.h"
 #include "jvm/lock_frame.h"
 #include "jvm/sites.h"
 

@@ -1,7 +1,7 @@
 #include "jvm/sites.h"
 
 #include "base/units.h"
-#include "jvm/constant_pool.h"
+#include "classfile/constant_pool.h"
 
 #include <string.h>
 

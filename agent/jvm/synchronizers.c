@@ -1,6 +1,6 @@
 /* The locks of java.util.concurrent, as a type of lock. */
 #include "base/hash.h"
-#include "jvm/park_site.h"
+#include "classfile/park_site.h"
 #include "jvm/parks.h"
 #include "jvm/sites.h"
 

@@ -3,7 +3,7 @@
 #define JLOCKPROF_JVM_VM_H
 
 #include "base/buffer.h"
-#include "jvm/bytecode.h"
+#include "classfile/bytecode.h"
 
 #include <jvmti.h>
 #include <stdbool.h>

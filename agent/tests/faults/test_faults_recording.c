@@ -1,6 +1,6 @@
 /* Allocations fail from the options to the snapshot: totals stay exact, and what is lost is counted. */
-#include "jvm/class_name.h"
-#include "jvm/constant_pool.h"
+#include "classfile/class_name.h"
+#include "classfile/constant_pool.h"
 #include "tests/faults/faults.h"
 #include "tests/fixture.h"
 

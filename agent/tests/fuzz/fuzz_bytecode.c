@@ -1,5 +1,5 @@
 /* Bytecode and constant pools. The first byte is a location in the rest, or an index into it. */
-#include "jvm/constant_pool.h"
+#include "classfile/constant_pool.h"
 #include "tests/fuzz/properties.h"
 
 enum { MONITORENTER = 0xC2 };

@@ -1,6 +1,6 @@
 /* Modified UTF-8 and class names: any bytes come out as valid UTF-8. */
 #include "base/text.h"
-#include "jvm/class_name.h"
+#include "classfile/class_name.h"
 #include "tests/fuzz/properties.h"
 
 static void check_copy(const char *text, const char *valid, size_t size) {

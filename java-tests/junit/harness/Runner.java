@@ -6,6 +6,7 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectPacka
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.platform.commons.support.ReflectionSupport;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.TagFilter;
@@ -58,11 +59,10 @@ public final class Runner implements TestExecutionListener {
     }
 
     private static Class<?> testClass(String name) {
-        try {
-            return Class.forName(TESTS + "." + name);
-        } catch (ClassNotFoundException e) {
-            throw new IllegalArgumentException("ONLY names " + name + ", which is not in java-tests/junit");
-        }
+        return ReflectionSupport.findAllClassesInPackage(TESTS, type -> true, full -> full.endsWith("." + name))
+                .stream()
+                .findAny()
+                .orElseThrow(() -> new IllegalArgumentException("ONLY names " + name + ", which is no test class"));
     }
 
     @Override

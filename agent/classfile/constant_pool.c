@@ -1,0 +1,51 @@
+#include "classfile/constant_pool.h"
+
+#include "base/text.h"
+#include "classfile/class_name.h"
+
+enum tag { TAG_UTF8 = 1, TAG_LONG = 5, TAG_DOUBLE = 6, TAG_CLASS = 7, TAG_FIELD = 9, TAG_NAME_AND_TYPE = 12 };
+
+/* With the tag; 0 for a tag that is not defined. */
+static const unsigned char sizes[] = {0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3};
+
+/* Where the entry's contents begin, if it is whole and has that tag; else 0. */
+static size_t find_entry(struct bytecode pool, unsigned index, enum tag wanted) {
+    size_t position = 0;
+    for (unsigned at = 1; at <= index && position < pool.size; at++) {
+        unsigned tag = pool.bytes[position];
+        size_t size = tag < sizeof sizes ? sizes[tag] : 0;
+        if (tag == TAG_UTF8)
+            size += bytecode_unsigned(pool, position + 1, 2);
+        if (size == 0 || size > pool.size - position)
+            break;
+        if (at == index)
+            return tag == wanted ? position + 1 : 0;
+        position += size;
+        at += tag == TAG_LONG || tag == TAG_DOUBLE; /* These take two indexes. */
+    }
+    return 0;
+}
+
+/* The name of the entry whose index is at position. */
+static bool read_name(struct bytecode pool, size_t position, enum tag tag, struct buffer *name) {
+    size_t entry = find_entry(pool, bytecode_unsigned(pool, position, 2), tag);
+    size_t text = entry != 0 ? find_entry(pool, bytecode_unsigned(pool, entry, 2), TAG_UTF8) : 0;
+    if (text != 0)
+        buffer_add(name, pool.bytes + text + 2, bytecode_unsigned(pool, text, 2));
+    return name->size > 0;
+}
+
+bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned index) {
+    struct buffer class_name = {0}, name = {0};
+    size_t field = find_entry(pool, index, TAG_FIELD);
+    bool found = field != 0 && read_name(pool, field, TAG_CLASS, &class_name) &&
+                 read_name(pool, field + 2, TAG_NAME_AND_TYPE, &name);
+    if (found) {
+        class_name_from_binary(out, buffer_string(&class_name));
+        buffer_char(out, '.');
+        text_add_valid(out, buffer_string(&name));
+    }
+    buffer_fail(out, buffer_finish(&class_name));
+    buffer_fail(out, buffer_finish(&name));
+    return found;
+}

@@ -1,0 +1,12 @@
+/* Reading a class's constant pool (JVM specification, section 4.4). Any bytes are safe to pass. */
+#ifndef JLOCKPROF_CLASSFILE_CONSTANT_POOL_H
+#define JLOCKPROF_CLASSFILE_CONSTANT_POOL_H
+
+#include "base/buffer.h"
+#include "classfile/bytecode.h"
+
+/* Appends "com.acme.Prices.refreshLock" for the field reference at index. pool holds the entries alone, as
+ * GetConstantPool gives them. False if there is no such reference. */
+bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned index);
+
+#endif

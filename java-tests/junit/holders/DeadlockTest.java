@@ -1,0 +1,112 @@
+package junit.holders;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.Map;
+import junit.harness.Child;
+import junit.harness.JvmTest;
+import junit.harness.Node;
+import junit.harness.Portable;
+import junit.harness.Profile;
+import junit.harness.Source;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import workloads.Tangles;
+
+/** Holders that are blocked themselves: chains, and cycles. */
+@Portable
+class DeadlockTest extends JvmTest {
+    /** Sorted, for cycles of two and of three. */
+    private static final Map<Integer, List<String>> CYCLES =
+            Map.of(2, List.of("ann B bob", "bob A ann"), 3, List.of("ann B bob", "bob C cy", "cy A ann"));
+
+    @Test
+    void chainOfThreeNamesItsEnd() {
+        Child child = jvm(Tangles.class, "chain").watched().start();
+        child.awaitProfile(seen -> seen.samplesOn("A") >= 10);
+        Profile profile = child.finish().profile();
+        List<Node> chain = profile.chainOn("A");
+        assertEquals(List.of("first A blocked nest", "second B blocked nest", "end C sleeping dawdle"),
+                     chain.stream()
+                             .map(link
+                                  -> String.join(" ", link.string("thread"), lock(link), link.string("state"),
+                                                 link.lockMethod()))
+                             .toList());
+        List<Node> shown = profile.lockOn("A").list("culprits").get(0).list("chain");
+        assertEquals("end", shown.get(shown.size() - 1).string("thread"));
+        assertTrue(child.text().contains("Tangles.dawdle"), child::text);
+        assertNoDeadlock(child);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void cycleIsReportedOnce(int length) {
+        Child child = jvm(Tangles.class, "cycle", "" + length).watched().start();
+        child.await("the notice", () -> !deadlockNotices(child).isEmpty());
+        // Every later sample, from whichever lock, meets the same cycle again.
+        child.awaitProfile(seen -> seen.samplesOn("A") >= 3 && seen.samplesOn("B") >= 3);
+        assertDeadlock(child.finish(), length);
+    }
+
+    @Test
+    void cycleIsReportedIfTheJvmExitsAtOnce() {
+        assertDeadlock(jvm(Tangles.class, "brief", "2").run(), 2);
+    }
+
+    @Test
+    void heavyContentionInTheRightOrderIsNoDeadlock() {
+        Child child = jvm(Tangles.class, "ordered").watched().start();
+        child.awaitProfile(seen -> {
+            List<Node> sites = seen.sitesIn(Tangles.class);
+            return Profile.sum(sites, "holder_samples") + Profile.sum(sites, "discarded_samples") >= 60 &&
+                    sites.stream()
+                            .flatMap(site -> site.list("holders").stream())
+                            .anyMatch(holder -> holder.list("chain").size() > 1);
+        });
+        assertNoDeadlock(child.finish());
+    }
+
+    private static void assertDeadlock(Child child, int length) {
+        List<Node> deadlocks = child.profile().list("deadlocks");
+        assertEquals(1, deadlocks.size(), deadlocks::toString);
+        List<Node> waits = deadlocks.get(0).list("threads");
+        assertEquals(CYCLES.get(length),
+                     waits.stream()
+                             .map(wait -> String.join(" ", wait.string("thread"), lock(wait), wait.string("held_by")))
+                             .sorted()
+                             .toList());
+        assertEquals(1, deadlockNotices(child).size(), child::stderr);
+
+        String text = child.text();
+        assertEquals(1, text.lines().filter(line -> line.startsWith("DEADLOCK")).count(), text);
+        int start = text.indexOf("\nDEADLOCK");
+        int table = text.indexOf("\n #");
+        assertTrue(start < table && text.substring(0, start).lines().count() <= 10, text);
+        for (Node wait : waits) {
+            assertEquals(Source.place(Tangles.class, "enter", "enter"), wait.place());
+            assertTrue(wait.passesThrough("workloads.Tangles.nest:"), wait.stack()::toString);
+            for (String told : List.of(text.substring(start, table), deadlockNotices(child).get(0))) {
+                assertTrue(told.contains(wait.string("thread")) && told.contains(wait.string("monitor_class")), told);
+            }
+        }
+        assertTrue(text.substring(start, table).contains("Tangles.nest"), text);
+    }
+
+    private static void assertNoDeadlock(Child child) {
+        assertEquals(List.of(), child.profile().list("deadlocks"));
+        assertEquals(List.of(), deadlockNotices(child));
+        assertFalse(child.text().contains("DEADLOCK"), child::text);
+    }
+
+    private static List<String> deadlockNotices(Child child) {
+        return child.notices().stream().filter(line -> line.startsWith("jlockprof: deadlock: ")).toList();
+    }
+
+    private static String lock(Node node) {
+        return node.string("monitor_class").replace("workloads.Tangles$", "");
+    }
+}

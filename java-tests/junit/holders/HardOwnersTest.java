@@ -1,0 +1,116 @@
+package junit.holders;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.Arrays;
+import java.util.List;
+import junit.harness.Attach;
+import junit.harness.Child;
+import junit.harness.JvmTest;
+import junit.harness.Launch;
+import junit.harness.Node;
+import junit.harness.Profile;
+import junit.harness.Setup;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import workloads.Abandoned;
+import workloads.Holding;
+
+/** JVMs in which the usual way to find an owner is missing or dangerous. */
+class HardOwnersTest extends JvmTest {
+    private static final String BASE_ONLY = "--limit-modules=java.base";
+
+    @Test
+    void withoutTheManagementModule() {
+        assumeJdk(9, "modules");
+        assertNamesTheOwner(jvm(Holding.class).flags(BASE_ONLY));
+    }
+
+    @Test
+    void underASecurityManagerThatDeniesManagement() {
+        assumeTrue(Setup.JDK < 24, "there is no security manager from JDK 24 on");
+        Launch launch = jvm(Holding.class, "deny");
+        if (Setup.JDK >= 12) {
+            launch.flags("-Djava.security.manager=allow");
+        }
+        assertNamesTheOwner(launch);
+    }
+
+    /** Each changes how HotSpot lays out objects, or notes a monitor's owner. */
+    @ParameterizedTest
+    @ValueSource(strings = {"8 25 -XX:-UseCompressedOops", "8 21 -XX:-UseCompressedClassPointers", "17 25 -XX:+UseZGC",
+                            "21 21 -XX:+UseZGC -XX:+ZGenerational", "21 21 -XX:LockingMode=2",
+                            "25 25 -XX:LockingMode=1", "25 25 -XX:+UseCompactObjectHeaders"})
+    void
+    otherLayoutsAreReadToo(String layout) {
+        String[] words = layout.split(" ");
+        assumeTrue(Setup.JDK >= Integer.parseInt(words[0]) && Setup.JDK <= Integer.parseInt(words[1]),
+                   "it is for JDK " + words[0] + " to " + words[1]);
+        Child child = jvm(Holding.class, "static")
+                              .withoutAgent()
+                              .attachable()
+                              .flags("-XX:+UnlockExperimentalVMOptions")
+                              .flags(Arrays.copyOfRange(words, 2, words.length))
+                              .start();
+        child.awaitLine("ready");
+        Attach.order(child, "start,file=locks.json,every=100ms");
+        String mirror = "java.lang.Class<workloads.Holding>";
+        Profile profile = child.awaitProfile(seen -> seen.samplesOn("Native") > 0 && seen.samplesOn(mirror) > 0);
+        assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
+        assertEquals("static", profile.chainOn(mirror).get(0).string("thread"));
+        child.finish();
+    }
+
+    @Test
+    void virtualOwnerIsNamedOrSaidToBeMissing() {
+        assumeJdk(21, "virtual threads");
+        Child child = jvm(Holding.class, "virtual").watched().start();
+        child.awaitProfile(seen -> looks(seen, "Virtual") >= 3 && seen.samplesOn("Native") >= 1);
+        Profile profile = child.finish().profile();
+        assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
+        if (profile.samplesOn("Virtual") > 0) {
+            Node holder = profile.chainOn("Virtual").get(0);
+            assertEquals("virtual-*", holder.string("thread"));
+            assertEquals("inBlock", holder.lockMethod());
+        } else {
+            assertTrue(profile.recording().number("virtual_owner_samples") > 0, profile.recording()::toString);
+            assertNote(profile, "virtual");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void monitorLeftLockedByAnExitedThreadCrashesNothing(boolean management) {
+        Launch launch = jvm(Abandoned.class, Setup.nativeLibrary("abandoned").toString()).watched();
+        if (!management) {
+            assumeJdk(9, "modules");
+            launch.flags(BASE_ONLY);
+        }
+        Child child = launch.start();
+        child.awaitLine("ready");
+        child.awaitProfile(seen -> Profile.sum(seen.sitesOn("Lock"), "discarded_samples") >= 5);
+        Profile profile = child.finish().profile();
+        assertEquals(1, profile.site(Abandoned.class, "enter").waits());
+        assertEquals(List.of(), profile.list("deadlocks"));
+    }
+
+    private static void assertNamesTheOwner(Launch launch) {
+        Child child = launch.watched().start();
+        child.awaitProfile(seen -> seen.samplesOn("Native") >= 2);
+        Profile profile = child.finish().profile();
+        assertEquals(1, profile.site(Holding.class, "enter").waits());
+        assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
+    }
+
+    private static long looks(Profile profile, String monitor) {
+        return profile.samplesOn(monitor) + Profile.sum(profile.sitesOn(monitor), "discarded_samples");
+    }
+
+    private static void assertNote(Profile profile, String words) {
+        List<String> notes = profile.strings("notes");
+        assertTrue(notes.stream().anyMatch(note -> note.contains(words)), notes::toString);
+    }
+}

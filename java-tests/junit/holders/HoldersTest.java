@@ -1,0 +1,141 @@
+package junit.holders;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import junit.harness.Child;
+import junit.harness.JvmTest;
+import junit.harness.LinuxOnly;
+import junit.harness.Node;
+import junit.harness.Portable;
+import junit.harness.Profile;
+import org.junit.jupiter.api.Test;
+import workloads.Holding;
+import workloads.Puppet;
+import workloads.SlowExport;
+import workloads.Turns;
+
+/** Who held the lock, and what it was doing. Workloads run until the profile has enough samples. */
+@Portable
+class HoldersTest extends JvmTest {
+    private static final String HASHTABLE = "java.util.Hashtable";
+
+    @Test
+    @LinuxOnly("hundreds of samples: under Wine the agent's CPU budget pays for about two a second")
+    void twoHoldersThatNeverWaitAreSplitAsTheyHeld() {
+        Child child = jvm(Turns.class, "8", "2", "1").watched().start();
+        // The standard error is 2.3 points, so the tolerance is over four of them.
+        Profile profile = child.awaitProfile(seen -> seen.samplesOn("Lock") >= 300);
+        child.finish();
+        assertEquals(80, share(profile, "Lock", "major"), 10);
+        assertEquals(20, share(profile, "Lock", "minor"), 10);
+        assertEquals(List.of("enter"), profile.sitesOn("Lock").stream().map(site -> site.string("method")).toList());
+        Node holder = profile.chainOn("Lock").get(0);
+        assertEquals("major", holder.lockMethod());
+    }
+
+    @Test
+    void rareSlowHolderIsBlamedRatherThanItsVictims() {
+        Child child = jvm(SlowExport.class).watched().start();
+        Profile profile = child.awaitProfile(seen -> seen.samplesOn(HASHTABLE) >= 30);
+        child.finish();
+        assertTrue(share(profile, HASHTABLE, "exporter") >= 85, profile.holdersOn(HASHTABLE)::toString);
+        Node holder = profile.chainOn(HASHTABLE).get(0);
+        assertEquals("forEach", holder.lockMethod());
+        assertTrue(holder.passesThrough("workloads.SlowExport.export:"), holder.stack()::toString);
+        String verdict = String.join(" ", profile.strings("verdict"));
+        assertTrue(verdict.contains("SlowExport"), verdict);
+    }
+
+    @Test
+    void thresholdLeavesOutTheHoldersOfShortWaits() {
+        // Each holder causes half of all blocked time.
+        Child child = jvm(Turns.class, "400", "20", "20").options("threshold=250").watched().start();
+        Profile profile = child.awaitProfile(
+                seen -> seen.samplesOn("Lock") >= 10 && Profile.sum(seen.sitesOn("Lock"), "waits") >= 3);
+        child.finish();
+        assertTrue(profile.site(Turns.class, "enter").object("below_threshold").waits() >= 30);
+        assertTrue(share(profile, "Lock", "major") >= 90, profile.holdersOn("Lock")::toString);
+    }
+
+    @Test
+    void statesAreToldApart() {
+        List<String> locks = List.of("Running", "Native", "Sleeping", "Parked", "Waiting");
+        Profile profile = sample(locks, "sleeping", "parked", "waiting", "running");
+        assertEquals(List.of("running", "native", "sleeping", "parked", "waiting"),
+                     locks.stream().map(lock -> profile.chainOn(lock).get(0).string("state")).toList());
+        assertEquals(List.of("running", "main", "sleeping", "parked", "waiting"),
+                     locks.stream().map(lock -> profile.chainOn(lock).get(0).string("thread")).toList());
+    }
+
+    @Test
+    void frameThatTookTheLockIsMarkedWhereItCanBeKnown() {
+        List<String> locks = List.of("Sleeping", "workloads.Holding", "java.lang.Class<workloads.Holding>", "Waiting");
+        Profile profile = sample(locks, "sleeping", "method", "static", "waiting");
+        assertEquals("inBlock", profile.chainOn(locks.get(0)).get(0).lockMethod());
+        assertEquals("inMethod", profile.chainOn(locks.get(1)).get(0).lockMethod());
+        assertEquals("inStaticMethod", profile.chainOn(locks.get(2)).get(0).lockMethod());
+        assertNull(profile.chainOn(locks.get(3)).get(0).lockMethod(), "either of two blocks could have taken it");
+    }
+
+    @Test
+    void nothingIsClaimedFromTooFewSamples() {
+        Profile profile = jvm(Puppet.class, "contend 1 20").run().profile();
+        assumeTrue(profile.samplesOn("Lock") < 10, "the machine stalled for long enough to give 10 samples");
+        assertEquals(List.of(), profile.lockOn("Lock").list("culprits"));
+    }
+
+    @Test
+    void collapsedStacksHangUnderTheMonitorClassAndSumToTheTotal() {
+        Child child =
+                jvm(Holding.class, "sleeping").options("file=a.collapsed,file=a.holders.collapsed").watched().start();
+        child.awaitProfile(seen -> seen.samplesOn("Sleeping") >= 10);
+        Profile profile = child.finish().profile();
+        Map<String, Long> expected = new TreeMap<>();
+        profile.list("sites").forEach(
+                site -> expected.merge(site.string("monitor_class"), site.blockedNs(), Long::sum));
+
+        String waiters = Child.read(dir.resolve("a.collapsed"));
+        String holders = Child.read(dir.resolve("a.holders.collapsed"));
+        assertEquals(expected, weightsByRoot(waiters));
+        assertEquals(expected, weightsByRoot(holders));
+        String root = "(?m)^workloads\\.Holding\\$Sleeping;.*";
+        assertTrue(Pattern.compile(root + "Waiter\\.run:\\d+;.*;workloads\\.Holding\\.enter:\\d+ \\d+$")
+                           .matcher(waiters)
+                           .find(),
+                   waiters);
+        assertTrue(Pattern.compile(root + "Holding\\.inBlock:\\d+;.*Cast\\.sleep:\\d+;").matcher(holders).find(),
+                   holders);
+        assertFalse(holders.contains("Holding.enter"), holders);
+    }
+
+    private Profile sample(List<String> locks, String... holders) {
+        Child child = jvm(Holding.class, holders).watched().start();
+        Profile profile = child.awaitProfile(seen -> locks.stream().allMatch(lock -> seen.samplesOn(lock) >= 2));
+        child.finish();
+        return profile;
+    }
+
+    private static Map<String, Long> weightsByRoot(String collapsed) {
+        Map<String, Long> weights = new TreeMap<>();
+        for (String line : collapsed.lines().toList()) {
+            weights.merge(line.split(";")[0], Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)), Long::sum);
+        }
+        return weights;
+    }
+
+    /** The percentage of the attributed time that went to this thread. */
+    private static double share(Profile profile, String monitor, String thread) {
+        List<Node> all = profile.holdersOn(monitor);
+        List<Node> own =
+                all.stream().filter(holder -> holder.list("chain").get(0).string("thread").equals(thread)).toList();
+        return 100.0 * Profile.sum(own, "blocked_ns") / Profile.sum(all, "blocked_ns");
+    }
+}

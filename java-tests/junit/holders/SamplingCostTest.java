@@ -1,0 +1,96 @@
+package junit.holders;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import junit.harness.Child;
+import junit.harness.JvmTest;
+import junit.harness.Launch;
+import junit.harness.Node;
+import junit.harness.Profile;
+import junit.harness.Setup;
+import org.junit.jupiter.api.Test;
+import workloads.Puppet;
+
+/** What sampling costs the application, by the agent's account and by the JVM's. */
+class SamplingCostTest extends JvmTest {
+    /** The VM operations and handshakes behind JVMTI's and ThreadMXBean's questions about other threads. */
+    private static final Pattern PAUSE =
+            Pattern.compile("Get\\w*(Stack|Monitor|Frame|Thread)\\w*|ThreadDump|FindDeadlocks");
+
+    @Test
+    void holdersOffPausesNothing() {
+        Child child = logged("holders=off").start().ask("hang 2");
+        child.awaitProfile(seen -> Profile.sum(seen.sitesOn("Lock"), "blocked_ns") > 1_000_000_000);
+        Profile profile = child.finish().profile();
+        assertEquals(Set.of(), pauses(child));
+        assertEquals("off", profile.recording().string("holders"));
+        assertEquals(0, profile.recording().number("pause_ns"));
+        assertEquals(0, profile.samplesOn("Lock"));
+    }
+
+    /** Also shows that the JVM's log would give away what the test above looks for. */
+    @Test
+    void holdersOnPausesAndSaysForHowLong() {
+        Child child = logged("holders=on").start().ask("hang 2");
+        child.awaitProfile(seen -> seen.samplesOn("Lock") >= 3);
+        Node recording = child.finish().profile().recording();
+        assertNotEquals(Set.of(), pauses(child));
+        assertEquals("on", recording.string("holders"));
+        long pauseNs = recording.number("pause_ns");
+        assertTrue(pauseNs > 0 && pauseNs < recording.number("duration_ns"), recording::toString);
+        assertTrue(child.text().contains("pause"), child::text);
+    }
+
+    @Test
+    void nothingIsSampledWhileNobodyWaits() {
+        Child child = jvm(Puppet.class).watched().start().ask("hang 1");
+        child.awaitProfile(seen -> seen.samplesOn("Lock") >= 1);
+        child.ask("release");
+        Profile before = awaitLater(child, 200);
+        Profile after = awaitLater(child, 500);
+        child.finish();
+        assertEquals(before.recording().number("pause_ns"), after.recording().number("pause_ns"));
+        assertEquals(before.samplesOn("Lock"), after.samplesOn("Lock"));
+    }
+
+    @Test
+    void ownersCostNoSafepoint() {
+        Child child = logged("holders=on").start().ask("hang 1");
+        child.awaitProfile(seen -> seen.samplesOn("Lock") >= 5);
+        assertFalse(pauses(child.finish()).contains("GetObjectMonitorUsage"), child::stdout);
+    }
+
+    private Launch logged(String options) {
+        return jvm(Puppet.class).options(options).watched().flags(logFlags());
+    }
+
+    /** The log goes to a file, since on stdout it could run into the workload's answers. */
+    private static String[] logFlags() {
+        if (Setup.JDK == 8) {
+            return new String[] {"-XX:+UnlockDiagnosticVMOptions",
+                                 "-XX:+PrintSafepointStatistics",
+                                 "-XX:PrintSafepointStatisticsCount=1",
+                                 "-XX:-DisplayVMOutput",
+                                 "-XX:+LogVMOutput",
+                                 "-XX:LogFile=vm-%p.log"};
+        }
+        return new String[] {"-Xlog:safepoint,handshake:file=vm-%p.log"};
+    }
+
+    private Set<String> pauses(Child child) {
+        String log = Child.read(dir.resolve("vm-" + (Setup.JDK == 8 ? "pid" : "") + child.pid() + ".log"));
+        return PAUSE.matcher(log).results().map(MatchResult::group).collect(Collectors.toSet());
+    }
+
+    private static Profile awaitLater(Child child, long millis) {
+        long untilMs = System.currentTimeMillis() + millis;
+        return child.awaitProfile(seen -> seen.recording().number("written_unix_ms") >= untilMs);
+    }
+}

@@ -1,0 +1,40 @@
+package junit.host;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import junit.harness.Child;
+import junit.harness.JvmTest;
+import junit.harness.Node;
+import junit.harness.Profile;
+import org.junit.jupiter.api.Test;
+import workloads.ManySites;
+
+/** The memory cap, on more sites than fit under it. */
+class MemoryTest extends JvmTest {
+    @Test
+    void sitesThatDoNotFitShareOneRowAndTotalsStayExact() {
+        // With no garbage collection, the JVM's reference-handling threads add no waits of their own.
+        Child child = jvm(ManySites.class).options("memory=1m").flags("-Xms256m", "-Xmn128m").start();
+        child.awaitLine("ready");
+        Profile before = child.dump();
+        Profile after = child.ask("go").dump();
+        child.finish();
+
+        assertEquals(ManySites.SITES, after.object("totals").waits() - before.object("totals").waits());
+        List<Node> overflow =
+                after.list("sites").stream().filter(site -> "overflow".equals(site.string("label"))).toList();
+        assertEquals(1, overflow.size());
+        List<Node> kept = after.sitesIn(ManySites.class);
+        assertFalse(kept.isEmpty());
+        assertEquals(kept.size(), Profile.sum(kept, "waits"));
+        assertEquals(ManySites.SITES - kept.size(), overflow.get(0).waits());
+
+        assertEquals(1 << 20, after.recording().number("memory_limit_bytes"));
+        assertTrue(after.recording().number("memory_bytes") <= 1 << 20, after.recording()::toString);
+        assertEquals(0, after.recording().number("lost_waits"));
+        assertFalse(after.list("notes").isEmpty(), "the report says what was folded");
+    }
+}
