@@ -70,6 +70,18 @@ void *arena_take(struct arena *arena, size_t count, size_t item_size);
 #define ARRAY_COPY(arena, array, from, wanted)                                                                       \
     (ARRAY_TAKE(arena, array, wanted) > 0 ? (void)memcpy((array).items, from, (array).count * sizeof *(array).items) \
                                           : (void)0)
+/* Sets array to the items of several, one after another. part names the one at index i. */
+#define ARRAY_GATHER(arena, array, parts, part)                           \
+    do {                                                                  \
+        size_t wanted = 0;                                                \
+        for (size_t i = 0; i < (parts); i++)                              \
+            wanted += (part).count;                                       \
+        (array).items = arena_take(arena, wanted, sizeof *(array).items); \
+        (array).count = 0;                                                \
+        for (size_t i = 0; i < (parts) && (array).items != NULL; i++)     \
+            for (size_t j = 0; j < (part).count; j++)                     \
+                (array).items[(array).count++] = (part).items[j];         \
+    } while (0)
 #define ARRAY_SORT(array, compare) \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 /* Sorts an array, and adds up the items that compare equal. */

@@ -5,18 +5,6 @@
 #include "profile/bounds.h"
 #include "profile/locks.h"
 
-/* Sets an array of sum to the items of that array in every part. */
-#define GATHER(array)                                                                 \
-    do {                                                                              \
-        size_t wanted = 0;                                                            \
-        for (size_t i = 0; i < count; i++)                                            \
-            wanted += parts[i].array.count;                                           \
-        sum->array.items = arena_take(&sum->arena, wanted, sizeof *sum->array.items); \
-        for (size_t i = 0; i < count && sum->array.items != NULL; i++)                \
-            for (size_t j = 0; j < parts[i].array.count; j++)                         \
-                sum->array.items[sum->array.count++] = parts[i].array.items[j];       \
-    } while (0)
-
 static int compare_runs(const struct recording *a, const struct recording *b) {
     int order = compare_u64(a->start_unix_ms, b->start_unix_ms);
     if (order == 0)
@@ -126,11 +114,11 @@ static void join_intervals(const struct profile *last, struct profile *sum) {
 
 const char *combine_profiles(const struct profile *parts, size_t count, enum merge_kind kind, struct profile *sum) {
     *sum = (struct profile){0};
-    GATHER(recordings);
-    GATHER(sites);
-    GATHER(locks);
-    GATHER(unfinished);
-    GATHER(deadlocks);
+    ARRAY_GATHER(&sum->arena, sum->recordings, count, parts[i].recordings);
+    ARRAY_GATHER(&sum->arena, sum->sites, count, parts[i].sites);
+    ARRAY_GATHER(&sum->arena, sum->locks, count, parts[i].locks);
+    ARRAY_GATHER(&sum->arena, sum->unfinished, count, parts[i].unfinished);
+    ARRAY_GATHER(&sum->arena, sum->deadlocks, count, parts[i].deadlocks);
     const char *exceeded = sum->arena.failed ? NULL : bounds_exceeded(sum);
     if (sum->arena.failed || exceeded != NULL)
         return exceeded;

@@ -3,19 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* Sets array to the items of every part's field, one after another. */
-#define CONCATENATE(array, field)                                          \
-    do {                                                                   \
-        size_t wanted = 0;                                                 \
-        for (size_t i = 0; i < count; i++)                                 \
-            wanted += parts[i]->field.count;                               \
-        (array).items = arena_take(arena, wanted, sizeof *(array).items);  \
-        (array).count = 0;                                                 \
-        for (size_t i = 0; i < count && (array).items != NULL; i++)        \
-            for (size_t j = 0; j < parts[i]->field.count; j++)             \
-                (array).items[(array).count++] = parts[i]->field.items[j]; \
-    } while (0)
-
 static int by_bucket(const void *a, const void *b) {
     return compare_u64(((const struct bucket *)a)->low_ns, ((const struct bucket *)b)->low_ns);
 }
@@ -73,13 +60,13 @@ static const char *common_field(const struct site *const *parts, size_t count) {
 }
 
 static void merge_shares(struct site *sum, const struct site *const *parts, size_t count, struct arena *arena) {
-    CONCATENATE(sum->stacks, stacks);
+    ARRAY_GATHER(arena, sum->stacks, count, parts[i]->stacks);
     ARRAY_FOLD(sum->stacks, by_stack, add_stack);
-    CONCATENATE(sum->threads, threads);
+    ARRAY_GATHER(arena, sum->threads, count, parts[i]->threads);
     ARRAY_FOLD(sum->threads, by_thread, add_thread);
-    CONCATENATE(sum->instances, instances);
+    ARRAY_GATHER(arena, sum->instances, count, parts[i]->instances);
     ARRAY_FOLD(sum->instances, by_instance, add_instance);
-    CONCATENATE(sum->holders, holders);
+    ARRAY_GATHER(arena, sum->holders, count, parts[i]->holders);
     ARRAY_FOLD(sum->holders, by_holder, holder_share_add);
 }
 
@@ -91,11 +78,11 @@ struct site merge_sites(const struct site *const *parts, size_t count, enum merg
         merge_numbers(&sum, parts[i], kind);
     sum.field = common_field(parts, count);
     merge_shares(&sum, parts, count, arena);
-    CONCATENATE(sum.histogram, histogram);
+    ARRAY_GATHER(arena, sum.histogram, count, parts[i]->histogram);
     ARRAY_FOLD(sum.histogram, by_bucket, add_bucket);
-    CONCATENATE(sum.timeline, timeline);
+    ARRAY_GATHER(arena, sum.timeline, count, parts[i]->timeline);
     sum.timeline = timeline_sum(sum.timeline, arena);
-    CONCATENATE(sum.longest, longest);
+    ARRAY_GATHER(arena, sum.longest, count, parts[i]->longest);
     site_rank(&sum);
     sum.longest.count = (size_t)min_u64(sum.longest.count, LONGEST_WAITS);
     sum.instance_count = max_u64(sum.instance_count, sum.instances.count);
@@ -103,11 +90,7 @@ struct site merge_sites(const struct site *const *parts, size_t count, enum merg
 }
 
 timeline merge_timeline(const struct profile *profile, struct arena *arena) {
-    const struct site **parts = arena_take(arena, profile->sites.count, sizeof(struct site *));
-    size_t count = parts != NULL ? profile->sites.count : 0;
-    for (size_t i = 0; i < count; i++)
-        parts[i] = &profile->sites.items[i];
     timeline all;
-    CONCATENATE(all, timeline);
+    ARRAY_GATHER(arena, all, profile->sites.count, profile->sites.items[i].timeline);
     return timeline_sum(all, arena);
 }
