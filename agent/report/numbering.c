@@ -2,18 +2,17 @@
 
 #include <errno.h>
 
-uint64_t numbering_of(struct numbering *numbering, const void *subject) {
+uint64_t numbering_of_bytes(struct numbering *numbering, const void *bytes, size_t size) {
     if (numbering->numbers == NULL)
         numbering->numbers = table_create(NULL, sizeof(uint64_t), NULL);
-    const void *key = numbering->numbers != NULL
-                          ? table_intern(numbering->numbers, &subject, sizeof subject, MEMORY_ESSENTIAL)
-                          : NULL;
+    const void *key =
+        numbering->numbers != NULL ? table_intern(numbering->numbers, bytes, size, MEMORY_ESSENTIAL) : NULL;
     uint64_t *ordinal = key != NULL ? table_value(numbering->numbers, key) : NULL;
     if (ordinal != NULL && *ordinal == 0) {
         struct vector *subjects = &numbering->subjects;
         const void **item = vector_insert(subjects, sizeof *item, subjects->count, NULL, MEMORY_ESSENTIAL);
         if (item != NULL) {
-            *item = subject;
+            *item = key;
             *ordinal = subjects->count;
         }
     }
@@ -23,8 +22,12 @@ uint64_t numbering_of(struct numbering *numbering, const void *subject) {
     return 0;
 }
 
+uint64_t numbering_of(struct numbering *numbering, const void *subject) {
+    return numbering_of_bytes(numbering, &subject, sizeof subject);
+}
+
 const void *numbering_subject(const struct numbering *numbering, size_t number) {
-    return ((const void **)numbering->subjects.items)[number];
+    return *((const void ***)numbering->subjects.items)[number];
 }
 
 int numbering_finish(struct numbering *numbering) {

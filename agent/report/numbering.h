@@ -1,4 +1,5 @@
-/* Numbers things by their address, from 0 in the order first seen. For one thread. All zero is empty. */
+/* Numbers things by their contents or their address, from 0 in the order first seen. For one thread. All zero is empty.
+ */
 #ifndef JLOCKPROF_REPORT_NUMBERING_H
 #define JLOCKPROF_REPORT_NUMBERING_H
 
@@ -6,12 +7,13 @@
 
 struct numbering {
     struct table *numbers;
-    struct vector subjects;
+    struct vector subjects; /* the table's keys */
     bool failed;
 };
 
+uint64_t numbering_of_bytes(struct numbering *numbering, const void *bytes, size_t size);
 uint64_t numbering_of(struct numbering *numbering, const void *subject);
-/* number is less than subjects.count. */
+/* The address that numbering_of gave a number, which is less than subjects.count. */
 const void *numbering_subject(const struct numbering *numbering, size_t number);
 /* Frees it. Returns 0, or ENOMEM if some number given out was wrong. */
 int numbering_finish(struct numbering *numbering);

@@ -1,13 +1,10 @@
 /* The waiters' stacks as a gzipped profile.proto, with the sample types of Go's mutex profile. The samples sum to the
  * profile's total. A string, function or location is written when it is first needed, so nothing is held back. */
-#include "base/table.h"
 #include "base/units.h"
 #include "report/gzip.h"
+#include "report/numbering.h"
 #include "report/phrase.h"
-#include "report/protobuf.h"
 #include "report/report.h"
-
-#include <errno.h>
 
 /* Field numbers, by message. */
 enum {
@@ -30,44 +27,52 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
 enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
 enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
 
+enum { WIRE_VARINT = 0, WIRE_COUNTED = 2, WIRE_TYPE_BITS = 3 };
 enum { ONLY_MAPPING = 1 };
-
-/* Ids from 1, in the order first seen. */
-struct ids {
-    struct table *table;
-    uint64_t count;
-};
 
 struct pprof {
     struct buffer *out;
-    struct ids strings, functions, locations;
+    struct numbering strings, functions, locations;
     struct buffer text;             /* the string in hand */
     struct buffer entry, part;      /* a message that samples refer to, and one inside it */
     struct buffer sample, elements; /* the sample in hand, and a field of it */
 };
 
-/* Sets *id, and returns whether the key is new. */
-static bool assign_id(struct pprof *pprof, struct ids *ids, const void *key, size_t key_size, uint64_t *id) {
-    if (ids->table == NULL)
-        ids->table = table_create(NULL, sizeof *id, NULL);
-    const void *interned = ids->table != NULL ? table_intern(ids->table, key, key_size, MEMORY_ESSENTIAL) : NULL;
-    *id = 0;
-    if (interned == NULL) {
-        buffer_fail(pprof->out, ENOMEM);
-        return false;
-    }
-    uint64_t *known = table_value(ids->table, interned);
-    bool fresh = *known == 0;
-    if (fresh)
-        *known = ++ids->count;
-    *id = *known;
-    return fresh;
+/* A number without a field: an item of a packed array. */
+static void protobuf_add_varint(struct buffer *out, uint64_t value) {
+    unsigned char bytes[10];
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7)
+        bytes[size++] = (unsigned char)(value | 0x80);
+    bytes[size++] = (unsigned char)value;
+    buffer_add(out, bytes, size);
+}
+
+static void protobuf_add_number(struct buffer *out, unsigned field, uint64_t value) {
+    protobuf_add_varint(out, field << WIRE_TYPE_BITS | WIRE_VARINT);
+    protobuf_add_varint(out, value);
+}
+
+/* Moves a string, a packed array or a message from contents to a field of out, with its error if it has one. */
+static void protobuf_move(struct buffer *out, unsigned field, struct buffer *contents) {
+    buffer_fail(out, contents->error);
+    protobuf_add_varint(out, field << WIRE_TYPE_BITS | WIRE_COUNTED);
+    protobuf_add_varint(out, contents->size);
+    buffer_add(out, contents->data, contents->size);
+    buffer_clear(contents);
+}
+
+/* Sets *id, which counts from 1, and returns whether the key is new. */
+static bool assign_id(struct numbering *ids, const void *key, size_t key_size, uint64_t *id) {
+    size_t known = ids->subjects.count;
+    *id = numbering_of_bytes(ids, key, key_size) + 1;
+    return *id > known;
 }
 
 /* Empties pprof->text, and returns its index in the string table. */
 static uint64_t take_text(struct pprof *pprof) {
     uint64_t index = 0;
-    if (pprof->text.size > 0 && assign_id(pprof, &pprof->strings, pprof->text.data, pprof->text.size, &index))
+    if (pprof->text.size > 0 && assign_id(&pprof->strings, pprof->text.data, pprof->text.size, &index))
         protobuf_move(pprof->out, PROFILE_STRING, &pprof->text);
     buffer_clear(&pprof->text);
     return index;
@@ -100,7 +105,7 @@ static uint64_t function_id(struct pprof *pprof, const struct frame *frame) {
     buffer_text(&pprof->text, frame->class_name[0] != '\0' ? "." : "");
     uint64_t name = string_index(pprof, frame->method), file = path_index(pprof, frame), id;
     const uint64_t key[] = {name, file};
-    if (assign_id(pprof, &pprof->functions, key, sizeof key, &id)) {
+    if (assign_id(&pprof->functions, key, sizeof key, &id)) {
         protobuf_add_number(&pprof->entry, FUNCTION_ID, id);
         protobuf_add_number(&pprof->entry, FUNCTION_NAME, name);
         protobuf_add_number(&pprof->entry, FUNCTION_FILE, file);
@@ -112,7 +117,7 @@ static uint64_t function_id(struct pprof *pprof, const struct frame *frame) {
 static uint64_t location_id(struct pprof *pprof, const struct frame *frame) {
     uint64_t id;
     uintptr_t key = (uintptr_t)frame;
-    if (assign_id(pprof, &pprof->locations, &key, sizeof key, &id)) {
+    if (assign_id(&pprof->locations, &key, sizeof key, &id)) {
         protobuf_add_number(&pprof->part, LINE_FUNCTION, function_id(pprof, frame));
         if (frame->line > 0)
             protobuf_add_number(&pprof->part, LINE_NUMBER, (uint64_t)frame->line);
@@ -189,8 +194,8 @@ void report_pprof(const struct profile *profile, const struct report_settings *s
     struct buffer *buffers[] = {&pprof.text, &pprof.entry, &pprof.part, &pprof.sample, &pprof.elements};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_fail(out, buffer_finish(buffers[i]));
-    table_destroy(pprof.strings.table);
-    table_destroy(pprof.functions.table);
-    table_destroy(pprof.locations.table);
+    buffer_fail(out, numbering_finish(&pprof.strings));
+    buffer_fail(out, numbering_finish(&pprof.functions));
+    buffer_fail(out, numbering_finish(&pprof.locations));
     gzip_close(gzip);
 }
