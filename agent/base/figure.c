@@ -1,15 +1,12 @@
 #include "base/figure.h"
 
-#include "base/buffer.h"
 #include "base/units.h"
 
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 
-static struct figure print(const char *format, ...) PRINTF_LIKE(1);
-
-static struct figure print(const char *format, ...) {
+struct figure figure_print(const char *format, ...) {
     struct figure figure;
     va_list arguments;
     va_start(arguments, format);
@@ -22,9 +19,9 @@ struct figure figure_count(uint64_t count) {
     uint64_t group = 1;
     while (count / group >= 1000)
         group *= 1000;
-    struct figure figure = print("%" PRIu64, count / group);
+    struct figure figure = figure_print("%" PRIu64, count / group);
     for (group /= 1000; group > 0; group /= 1000)
-        figure = print("%s,%03" PRIu64, figure.text, count / group % 1000);
+        figure = figure_print("%s,%03" PRIu64, figure.text, count / group % 1000);
     return figure;
 }
 
@@ -34,28 +31,28 @@ struct figure figure_ratio(uint64_t part, uint64_t whole, int places) {
         unit *= 10;
     unsigned __int128 scaled = whole == 0 ? 0 : ((unsigned __int128)part * unit + whole / 2) / whole;
     if (places == 0)
-        return print("%" PRIu64, (uint64_t)scaled);
-    return print("%" PRIu64 ".%0*" PRIu64, (uint64_t)(scaled / unit), places, (uint64_t)(scaled % unit));
+        return figure_print("%" PRIu64, (uint64_t)scaled);
+    return figure_print("%" PRIu64 ".%0*" PRIu64, (uint64_t)(scaled / unit), places, (uint64_t)(scaled % unit));
 }
 
 struct figure figure_percent(uint64_t part, uint64_t whole) {
     if (part == 0 || whole == 0 || part == whole)
-        return print("%d%%", part == 0 || whole == 0 ? 0 : 100);
+        return figure_print("%d%%", part == 0 || whole == 0 ? 0 : 100);
     uint64_t millionths = scale_u64(part, 1000000, whole);
     if (millionths < 500)
-        return print("<0.1%%");
-    return print("%s%%", figure_ratio(part < whole ? min_u64(millionths, 999000) : millionths, 10000, 1).text);
+        return figure_print("<0.1%%");
+    return figure_print("%s%%", figure_ratio(part < whole ? min_u64(millionths, 999000) : millionths, 10000, 1).text);
 }
 
 /* At least two significant digits. */
 static struct figure in_unit(uint64_t value, uint64_t unit, const char *name) {
     bool tenths = value % unit != 0 && value < 10 * unit - unit / 20;
-    return print("%s %s", figure_ratio(value, unit, tenths ? 1 : 0).text, name);
+    return figure_print("%s %s", figure_ratio(value, unit, tenths ? 1 : 0).text, name);
 }
 
 struct figure figure_duration(uint64_t duration_ns) {
     if (duration_ns == 0)
-        return print("0");
+        return figure_print("0");
     if (duration_ns < MICROSECOND)
         return in_unit(duration_ns, 1, "ns");
     if (duration_ns < MILLISECOND - MICROSECOND / 2)
@@ -70,12 +67,12 @@ struct figure figure_long_duration(uint64_t duration_ns) {
     if (seconds == 0)
         return figure_duration(duration_ns);
     if (seconds < 120)
-        return print("%s s", figure_ratio(duration_ns, SECOND, 1).text);
+        return figure_print("%s s", figure_ratio(duration_ns, SECOND, 1).text);
     if (seconds < 3600)
-        return print("%" PRIu64 " min %" PRIu64 " s", seconds / 60, seconds % 60);
+        return figure_print("%" PRIu64 " min %" PRIu64 " s", seconds / 60, seconds % 60);
     if (seconds < 86400)
-        return print("%" PRIu64 " h %" PRIu64 " min", seconds / 3600, seconds / 60 % 60);
-    return print("%" PRIu64 " d %" PRIu64 " h", seconds / 86400, seconds / 3600 % 24);
+        return figure_print("%" PRIu64 " h %" PRIu64 " min", seconds / 3600, seconds / 60 % 60);
+    return figure_print("%" PRIu64 " d %" PRIu64 " h", seconds / 86400, seconds / 3600 % 24);
 }
 
 struct figure figure_bytes(uint64_t size_bytes) {
@@ -106,15 +103,15 @@ struct figure figure_time(uint64_t unix_ms, enum figure_time_style style) {
 
     switch (style) {
     case TIME_ISO:
-        return print("%04u-%02u-%02uT%02u:%02u:%02u.%03uZ", year, month, day, hour, minute, second, ms);
+        return figure_print("%04u-%02u-%02uT%02u:%02u:%02u.%03uZ", year, month, day, hour, minute, second, ms);
     case TIME_DATE:
-        return print("%04u-%02u-%02u %02u:%02u:%02u", year, month, day, hour, minute, second);
+        return figure_print("%04u-%02u-%02u %02u:%02u:%02u", year, month, day, hour, minute, second);
     case TIME_OF_DAY:
-        return print("%02u:%02u:%02u", hour, minute, second);
+        return figure_print("%02u:%02u:%02u", hour, minute, second);
     case TIME_OF_DAY_MS:
-        return print("%02u:%02u:%02u.%03u", hour, minute, second, ms);
+        return figure_print("%02u:%02u:%02u.%03u", hour, minute, second, ms);
     case TIME_FILE_NAME:
         break;
     }
-    return print("%04u%02u%02u-%02u%02u%02u", year, month, day, hour, minute, second);
+    return figure_print("%04u%02u%02u-%02u%02u%02u", year, month, day, hour, minute, second);
 }

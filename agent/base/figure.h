@@ -3,12 +3,15 @@
 #ifndef JLOCKPROF_BASE_FIGURE_H
 #define JLOCKPROF_BASE_FIGURE_H
 
+#include "base/buffer.h"
+
 #include <stdint.h>
 
 struct figure {
     char text[48];
 };
 
+struct figure figure_print(const char *format, ...) PRINTF_LIKE(1);
 struct figure figure_count(uint64_t count);                            /* 52,620 */
 struct figure figure_ratio(uint64_t part, uint64_t whole, int places); /* 10.3; rounded, 0 if whole is 0 */
 struct figure figure_percent(uint64_t part, uint64_t whole);           /* 99.6%; 100% only for the whole */

@@ -2,7 +2,7 @@
 #ifndef JLOCKPROF_PROFILE_DIFF_H
 #define JLOCKPROF_PROFILE_DIFF_H
 
-#include "profile/pairing.h"
+#include "profile/profile.h"
 
 /* Rates, in nanoseconds per second. A smaller change in the total is noise, whatever its percentage. */
 #define DIFF_TOTAL_NOISE 1e6
@@ -10,6 +10,27 @@
 #define DIFF_SITE_NOISE 10e6
 /* A tenth of a thread: a site that gains this much, and doubles, matters however large the others are. */
 #define DIFF_BOTTLENECK 100e6
+
+/* A rate is nanoseconds blocked per second recorded. It counts the waits below the threshold too, so that it does not
+ * depend on the threshold. */
+struct rated_site {
+    const struct site *site; /* NULL, with a rate of 0, if the profile does not have it */
+    double rate;
+};
+
+struct site_pair {
+    struct rated_site before, after;
+};
+
+typedef ARRAY(struct site_pair) site_pairs;
+
+/* pairing.c. Every site is in one pair. Both profiles have a duration above 0. */
+site_pairs pairing_of(const struct profile *before, const struct profile *after, struct arena *arena);
+
+/* The site as it is now, or as it last was. */
+static inline const struct site *pairing_site(const struct site_pair *pair) {
+    return pair->after.site != NULL ? pair->after.site : pair->before.site;
+}
 
 struct diff_row {
     struct site_pair pair;

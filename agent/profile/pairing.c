@@ -1,7 +1,9 @@
-/* A family is the sites of one lock class in one method. Edits move a method's sites but seldom reorder them, so the
+/* Finding a site again in a profile of another build, where lines have moved and lambdas have other numbers.
+ *
+ * A family is the sites of one lock class in one method. Edits move a method's sites but seldom reorder them, so the
  * two sides of a family are aligned in line order, as a text diff aligns lines. Matching equal lines first would go
  * wrong whenever one site moves to where another was. */
-#include "profile/pairing.h"
+#include "profile/diff.h"
 
 #include "base/text.h"
 #include "base/units.h"

@@ -4,8 +4,6 @@
 #include "base/units.h"
 #include "report/phrase.h"
 
-#include <stdio.h>
-
 #define ROW_FORMAT "%c %11s %11s %8s  "
 enum { NAME_COLUMN = 36 };
 
@@ -13,29 +11,24 @@ static uint64_t rounded(double value) {
     return value < 0x1p63 ? (uint64_t)(value + 0.5) : INT64_MAX;
 }
 
-static struct figure surround(const char *prefix, const char *text, const char *suffix) {
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.2s%.40s%.2s", prefix, text, suffix);
-    return figure;
-}
-
 static struct figure rate_figure(double rate) {
-    return surround("", figure_duration(rounded(rate)).text, rounded(rate) > 0 ? "/s" : "");
+    return figure_print("%s%s", figure_duration(rounded(rate)).text, rounded(rate) > 0 ? "/s" : "");
 }
 
 /* +4.2%, -37%, 12x. */
 static struct figure change_figure(double before, double after) {
     if (before <= 0)
-        return surround("", after > 0 ? "new" : "0%", "");
+        return figure_print(after > 0 ? "new" : "0%%");
     if (after >= 10 * before)
-        return after < 1000 * before ? surround("", figure_count(rounded(after / before)).text, "x")
-                                     : surround(">", "999", "x");
+        return after < 1000 * before ? figure_print("%sx", figure_count(rounded(after / before)).text)
+                                     : figure_print(">999x");
     uint64_t tenths = rounded((after > before ? after - before : before - after) / before * 1000);
     if (tenths == 0)
-        return surround("", "0", "%");
+        return figure_print("0%%");
     if (after < before && after > 0)
         tenths = min_u64(tenths, 999);
-    return surround(after > before ? "+" : "-", figure_ratio(tenths, 10, tenths % 10 != 0 && tenths < 1000).text, "%");
+    return figure_print("%c%s%%", after > before ? '+' : '-',
+                        figure_ratio(tenths, 10, tenths % 10 != 0 && tenths < 1000).text);
 }
 
 static void add_side(struct buffer *out, const char *title, const char *name, const struct profile *profile) {
@@ -106,7 +99,7 @@ static void add_row(struct buffer *out, const struct diff_row *row) {
         return;
     struct figure change = change_figure(before.rate, after.rate);
     if (before.site == NULL || after.site == NULL)
-        change = surround("", before.site == NULL ? "new" : "gone", "");
+        change = figure_print(before.site == NULL ? "new" : "gone");
     buffer_format(out, ROW_FORMAT, row->regressed ? '!' : ' ',
                   before.site != NULL ? rate_figure(before.rate).text : "-",
                   after.site != NULL ? rate_figure(after.rate).text : "-", change.text);

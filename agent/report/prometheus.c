@@ -9,7 +9,6 @@
 #include "report/phrase.h"
 #include "report/report.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -169,20 +168,14 @@ static void add_metrics(struct exposition *exposition, const struct profile *pro
 
 void report_prometheus(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
     (void)settings;
-    struct exposition *exposition = memory_take(NULL, sizeof *exposition, MEMORY_ESSENTIAL);
-    if (exposition == NULL) {
-        buffer_fail(out, ENOMEM);
-        return;
-    }
-    exposition->out = out;
-    label_jvm(exposition, profile);
-    gather_sites(exposition, profile);
-    add_metrics(exposition, profile);
+    struct exposition exposition = {.out = out};
+    label_jvm(&exposition, profile);
+    gather_sites(&exposition, profile);
+    add_metrics(&exposition, profile);
 
-    for (size_t i = 0; i < exposition->count; i++)
-        buffer_fail(out, buffer_finish(&exposition->sites[i].labels));
-    buffer_fail(out, buffer_finish(&exposition->jvm));
-    buffer_fail(out, buffer_finish(&exposition->name));
-    buffer_fail(out, buffer_finish(&exposition->labels));
-    memory_give(exposition);
+    for (size_t i = 0; i < exposition.count; i++)
+        buffer_fail(out, buffer_finish(&exposition.sites[i].labels));
+    buffer_fail(out, buffer_finish(&exposition.jvm));
+    buffer_fail(out, buffer_finish(&exposition.name));
+    buffer_fail(out, buffer_finish(&exposition.labels));
 }
