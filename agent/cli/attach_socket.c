@@ -22,8 +22,7 @@ enum { LONGEST_ARGUMENT = 1024 };
 
 static struct sockaddr_un address_of(const struct process *process) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s/.java_pid%d", buffer_string(&process->temp_path),
-             (int)process->inner_pid);
+    snprintf(address.sun_path, sizeof address.sun_path, "%s/.java_pid%d", process->temp_path, (int)process->inner_pid);
     return address;
 }
 
@@ -83,16 +82,15 @@ bool attach_socket_check(const struct process *process, struct buffer *error) {
 }
 
 static int wake_listener(const struct process *process, struct buffer *error) {
-    struct buffer trigger = {0};
+    char trigger[64];
     struct os_file file = {0};
-    buffer_format(&trigger, "%s/.attach_pid%d", buffer_string(&process->temp_path), (int)process->inner_pid);
-    int problem = os_create(buffer_string(&trigger), true, &file), connection = -1;
+    snprintf(trigger, sizeof trigger, "%s/.attach_pid%d", process->temp_path, (int)process->inner_pid);
+    int problem = os_create(trigger, true, &file), connection = -1;
     bool created = problem == 0;
     os_close(&file);
     struct stat status;
     /* Another tool's trigger does as well, but the JVM ignores one that is not its user's, and prints its threads. */
-    if (problem == EEXIST && lstat(buffer_string(&trigger), &status) == 0 && S_ISREG(status.st_mode) &&
-        status.st_uid == process->user)
+    if (problem == EEXIST && lstat(trigger, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == process->user)
         problem = 0;
     if (problem == 0 && kill(process->pid, SIGQUIT) != 0)
         problem = errno;
@@ -101,7 +99,7 @@ static int wake_listener(const struct process *process, struct buffer *error) {
            process_is_alive(process))
         os_sleep_ms(POLL_MS);
     if (created)
-        os_remove(buffer_string(&trigger));
+        os_remove(trigger);
     if (problem != 0)
         buffer_format(error, "cannot wake JVM %d through its /tmp/.attach_pid%d: %s", (int)process->pid,
                       (int)process->inner_pid, strerror(problem));
@@ -109,7 +107,6 @@ static int wake_listener(const struct process *process, struct buffer *error) {
         buffer_format(error,
                       "JVM %d did not open its attach socket; it may be hung or exiting, or have attaching disabled",
                       (int)process->pid);
-    buffer_finish(&trigger);
     return connection;
 }
 

@@ -184,8 +184,8 @@ static int run_request(const struct arguments *arguments, const char *agent_comm
     catch_interrupts();
     bool done = find_process(&request) && prepare_library(&request) &&
                 process_act_as_owner(&request.process, &request.error) &&
-                client_open(&request.client, buffer_string(&request.process.temp_path), &request.error) &&
-                send_command(&request) && (follow == NULL || follow(&request));
+                client_open(&request.client, request.process.temp_path, &request.error) && send_command(&request) &&
+                (follow == NULL || follow(&request));
     client_remove(&request.client);
     if (!process_act_as_self() || !done || request.error.size > 0)
         notice("%s", request.error.size > 0 ? buffer_string(&request.error) : "out of memory or privileges");

@@ -17,21 +17,20 @@
 #define LIBRARY_NAME "libjlockprof.so"
 #endif
 
-int files_read_descriptor(int file, size_t most, struct buffer *out) {
+int files_read_and_close(int file, size_t most, struct buffer *out) {
+    if (file < 0)
+        return errno;
     char chunk[4096];
     ssize_t size = 0;
     for (; most > 0 && (size = read(file, chunk, min_u64(most, sizeof chunk))) > 0; most -= (size_t)size)
         buffer_add(out, chunk, (size_t)size);
-    return size < 0 ? errno : out->error;
+    int error = size < 0 ? errno : out->error;
+    close(file);
+    return error;
 }
 
 int files_read_path(const char *path, size_t most, struct buffer *out) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-    if (file < 0)
-        return errno;
-    int error = files_read_descriptor(file, most, out);
-    close(file);
-    return error;
+    return files_read_and_close(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW), most, out);
 }
 
 /* For free. */

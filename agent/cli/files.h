@@ -10,6 +10,7 @@
 bool files_find_library(struct buffer *path, struct buffer *error);
 /* Appends up to `most` bytes of a file. Returns 0 or an errno value. */
 int files_read_path(const char *path, size_t most, struct buffer *out);
-int files_read_descriptor(int file, size_t most, struct buffer *out);
+/* The same, given what open returned. */
+int files_read_and_close(int file, size_t most, struct buffer *out);
 
 #endif

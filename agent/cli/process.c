@@ -12,6 +12,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
@@ -101,20 +102,18 @@ static void find_agent(struct process *process, char *maps) {
 /* The JDK's launchers, under any name, call JLI_Launch. Having libjli mapped proves nothing: -javaagent brings it. */
 static void check_launcher(struct process *process, struct buffer *text) {
     static const char entry_point[] = "JLI_Launch";
-    int program = procfs_open(process->pid, "exe");
-    if (program < 0)
-        return;
     buffer_clear(text);
-    files_read_descriptor(program, 4 * MIB, text);
-    process->launcher = memmem(buffer_string(text), text->size, entry_point, sizeof entry_point) != NULL;
-    close(program);
+    int program = procfs_open(process->pid, "exe");
+    files_read_and_close(program, 4 * MIB, text);
+    if (program >= 0)
+        process->launcher = memmem(buffer_string(text), text->size, entry_point, sizeof entry_point) != NULL;
 }
 
 static bool identify(struct process *process, struct buffer *text, struct buffer *error) {
     process->opaque = procfs_read(process->pid, "maps", text) != 0;
     bool hotspot = strstr(buffer_string(text), "/libjvm.so") != NULL && strstr(buffer_string(text), "/libj9vm") == NULL;
     if (hotspot || process->opaque)
-        process->threads = threads_inspect(process->pid);
+        process->threads = procfs_threads(process->pid);
     if (process->opaque) {
         hotspot = process->threads.vm_thread || (process->launcher && process->threads.dispatcher);
         process->has_agent = process->threads.agent;
@@ -130,7 +129,7 @@ static bool identify(struct process *process, struct buffer *text, struct buffer
                       process->opaque ? "; it has a /tmp of its own, so run this as root with CAP_SYS_PTRACE" : "");
         return false;
     }
-    buffer_format(&process->temp_path, "/proc/self/fd/%d", process->temp);
+    snprintf(process->temp_path, sizeof process->temp_path, "/proc/self/fd/%d", process->temp);
     if (!process->opaque)
         find_agent(process, text->data);
     check_launcher(process, text);
@@ -148,21 +147,18 @@ static const char *read_words(pid_t pid, const char *name, struct buffer *out) {
 
 /* The JVM's own word, from its file of counters: 1, 0, or -1 if it has none. */
 static int attach_capability(const struct process *process) {
-    DIR *folder = opendir(buffer_string(&process->temp_path));
-    struct buffer path = {0}, counters = {0};
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "%s/hsperfdata_*/%d", process->temp_path, (int)process->inner_pid);
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
     int capability = -1;
-    for (const struct dirent *entry; folder != NULL && capability < 0 && (entry = readdir(folder)) != NULL;) {
-        buffer_clear(&path);
-        buffer_clear(&counters);
-        buffer_format(&path, "%s/%s/%d", buffer_string(&process->temp_path), entry->d_name, (int)process->inner_pid);
-        if (text_starts_with(entry->d_name, "hsperfdata_") && os_path_kind(buffer_string(&path)) == OS_FILE &&
-            files_read_path(buffer_string(&path), 4 * MIB, &counters) == 0)
+    for (size_t i = 0; i < found.gl_pathc && capability < 0; i++) {
+        struct buffer counters = {0};
+        if (os_path_kind(found.gl_pathv[i]) == OS_FILE && files_read_path(found.gl_pathv[i], 4 * MIB, &counters) == 0)
             capability = attach_reply_capability(counters.data, counters.size);
+        buffer_finish(&counters);
     }
-    if (folder != NULL)
-        closedir(folder);
-    buffer_finish(&path);
-    buffer_finish(&counters);
+    globfree(&found);
     return capability;
 }
 
@@ -200,7 +196,6 @@ void process_close(struct process *process) {
         close(process->root);
     if (process->temp >= 0)
         close(process->temp);
-    buffer_finish(&process->temp_path);
     buffer_finish(&process->agent_path);
     buffer_finish(&process->command);
 }

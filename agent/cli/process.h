@@ -2,11 +2,7 @@
 #ifndef JLOCKPROF_CLI_PROCESS_H
 #define JLOCKPROF_CLI_PROCESS_H
 
-#include "base/buffer.h"
-#include "cli/threads.h"
-
-#include <stdbool.h>
-#include <sys/types.h>
+#include "cli/procfs.h"
 
 #define PROCESS_AGENT_SONAME "libjlockprof.so"
 
@@ -21,9 +17,9 @@ struct process {
     bool opaque;    /* its memory map and its root are closed to us, as when it has capabilities that we lack */
     bool launcher;  /* it is the JDK's own launcher, not a program that embeds a JVM; if opaque, judged by its name */
     bool has_agent; /* if opaque, it may have one even so */
-    struct threads threads;
+    struct procfs_threads threads;
     int root, temp;           /* descriptors of its / and /tmp, or -1 */
-    struct buffer temp_path;  /* our way to its /tmp */
+    char temp_path[32];       /* our way to its /tmp */
     struct buffer agent_path; /* of the jlockprof library that it has loaded, if the file is still there */
     struct buffer command;    /* its command line */
 };

@@ -2,20 +2,21 @@
 
 #include "cli/procfs.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 int procfs_read(pid_t pid, const char *name, struct buffer *out) {
-    char path[96];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
     buffer_clear(out);
-    return files_read_path(path, 256 * MIB, out);
+    return files_read_and_close(procfs_open(pid, name), 256 * MIB, out);
 }
 
 int procfs_open(pid_t pid, const char *name) {
@@ -35,6 +36,37 @@ unsigned long long procfs_number(const struct buffer *status, const char *key, i
 
 bool procfs_has_signal(const struct buffer *status, const char *key, int signal) {
     return procfs_number(status, key, 1, 16) >> (signal - 1) & 1;
+}
+
+struct procfs_threads procfs_threads(pid_t pid) {
+    struct procfs_threads threads = {0};
+    bool one_blocks = false, one_accepts = false;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", (int)pid);
+    DIR *folder = opendir(path);
+    struct buffer status = {0};
+    for (const struct dirent *entry; folder != NULL && (entry = readdir(folder)) != NULL;) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+        snprintf(path, sizeof path, "task/%d/status", (int)id);
+        if (id == pid || procfs_read(pid, path, &status) != 0)
+            continue;
+        const char *text = buffer_string(&status);
+        threads.vm_thread |= text_starts_with(text, "Name:\tVM Thread\n");
+        threads.dispatcher |= text_starts_with(text, "Name:\tSignal Dispatch\n");
+        threads.agent |= text_starts_with(text, "Name:\tjlockprof ");
+        bool blocks = procfs_has_signal(&status, "\nSigBlk:", SIGQUIT);
+        one_accepts |= !blocks;
+        /* A thread that is creating another blocks everything for a moment. */
+        one_blocks |= blocks && !procfs_has_signal(&status, "\nSigBlk:", SIGSEGV);
+    }
+    /* Without names, the masks tell: HotSpot blocks SIGQUIT in all of its threads but the VM thread, and under -Xrs
+     * leaves them alike. */
+    if (!threads.vm_thread)
+        threads.dispatcher = one_blocks && one_accepts;
+    if (folder != NULL)
+        closedir(folder);
+    buffer_finish(&status);
+    return threads;
 }
 
 /* Appends the device that holds the path, and the path within that device. Of the mounts above the path, a later one
