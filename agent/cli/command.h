@@ -21,6 +21,10 @@ typedef int command(const struct arguments *arguments);
 
 command command_attach, command_dump, command_reset, command_stop, command_run, command_report, command_diff;
 
+/* Gives run the same start on every system: its arguments and its output are UTF-8. Takes main's arguments, and
+ * returns the exit status of run. */
+int start_command(int (*run)(int count, char **words), int count, char **words);
+
 /* Whether the -o files can be written: to be known before recording, not after. */
 bool results_check_outputs(const struct arguments *arguments, struct buffer *error);
 /* Writes the profile to each -o file, or prints its text report if there is none. False after an error. */

@@ -62,10 +62,6 @@ static bool merge_and_write(const struct arguments *arguments, const struct prof
 
 int command_report(const struct arguments *arguments) {
     size_t count = arguments->operands.count;
-    if (count == 0) {
-        notice("report needs a JSON profile: jlockprof report A.json [B.json ...]");
-        return STATUS_ERROR;
-    }
     struct symbols *symbols = symbols_create(NULL);
     struct profile *parts = calloc(count, sizeof *parts);
     struct buffer error = {0};

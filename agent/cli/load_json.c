@@ -103,25 +103,24 @@ static void explain(const json_error_t *error, struct buffer *cause) {
         buffer_format(cause, "it is not valid JSON: line %d, column %d: %s", error->line, error->column, error->text);
 }
 
-static json_t *parse(struct slice text, struct buffer *cause) {
+/* Whether the text is worth parsing. */
+static bool check_outline(struct slice text, struct buffer *cause) {
     const char *problem = judge_beginning(text);
-    if (problem != NULL) {
+    struct outline outline = problem == NULL ? outline_of(text) : (struct outline){0};
+    if (problem != NULL)
         buffer_text(cause, problem);
-        return NULL;
-    }
-    struct outline outline = outline_of(text);
-    if (outline.unclosed) {
+    else if (outline.unclosed)
         buffer_text(cause, "it is truncated: the JSON ends before all its brackets are closed");
-        return NULL;
-    }
-    if (!outline.named) {
+    else if (!outline.named)
         buffer_text(cause, "it is not a jlockprof profile: it lacks \"format\": \"jlockprof\"");
-        return NULL;
-    }
-    if (outline.values > LOAD_LIMIT_VALUES) {
+    else if (outline.values > LOAD_LIMIT_VALUES)
         buffer_format(cause, "it is too large: the limit is %s JSON values", figure_count(LOAD_LIMIT_VALUES).text);
-        return NULL;
-    }
+    else
+        return true;
+    return false;
+}
+
+static json_t *parse(struct slice text, struct buffer *cause) {
     const size_t flags = JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL;
     json_error_t error;
     json_t *document = json_loadb(text.data, text.size, flags, &error);
@@ -144,7 +143,7 @@ json_t *load_json(const void *bytes, size_t size, struct buffer *cause) {
     }
     while (begins(text, mark))
         text = after(text, strlen(mark));
-    json_t *document = converted.error == 0 ? parse(text, cause) : NULL;
+    json_t *document = converted.error == 0 && check_outline(text, cause) ? parse(text, cause) : NULL;
     if (buffer_finish(&converted) != 0)
         buffer_format(cause, "it is %s, and there is no iconv module or no memory for that; save it as UTF-8",
                       encoding);

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "cli/start.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "cli/start.h"
+#include "cli/command.h"
 
 #ifdef _WIN32
 
@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "base/notice.h"
-#include "cli/command.h"
 
 #include <fcntl.h>
 #include <io.h>
