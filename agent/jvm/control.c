@@ -1,12 +1,19 @@
-#include "jvm/control.h"
-
+/* Where the JVM enters the library: its loads, at start-up or while it runs, and the events of the VM's own life. The
+ * JVM lets loads overlap, so they take turns here. */
 #include "base/control_dir.h"
 #include "base/notice.h"
 #include "base/output.h"
 #include "base/units.h"
+#include "jvm/events.h"
 #include "jvm/reporter.h"
 
 #include <string.h>
+
+struct load {
+    JavaVM *java;
+    JNIEnv *jni;      /* NULL at start-up */
+    const char *text; /* the options */
+};
 
 /* Not a mutex: a load runs Java code, which can block on a monitor that the next loader holds. */
 static atomic_bool loading;
@@ -25,6 +32,49 @@ static bool begin_load(void) {
 static void end_load(void) {
     atomic_store(&loading, false);
 }
+
+/* Starts the recording that was loaded at start-up, if any. HotSpot accepts attaches a little before VMInit. */
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
+    (void)thread;
+    bool has_turn = begin_load();
+    struct session *session = atomic_exchange(&env_of(jvmti)->waiting, NULL);
+    if (session != NULL && !reporter_start(session, (struct vm){jvmti, jni}))
+        notice("cannot start a thread, so nothing is recorded; check the limit on threads");
+    if (has_turn)
+        end_load();
+}
+
+/* Each env gets this event in turn. The first ends them all, so that their delays do not add up. It does not wait for
+ * its turn among the loads: one that is under way either has its env by now, or will be refused one. */
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
+    (void)jvmti, (void)jni;
+    if (atomic_exchange(&envs_closed, true))
+        return;
+    uint64_t deadline_ns = os_now_ns() + ENV_PATIENCE_NS;
+    for (struct env *env = envs; env < envs + ENV_COUNT && env->jvmti != NULL; env++)
+        env_tell_end(env, (struct ending){REASON_EXIT, false});
+    for (struct env *env = envs; env < envs + ENV_COUNT && env->jvmti != NULL; env++) {
+        struct session *waiting = atomic_exchange(&env->waiting, NULL);
+        if (waiting != NULL) /* The JVM gave up before VMInit. */
+            session_close_outputs(waiting);
+        else if (!env_await_release(env, deadline_ns))
+            notice("the last report is taking too long to write; exiting without it");
+    }
+}
+
+static void JNICALL on_data_dump(jvmtiEnv *jvmti) {
+    struct buffer error = {0}; /* There is nobody to tell, and the reporter warns of what it cannot write. */
+    env_ask(env_of(jvmti), (struct request){.reason = REASON_DUMP}, &error);
+    buffer_finish(&error);
+}
+
+static const jvmtiEventCallbacks callbacks = {
+    .VMInit = on_vm_init,
+    .VMDeath = on_vm_death,
+    .DataDumpRequest = on_data_dump,
+    .MonitorContendedEnter = events_contended_enter,
+    .MonitorContendedEntered = events_contended_entered,
+};
 
 static bool follow_vm(jvmtiEnv *jvmti, struct buffer *error) {
     static const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_DATA_DUMP_REQUEST};
@@ -47,7 +97,7 @@ static void warn_of_other_jvm(const struct session *session) {
 }
 
 static bool start(const struct load *load, struct options *options, struct buffer *error) {
-    struct env *env = env_take(load->java, load->callbacks, error);
+    struct env *env = env_take(load->java, &callbacks, error);
     if (env == NULL)
         return false;
     env->for_command = options->control_dir != NULL;
@@ -80,7 +130,7 @@ static bool is_repeated(const struct load *load) {
 static bool restart(const struct load *load, struct env *env, struct buffer *error) {
     struct buffer text = {.error = env->option_text.error};
     buffer_text(&text, buffer_string(&env->option_text));
-    struct load again = {load->java, load->jni, load->callbacks, buffer_string(&text)};
+    struct load again = {load->java, load->jni, buffer_string(&text)};
     struct options options;
     options_init(&options);
     bool done = text.error == 0 && options_parse(&options, again.text, error) &&
@@ -163,15 +213,16 @@ static void explain_cut(const struct load *load, struct buffer *error) {
         buffer_format(error, "; jcmd cuts options at \"=\" unless they are quoted twice: '\"%s=...\"'", load->text);
 }
 
-bool control_obey(const struct load *load) {
+/* False after an error, which it has explained on stderr or to the jlockprof command. */
+static bool obey(const struct load *load) {
     struct options options;
     struct buffer error = {0}, control_dir = {0};
     options_init(&options);
     bool parsed = options_parse(&options, load->text, &error);
     if (!parsed)
         explain_cut(load, &error);
-    buffer_text(&control_dir,
-                options.control_dir != NULL ? options.control_dir : ""); /* A session takes the options along. */
+    /* A copy, since a session takes the options along. */
+    buffer_text(&control_dir, options.control_dir != NULL ? options.control_dir : "");
     bool done = parsed && take_turn(load, &options, &error);
     bool told = control_dir.size > 0 && (done || error.size > 0) &&
                 control_dir_write(buffer_string(&control_dir), CONTROL_REPLY, &error) == 0;
@@ -183,12 +234,17 @@ bool control_obey(const struct load *load) {
     return done;
 }
 
-/* HotSpot accepts attaches a little before VMInit. */
-void control_start_waiting(struct vm vm) {
-    bool has_turn = begin_load();
-    struct session *session = atomic_exchange(&env_of(vm.jvmti)->waiting, NULL);
-    if (session != NULL && !reporter_start(session, vm))
-        notice("cannot start a thread, so nothing is recorded; check the limit on threads");
-    if (has_turn)
-        end_load();
+/* NOLINTBEGIN(readability-non-const-parameter): jvmti.h declares them so. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *text, void *reserved) {
+    (void)reserved;
+    return obey(&(struct load){java, NULL, text != NULL ? text : ""}) ? JNI_OK : JNI_ERR;
 }
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java, char *text, void *reserved) {
+    (void)reserved;
+    JNIEnv *jni = NULL;
+    if ((*java)->GetEnv(java, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
+        return JNI_ERR;
+    return obey(&(struct load){java, jni, text != NULL ? text : ""}) ? JNI_OK : JNI_ERR;
+}
+/* NOLINTEND(readability-non-const-parameter) */
