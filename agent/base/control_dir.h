@@ -1,5 +1,5 @@
-/* The private folder through which the jlockprof command and the agent talk. The JVM's attach protocol brings back
- * nothing but a number, and the two may not share a file system, so the command makes this folder in the JVM's /tmp.
+/* The control directory, through which the jlockprof command and the agent talk. The JVM's attach protocol brings back
+ * nothing but a number, and the two may not share a file system, so the command makes it, private, in the JVM's /tmp.
  * Once it is removed anyone may take its name, so whatever is not a folder of this user's counts as abandoned, and is
  * left alone. Functions that return int give 0 or an errno value. */
 #ifndef JLOCKPROF_BASE_CONTROL_DIR_H

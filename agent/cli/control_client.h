@@ -14,13 +14,13 @@ struct control_client {
     struct profile profile;
 };
 
-/* Makes a private folder in parent, and takes its lock. */
+/* Makes the directory in parent, and takes its lock. */
 bool client_open(struct control_client *client, const char *parent, struct buffer *error);
 /* Reads the profile that the agent left there. */
 bool client_load(struct control_client *client, struct buffer *error);
 /* Appends a small file's contents. False if it is not there. */
 bool client_read(const struct control_client *client, enum control_dir_file file, struct buffer *out);
-/* Removes the folder. The profile stays. */
+/* Removes the directory. The profile stays. */
 void client_remove(struct control_client *client);
 void client_free(struct control_client *client);
 

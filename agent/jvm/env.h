@@ -1,5 +1,5 @@
 /* An env is the permanent part of a recording: a JVMTI environment, and what other threads use to reach the session
- * that sits in it. Envs are never freed, because callbacks can arrive at any time, even after VMDeath.
+ * that runs in it. Envs are never freed, because callbacks can arrive at any time, even after VMDeath.
  *
  * Event callbacks pass through the env's guard, without a lock. To end, a session closes the guard and waits for those
  * inside to leave. All other threads only leave requests, guarded by the env's raw monitor; no other JVMTI or JNI call
@@ -41,7 +41,7 @@ enum request_state { REQUEST_NONE, REQUEST_ASKED, REQUEST_ANSWERED };
 /* Guarded by the env's monitor, except that a request is the reporter's alone while it is REQUEST_ASKED. */
 struct requests {
     bool in_use;
-    bool ending; /* the session has been told to end, as in end */
+    bool ending; /* the session has been told to end; end says how */
     struct ending end;
     enum request_state state;
     bool awaited; /* whoever asked has not given up */
@@ -67,7 +67,7 @@ extern struct env envs[ENV_COUNT];
 /* Set at VMDeath. No env is taken afterwards, since nobody would end its session. */
 extern atomic_bool envs_closed;
 
-/* Takes a free env, giving it an environment if it has none. Calls must not overlap. NULL, explained in error, if
+/* Takes a free env, getting its jvmtiEnv on first use. Calls must not overlap. NULL, explained in error, if
  * that fails. */
 struct env *env_take(JavaVM *java, const jvmtiEventCallbacks *callbacks, struct buffer *error);
 /* Answers the request, if there is one. */
@@ -95,7 +95,7 @@ void env_close_guard(struct env *env);
  * session by then. */
 bool env_drain_guard(struct env *env, uint64_t deadline_ns);
 
-/* jvmti must be an env's: events are enabled only once it is. */
+/* The env that jvmti belongs to. There is one, since events are enabled only after env_take. */
 static inline struct env *env_of(const jvmtiEnv *jvmti) {
     struct env *env = envs;
     while (atomic_load_explicit(&env->jvmti, memory_order_acquire) != jvmti && env < envs + ENV_COUNT - 1)
@@ -108,7 +108,8 @@ struct guard_pass {
     struct guard_stripe *stripe;
 };
 
-/* Every entry must be left. Threads spread over the stripes by the address of their stack. */
+/* Follow it with env_leave, even if the guard is closed. Threads spread over the stripes by the address of their stack.
+ */
 static inline void env_enter(struct env *env, struct guard_pass *pass) {
     pass->stripe = &env->stripes[hash_mix(0, (uintptr_t)pass >> 16) % GUARD_STRIPES];
     atomic_fetch_add(&pass->stripe->inside, 1);

@@ -118,7 +118,7 @@ static void JNICALL on_bind(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmetho
 }
 
 /* In an environment of its own, which outlasts recordings. */
-static bool watch_bindings(JNIEnv *jni) {
+static bool follow_bindings(JNIEnv *jni) {
     JavaVM *java = NULL;
     jvmtiEnv *jvmti = NULL;
     jvmtiCapabilities capabilities;
@@ -142,7 +142,7 @@ bool park_hook_install(struct vm vm, park_function *wrapper, const struct hotspo
     if (vm_threw(vm) || hook.method == NULL)
         return false;
     learn_address(vm);
-    jclass type = hook.hotspots != NULL && watch_bindings(vm.jni) ? define_boot_class(vm) : NULL;
+    jclass type = hook.hotspots != NULL && follow_bindings(vm.jni) ? define_boot_class(vm) : NULL;
     jmethodID run = vm_find_static(vm, type, "run", "()V"), bind = vm_find_static(vm, type, "bind", "()V");
     if (run == NULL || bind == NULL)
         return false;

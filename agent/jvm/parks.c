@@ -18,7 +18,7 @@ static const struct lock_class {
 
 enum { STAMPED_LOCK = COUNT_OF(lock_classes) - 1 };
 
-/* Set once and kept for good, like the wrapper, which reads it only after an env tells it to. */
+/* Set once and kept for good, like the wrapper, which reads it only once an env follows parks. */
 static struct {
     enum lock_mode mode;
     struct threads threads;

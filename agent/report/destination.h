@@ -12,7 +12,7 @@
 enum destination_use {
     DESTINATION_REPORT,
     DESTINATION_LOG,
-    DESTINATION_ONCE,    /* a report that is written once, and so is not claimed */
+    DESTINATION_ONCE,    /* a report that is written once, and so is not reserved */
     DESTINATION_PRIVATE, /* the same for this user alone, and only while its folder is this user's */
 };
 

@@ -81,9 +81,9 @@ export class PathMaker {
      */
     holders({figures}) {
         const paths = figures.holders.map(({chain, blocked_ns}) => ({
-            steps: chain.flatMap((link, index) => [
-                ...index > 0 ? [this.remark(`[blocked on ${link.monitor_class}]`)] : [],
-                ...this.steps(link.stack, link.lock_frame),
+            steps: chain.flatMap((owner, index) => [
+                ...index > 0 ? [this.remark(`[blocked on ${owner.monitor_class}]`)] : [],
+                ...this.steps(owner.stack, owner.lock_frame),
             ]),
             blocked_ns,
         }));
