@@ -84,13 +84,13 @@ export function timelineChart(profile, {sites}, worst) {
         spread(spans, stretch, Math.ceil(TIMELINE_COLUMNS * (stretch.end - stretch.start) / recorded_ms))
             .map(({start, step_ms, blocked_ns}, index) => ({
                 value: blocked_ns / (step_ms * 1e6),
-                text: `${moment(start)}: ${threadsStuck(blocked_ns, step_ms * 1e6)} threads stuck`,
+                text: `${moment(start)}: ${threadsStuck(blocked_ns / (step_ms * 1e6))} threads stuck`,
                 afterGap: order > 0 && index === 0,
             })));
     return columnChart({
         name: 'Threads stuck over time',
         columns,
-        scale: (threads) => `${threadsStuck(threads, 1)} threads stuck`,
+        scale: (threads) => `${threadsStuck(threads)} threads stuck`,
         ticks: [{at: 0, text: second(from)}, {at: 1, text: second(to)}],
         caption: worst + (stretches.length > 1 ? '; time between recordings is left out' : ''),
     });

@@ -2,7 +2,7 @@
 // share a bar, so the work follows what is on the screen and not the number of stacks.
 import {button, el, fill, onKeys, withAttributes} from './dom.js';
 import {count, duration, percent} from './format.js';
-import {groupBy, largerFirst, sum} from './model.js';
+import {groupBy, sum} from './model.js';
 
 const BAR_PX = 20;
 const NARROWEST_BAR = 0.02;
@@ -25,7 +25,7 @@ function childrenOf(parent) {
     parent.children ??= [...groupBy(paths.filter(({steps}) => steps.length > depth), ({steps}) => steps[depth])]
         .map(([step, through]) =>
             ({step, blocked_ns: sum(through, (path) => path.blocked_ns), parent, paths: through, depth: depth + 1}))
-        .sort(largerFirst);
+        .sort((a, b) => b.blocked_ns - a.blocked_ns);
     return parent.children;
 }
 

@@ -43,13 +43,8 @@ export function percent(part, whole) {
     return part / whole < 0.0005 ? '<0.1%' : `${Math.min(100 * part / whole, 99.9).toFixed(1)}%`;
 }
 
-/**
- * The number of threads that were blocked at a typical moment.
- * @param {number} blocked_ns
- * @param {number} length_ns
- */
-export function threadsStuck(blocked_ns, length_ns) {
-    const threads = length_ns > 0 ? blocked_ns / length_ns : 0;
+/** @param {number} threads how many were blocked at a typical moment */
+export function threadsStuck(threads) {
     return threads === 0 ? '0' : threads < 0.005 ? '<0.01' : threads.toFixed(threads < 1 ? 2 : 1);
 }
 

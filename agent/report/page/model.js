@@ -26,14 +26,6 @@ export function groupBy(items, keyOf) {
     return groups;
 }
 
-/**
- * @param {{blocked_ns: number}} a
- * @param {{blocked_ns: number}} b
- */
-export function largerFirst(a, b) {
-    return b.blocked_ns - a.blocked_ns;
-}
-
 /** @param {Profile} profile */
 export function subjectsOf(profile) {
     return profile.locks.map((lock, index) => {
