@@ -8,6 +8,7 @@
 enum status { STATUS_OK, STATUS_REGRESSION, STATUS_ERROR };
 
 struct arguments {
+    const char *subcommand;
     ARRAY(char *) operands;      /* followed by NULL */
     ARRAY(const char *) outputs; /* from -o */
     const char *filter;          /* NULL if not given */
@@ -19,7 +20,8 @@ struct arguments {
 /* Each returns the exit status, having explained any error with notice(). */
 typedef int command(const struct arguments *arguments);
 
-command command_attach, command_dump, command_reset, command_stop, command_run, command_report, command_diff;
+command command_attach; /* also dump, reset and stop */
+command command_run, command_report, command_diff;
 
 /* Gives run the same start on every system: its arguments and its output are UTF-8. Takes main's arguments, and
  * returns the exit status of run. */

@@ -24,7 +24,6 @@ enum { POLL_MS = 50 };
 
 struct request {
     const struct arguments *arguments;
-    const char *command;
     struct process process;
     struct control_client client;
     struct agent_library library;
@@ -60,7 +59,7 @@ static bool find_process(struct request *request) {
 }
 
 static bool is_start(const struct request *request) {
-    return strcmp(request->command, "start") == 0;
+    return strcmp(request->arguments->subcommand, "attach") == 0;
 }
 
 static bool say_no_agent(struct request *request) {
@@ -92,7 +91,7 @@ static uint64_t duration_of(const struct arguments *arguments) {
 static bool load(struct request *request, const char *library) {
     struct buffer options = {0};
     buffer_format(&options, "exchange=/tmp/%s,%s,", os_base_name(buffer_string(&request->client.folder)),
-                  request->command);
+                  is_start(request) ? "start" : request->arguments->subcommand);
     if (is_start(request))
         buffer_format(&options, "quiet,duration=%llu ns,%s", (unsigned long long)duration_of(request->arguments),
                       buffer_string(&request->arguments->agent_options));
@@ -179,19 +178,20 @@ static bool collect_profile(struct request *request) {
     return client_load(&request->client, &request->error);
 }
 
-static int run_request(const struct arguments *arguments, const char *agent_command, bool (*follow)(struct request *)) {
-    struct request request = {.arguments = arguments, .command = agent_command, .process = {.root = -1, .temp = -1}};
+static int run_request(const struct arguments *arguments) {
+    struct request request = {.arguments = arguments, .process = {.root = -1, .temp = -1}};
+    bool reset = strcmp(arguments->subcommand, "reset") == 0;
     catch_interrupts();
     bool done = find_process(&request) && prepare_library(&request) &&
                 process_act_as_owner(&request.process, &request.error) &&
                 client_open(&request.client, request.process.temp_path, &request.error) && send_command(&request) &&
-                (follow == NULL || follow(&request));
+                (is_start(&request) ? await_profile(&request) : reset || collect_profile(&request));
     client_remove(&request.client);
     if (!process_act_as_self() || !done || request.error.size > 0)
         notice("%s", request.error.size > 0 ? buffer_string(&request.error) : "out of memory or privileges");
-    else if (follow == NULL)
+    else if (reset)
         notice("JVM %d is recording afresh", (int)request.process.pid);
-    done = done && geteuid() == getuid() && (follow == NULL || results_write(arguments, &request.client.profile)) &&
+    done = done && geteuid() == getuid() && (reset || results_write(arguments, &request.client.profile)) &&
            request.error.size == 0;
     client_free(&request.client);
     process_close(&request.process);
@@ -212,17 +212,5 @@ static int list_jvms(void) {
 }
 
 int command_attach(const struct arguments *arguments) {
-    return arguments->operands.count == 0 ? list_jvms() : run_request(arguments, "start", await_profile);
-}
-
-int command_dump(const struct arguments *arguments) {
-    return run_request(arguments, "dump", collect_profile);
-}
-
-int command_reset(const struct arguments *arguments) {
-    return run_request(arguments, "reset", NULL);
-}
-
-int command_stop(const struct arguments *arguments) {
-    return run_request(arguments, "stop", collect_profile);
+    return arguments->operands.count == 0 ? list_jvms() : run_request(arguments);
 }

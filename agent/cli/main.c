@@ -53,9 +53,9 @@ static const struct subcommand {
     {"attach", command_attach, FLAGS("o:d:", SHOWING RECORDING), 0, 1, "one pid, or none to list JVMs"},
     {"run", command_run, FLAGS("o:d:", SHOWING RECORDING VALUE("log")), 1, SIZE_MAX,
      "a command, as in: jlockprof run -- java -jar app.jar"},
-    {"dump", command_dump, FLAGS("o:", SHOWING), 1, 1, "one pid"},
-    {"reset", command_reset, FLAGS("", ), 1, 1, "one pid"},
-    {"stop", command_stop, FLAGS("o:", SHOWING), 1, 1, "one pid"},
+    {"dump", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},
+    {"reset", command_attach, FLAGS("", ), 1, 1, "one pid"},
+    {"stop", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},
     {"report", command_report, FLAGS("o:", SHOWING VALUE("filter")), 1, SIZE_MAX, "one or more JSON profiles"},
     {"diff", command_diff, FLAGS("", VALUE("top") VALUE("filter") VALUE("fail-above")), 2, 2,
      "two JSON profiles, before and after"},
@@ -127,7 +127,7 @@ static int print(const char *text) {
 }
 
 static int run_subcommand(const struct subcommand *subcommand, int count, char **words) {
-    struct arguments arguments = {0};
+    struct arguments arguments = {.subcommand = subcommand->name};
     struct buffer error = {0};
     options_init(&arguments.options);
     struct arena *arena = &arguments.options.arena;

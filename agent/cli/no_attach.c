@@ -2,27 +2,10 @@
 #include "base/notice.h"
 #include "cli/command.h"
 
-static int refuse(const char *agent_command) {
-    notice("this works on Linux only; here, use: jcmd PID JVMTI.agent_load PATH-OF-THE-AGENT %s", agent_command);
-    return STATUS_ERROR;
-}
+#include <string.h>
 
 int command_attach(const struct arguments *arguments) {
-    (void)arguments;
-    return refuse("start");
-}
-
-int command_dump(const struct arguments *arguments) {
-    (void)arguments;
-    return refuse("dump");
-}
-
-int command_reset(const struct arguments *arguments) {
-    (void)arguments;
-    return refuse("reset");
-}
-
-int command_stop(const struct arguments *arguments) {
-    (void)arguments;
-    return refuse("stop");
+    notice("this works on Linux only; here, use: jcmd PID JVMTI.agent_load PATH-OF-THE-AGENT %s",
+           strcmp(arguments->subcommand, "attach") == 0 ? "start" : arguments->subcommand);
+    return STATUS_ERROR;
 }
