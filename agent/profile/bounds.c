@@ -1,7 +1,5 @@
 #include "profile/bounds.h"
 
-#include "base/units.h"
-
 static bool add_fits(uint64_t *sum, uint64_t more) {
     if (more > INT64_MAX - *sum)
         return false;

@@ -29,30 +29,29 @@ static int larger_first(double a, double b) {
 }
 
 static int by_importance(const void *left, const void *right) {
-    const struct diff_row *a = left, *b = right;
+    const struct site_pair *a = left, *b = right;
     int order = b->regressed - a->regressed;
     if (order == 0)
-        order = larger_first(size_of_change(&a->pair), size_of_change(&b->pair));
+        order = larger_first(size_of_change(a), size_of_change(b));
     if (order == 0)
-        order = larger_first(a->pair.after.rate, b->pair.after.rate);
-    return order != 0 ? order : site_key_compare(&pairing_site(&a->pair)->key, &pairing_site(&b->pair)->key);
+        order = larger_first(a->after.rate, b->after.rate);
+    return order != 0 ? order : site_key_compare(&pairing_site(a)->key, &pairing_site(b)->key);
 }
 
 struct diff diff_profiles(const struct profile *before, const struct profile *after, double limit_percent,
                           struct arena *arena) {
     struct diff diff = {.before = before, .after = after, .limit_percent = limit_percent};
-    site_pairs pairs = pairing_of(before, after, arena);
-    for (size_t i = 0; i < pairs.count; i++) {
-        diff.before_rate += pairs.items[i].before.rate;
-        diff.after_rate += pairs.items[i].after.rate;
+    diff.rows = pairing_of(before, after, arena);
+    for (size_t i = 0; i < diff.rows.count; i++) {
+        diff.before_rate += diff.rows.items[i].before.rate;
+        diff.after_rate += diff.rows.items[i].after.rate;
     }
     double growth = diff.after_rate - diff.before_rate;
     diff.total_regressed = growth >= DIFF_TOTAL_NOISE && above_limit(&diff, growth, diff.before_rate);
     diff.total_improved = -growth >= DIFF_TOTAL_NOISE && above_limit(&diff, -growth, diff.after_rate);
 
-    ARRAY_TAKE(arena, diff.rows, pairs.count);
     for (size_t i = 0; i < diff.rows.count; i++) {
-        diff.rows.items[i] = (struct diff_row){pairs.items[i], site_regressed(&diff, &pairs.items[i])};
+        diff.rows.items[i].regressed = site_regressed(&diff, &diff.rows.items[i]);
         diff.regressed_sites += diff.rows.items[i].regressed;
     }
     ARRAY_SORT(diff.rows, by_importance);

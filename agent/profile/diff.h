@@ -20,6 +20,7 @@ struct rated_site {
 
 struct site_pair {
     struct rated_site before, after;
+    bool regressed; /* set by diff_profiles */
 };
 
 typedef ARRAY(struct site_pair) site_pairs;
@@ -32,11 +33,6 @@ static inline const struct site *pairing_site(const struct site_pair *pair) {
     return pair->after.site != NULL ? pair->after.site : pair->before.site;
 }
 
-struct diff_row {
-    struct site_pair pair;
-    bool regressed;
-};
-
 /* It borrows from both profiles. */
 struct diff {
     const struct profile *before, *after;
@@ -44,7 +40,7 @@ struct diff {
     double before_rate, after_rate;
     bool total_regressed, total_improved;
     size_t regressed_sites;
-    ARRAY(struct diff_row) rows; /* those that regressed first, then by the size of the change */
+    site_pairs rows; /* those that regressed first, then by the size of the change */
 };
 
 /* Both profiles have a duration above 0. */

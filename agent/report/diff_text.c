@@ -92,9 +92,9 @@ static void add_move(struct buffer *out, const struct frame *from, const struct 
     }
 }
 
-static void add_row(struct buffer *out, const struct diff_row *row) {
-    struct rated_site before = row->pair.before, after = row->pair.after;
-    const struct site *site = pairing_site(&row->pair);
+static void add_row(struct buffer *out, const struct site_pair *row) {
+    struct rated_site before = row->before, after = row->after;
+    const struct site *site = pairing_site(row);
     if (site == NULL)
         return;
     struct figure change = change_figure(before.rate, after.rate);
@@ -121,8 +121,8 @@ static void add_table(struct buffer *out, const struct diff *diff, size_t top) {
     if (shown < diff->rows.count) {
         double before = 0, after = 0;
         for (size_t i = shown; i < diff->rows.count; i++) {
-            before += diff->rows.items[i].pair.before.rate;
-            after += diff->rows.items[i].pair.after.rate;
+            before += diff->rows.items[i].before.rate;
+            after += diff->rows.items[i].after.rate;
         }
         buffer_format(out, ROW_FORMAT, ' ', rate_figure(before).text, rate_figure(after).text,
                       change_figure(before, after).text);
@@ -136,7 +136,7 @@ static void add_table(struct buffer *out, const struct diff *diff, size_t top) {
 
 static bool has_overflow(const struct diff *diff) {
     for (size_t i = 0; i < diff->rows.count; i++)
-        if (pairing_site(&diff->rows.items[i].pair)->key.label == LABEL_OVERFLOW)
+        if (pairing_site(&diff->rows.items[i])->key.label == LABEL_OVERFLOW)
             return true;
     return false;
 }
