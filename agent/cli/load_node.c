@@ -1,4 +1,4 @@
-#include "cli/load_node.h"
+#include "cli/load_parts.h"
 
 #include "base/text.h"
 #include "profile/bounds.h"

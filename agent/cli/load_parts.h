@@ -2,8 +2,11 @@
 #ifndef JLOCKPROF_CLI_LOAD_PARTS_H
 #define JLOCKPROF_CLI_LOAD_PARTS_H
 
+#include "base/buffer.h"
 #include "base/units.h"
-#include "cli/load_node.h"
+#include "profile/profile.h"
+
+#include <jansson.h>
 
 /* Jansson needs 40 to 250 bytes for a value, so the size alone does not bound the memory that a file takes. */
 #define LOAD_LIMIT_BYTES (256 * MIB)
@@ -11,6 +14,50 @@
 
 /* load_json.c: the object that the bytes hold, in any Unicode encoding; or NULL, with the cause. */
 json_t *load_json(const void *bytes, size_t size, struct buffer *cause);
+
+/* load_node.c: checked values out of that document. A reader remembers its first refusal and from then on gives
+ * harmless values and empty arrays, so callers check once, at the end. A null counts as a missing value. */
+struct reader {
+    struct symbols *symbols;
+    struct arena *arena;
+    ARRAY(const struct frame *) frames;
+    struct buffer *cause;
+    bool failed;
+};
+
+/* A value and the way to it, for messages. It must not outlive its parent. */
+struct node {
+    struct reader *reader;
+    const json_t *json; /* NULL if missing */
+    const struct node *parent;
+    const char *key; /* NULL in an array */
+    size_t index;
+};
+
+/* Gives the cause as the node's path and then the message: "sites[2].waits is missing". */
+void node_refuse(struct node node, const char *format, ...) PRINTF_LIKE(2);
+/* Whether nothing has been refused, and all memory was granted. */
+bool node_sound(struct node node);
+/* Returns the node, having refused it if it is missing. */
+struct node node_required(struct node node);
+
+struct node node_field(const struct node *object, const char *key);
+struct node node_item(const struct node *array, size_t index);
+
+/* A missing value reads as 0, false or the fallback. */
+size_t node_count(struct node array);
+/* At most INT64_MAX; or, under a key that ends in _unix_ms, BOUNDS_LAST_UNIX_MS. */
+uint64_t node_number(struct node node);
+bool node_bool(struct node node);
+/* The store's copy of the text, or of fallback, which may be NULL. */
+const char *node_text(struct node node, const char *fallback);
+/* An index into names. */
+unsigned node_choice(struct node node, const char *const *names, unsigned count, unsigned fallback);
+/* A position in an array of that length, or -1 if missing. */
+int32_t node_position(struct node node, size_t length);
+
+struct amount node_amount(const struct node *object);
+void node_numbers(const struct node *object, const struct number_field *fields, void *target);
 
 /* load_profile.c */
 void load_profile(const struct node *root, struct profile *profile);
