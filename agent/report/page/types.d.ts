@@ -1,14 +1,16 @@
 // The parts of the JSON profile (docs/json.md) that the page reads, and the view (report/view.h) that comes with it.
 
 interface Span { start_unix_ms: number; end_unix_ms: number; blocked_ns: number }
-interface Figures { waits: number; blocked_ns: number; p50_ns: number; p99_ns: number; max_ns: number }
+interface Figures {
+    waits: number; blocked_ns: number; p50_ns: number; p99_ns: number; max_ns: number;
+    holders: { blocked_ns: number; chain: { monitor_class: string; lock_frame: number | null; stack: Stack }[] }[];
+}
 interface RankedLock extends Figures { sites: number[]; culprits: unknown[] }
 type Stack = number[] | null;
 
 interface Site extends Figures {
     histogram: [number, number][];
     stacks: { blocked_ns: number; stack: Stack }[];
-    holders: { blocked_ns: number; chain: { monitor_class: string; lock_frame: number | null; stack: Stack }[] }[];
     timeline: Span[];
 }
 
