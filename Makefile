@@ -1,17 +1,17 @@
-# The agent and its C tests. Java tests, the demo and the lint are in the files included at the end.
+# Builds the agent and the command. Packaging, tests and lint are in the files included at the end.
 
 VERSION := 0.1.0
 
 include scripts/targets.mk
 
-# $(call can_link,LINES,FLAGS) is "yes" if those quoted lines of C compile and link. Files are used because zig can
-# neither read a pipe nor write to /dev/null.
-can_link = $(shell folder=$$(mktemp -d) && printf '%s\n' $1 >"$$folder/probe.c" && \
-    $(CC) -o "$$folder/probe" "$$folder/probe.c" $2 >/dev/null 2>&1 && echo yes; rm -rf "$$folder")
+# $(call can_link,COMPILER,FLAGS,LINES) is "yes" if those quoted lines of C, or else an empty program, compile and link.
+# Files are used because zig can neither read a pipe nor write to /dev/null.
+can_link = $(shell folder=$$(mktemp -d) && printf '%s\n' $(or $3,'int main(void) { return 0; }') >"$$folder/probe.c" && \
+    $1 -o "$$folder/probe" "$$folder/probe.c" $2 >/dev/null 2>&1 && echo yes; rm -rf "$$folder")
 
 # Link-time optimisation makes the Entered callback one function, and a fifth faster.
 ifeq ($(origin CFLAGS),undefined)
-CFLAGS := -O2 -g $(if $(call can_link,'int main(void) { return 0; }',-flto=auto),-flto=auto)
+CFLAGS := -O2 -g $(if $(call can_link,$(CC),-flto=auto),-flto=auto)
 endif
 
 ifeq ($(JAVA_HOME),)
@@ -20,39 +20,32 @@ JAVA_HOME := $(or $(shell /usr/libexec/java_home 2>/dev/null), \
     $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac 2>/dev/null))))
 endif
 
-HASH := \#
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
-PROJECT_CFLAGS := -std=c11 -Iagent -DJLOCKPROF_VERSION='"$(VERSION)"' $(WARNINGS) $(SYSTEM_CFLAGS)
+PROJECT_CFLAGS := -std=c11 -Iagent -I$(BUILD)/generated -DJLOCKPROF_VERSION='"$(VERSION)"' $(WARNINGS) $(SYSTEM_CFLAGS)
 JDK_INCLUDE = $(or $(TARGET_JAVA_HOME),$(JAVA_HOME))/include
 JDK_CFLAGS = -isystem "$(JDK_INCLUDE)" $(foreach system,linux darwin win32,-isystem "$(JDK_INCLUDE)/$(system)")
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-# The core needs no JDK headers, and is what the C tests link to.
-sources = $(filter-out $(FOREIGN_SOURCES),$(wildcard $(patsubst %,agent/%/*.c,$1)))
-SHARED_SOURCES := $(call sources,base profile options report)
-CORE_SOURCES := $(SHARED_SOURCES) $(call sources,classfile record)
+sources = $(filter-out $(FOREIGN_SOURCES) agent/tests/%,$(wildcard $(patsubst %,agent/%/*.c,$1)))
+# $(call objects,FOLDER,SOURCES)
+objects = $(patsubst agent/%.c,$(BUILD)/$1/%.o,$2)
+
 JVM_SOURCES := $(call sources,jvm)
+CLI_SOURCES := $(call sources,cli)
+# The rest is the core, which needs no JDK headers.
+CORE_SOURCES := $(filter-out $(JVM_SOURCES) $(CLI_SOURCES),$(call sources,*))
+PAGE_HEADER := $(BUILD)/generated/page_bytes.h
+
 LIBRARY := $(BUILD)/$(LIBRARY_NAME)
-LIBRARY_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(CORE_SOURCES) $(JVM_SOURCES))
+LIBRARY_OBJECTS := $(call objects,obj,$(CORE_SOURCES) $(JVM_SOURCES))
 
 COMMAND := $(BUILD)/jlockprof$(EXE)
-CLI_SOURCES := $(call sources,cli)
-COMMAND_OBJECTS := $(patsubst agent/%.c,$(BUILD)/obj/%.o,$(SHARED_SOURCES) $(CLI_SOURCES))
+COMMAND_OBJECTS := $(call objects,obj,$(call sources,base profile options report) $(CLI_SOURCES))
 # It must link: Debian's cross compilers find this machine's jansson.h.
-JANSSON_PROBE := '$(HASH)include <jansson.h>' 'int main(void) { return !json_object(); }'
-HAVE_JANSSON := $(call can_link,$(JANSSON_PROBE),$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -ljansson)
-UTHASH_PROBE := '$(HASH)include <uthash.h>' 'int main(void) { return 0; }'
+HAVE_JANSSON := $(call can_link,$(CC),$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -include jansson.h -ljansson, \
+    'int main(void) { return !json_object(); }')
 JANSSON_HINT := $(if $(TARGET),set TARGET_PREFIX to what scripts/target-libs.sh $(TARGET) prints,Debian: libjansson-dev)
 
-# The sanitisers have no runtime for musl and do not run under an emulator, so there the agent's own objects are tested.
-TEST_OBJ := $(BUILD)/$(if $(TARGET),obj,asan)
-TEST_LDFLAGS := $(if $(TARGET),$(CFLAGS) $(LDFLAGS),$(SANITIZE))
-C_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/tests/%,$(wildcard $(patsubst %,agent/tests/%/test_*.c,base classfile cli options profile record report)))
-C_TEST_SUPPORT := $(wildcard agent/tests/*.c)
-C_TEST_OBJECTS := $(patsubst agent/%.c,$(TEST_OBJ)/%.o,$(CORE_SOURCES) $(C_TEST_SUPPORT) \
-    $(filter-out agent/cli/main.c,$(CLI_SOURCES)))
-
-.PHONY: all c-tests clean help prerequisites
+.PHONY: all clean help prerequisites
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -66,7 +59,7 @@ $(BUILD)/include/uthash.h:
 prerequisites: $(TARGET_HEADERS)
 	@test -f "$(JDK_INCLUDE)/jvmti.h" || \
 	    { echo "No JDK headers found: install a JDK (Debian: default-jdk-headless) or set JAVA_HOME." >&2; exit 1; }
-	@test -n "$(call can_link,$(UTHASH_PROBE),$(CPPFLAGS) $(CFLAGS) $(LDFLAGS))" || \
+	@test -n "$(call can_link,$(CC),$(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -include uthash.h)" || \
 	    { echo "$(CC) or uthash.h is missing: install them (Debian: gcc, uthash-dev; Homebrew: uthash)." >&2; exit 1; }
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
@@ -81,22 +74,18 @@ $(BUILD)/obj/%.o: agent/%.c | prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
-c-tests: $(C_TESTS)
+$(BUILD)/obj/report/html.o: $(PAGE_HEADER)
 
-$(BUILD)/tests/%: $(TEST_OBJ)/tests/%.o $(C_TEST_OBJECTS)
+# The folder is a prerequisite so that a deleted source goes too.
+$(PAGE_HEADER): $(wildcard agent/report/page/*) agent/report/page
 	@mkdir -p $(@D)
-	$(CC) $(TEST_LDFLAGS) -o $@ $^ -lcmocka -ljansson $(ICONV_LIBS) -pthread
-
-$(BUILD)/asan/%.o: agent/%.c
-	@mkdir -p $(@D)
-	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+	sh agent/report/page/embed.sh >$@
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{ printf "  %-14s %s\n", $$1, $$2 }'
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/asan/*/*.d)
-include java-tests/java.mk java-tests/faults.mk java-tests/bench.mk scripts/checks.mk
--include agent/report/page.mk scripts/package.mk scripts/windows.mk
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/tests/*/*.d)
+include scripts/package.mk agent/tests/tests.mk java-tests/java.mk scripts/tasks.mk

@@ -1,4 +1,4 @@
-# Compiles the workloads, the demo and the JUnit tests, and runs the demo.
+# Builds what is in java-tests: the workloads, the demo, the JUnit tests and the benchmark.
 
 JAR_DIR ?= /usr/share/java
 JAVA_BUILD := $(BUILD)/java
@@ -14,6 +14,11 @@ WORKLOAD_SOURCES := $(wildcard java-tests/workloads/*.java)
 DEMO_SOURCES := $(wildcard java-tests/demo/com/acme/shop/*.java)
 TOMCAT_SOURCES := $(wildcard java-tests/tomcat/*/*.java)
 JUNIT_SOURCES := $(wildcard java-tests/junit/*/*.java)
+BENCH_LOAD := $(wildcard java-tests/bench/load/*.java)
+BENCH_DRIVER := $(wildcard java-tests/bench/driver/*.java)
+# Each C file among the workloads is a library, apart from two programs.
+WORKLOAD_LIBRARIES := $(patsubst java-tests/workloads/%.c,$(JAVA_BUILD)/lib%.so, \
+    $(filter-out %/embedder.c %/musl_jvm.c,$(wildcard java-tests/workloads/*.c)))
 
 LOGBACK_CLASS_PATH := $(call class_path,$(call jars,logback-classic logback-core slf4j-api))
 DEMO_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/demo) $(call jars,tomcat10-embed-core log4j-1.2))
@@ -22,50 +27,12 @@ JUNIT_CLASS_PATH := $(call class_path,$(JAVA_BUILD)/junit $(JAVA_BUILD)/workload
     junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons junit-platform-engine \
     junit-platform-launcher opentest4j apiguardian-api jackson-annotations jackson-core jackson-databind))
 
-# Completed by the arguments that Runner.java describes.
-JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_CLASS_PATH) \
-    -Djlockprof.library=$(abspath $(LIBRARY)) -Djlockprof.classes=$(abspath $(JAVA_BUILD)) \
-    -Djlockprof.sources=$(abspath java-tests) -Djlockprof.demoClassPath=$(DEMO_CLASS_PATH) \
-    -Djlockprof.command=$(abspath $(COMMAND)) -Djlockprof.otherJdks=$(OTHER_JDKS) \
-    -Djlockprof.redeployerClassPath=$(REDEPLOYER_CLASS_PATH) -Djlockprof.full=$(FULL) $(RUNNER_FLAGS) \
-    -Djlockprof.logbackClassPath=$(LOGBACK_CLASS_PATH) -Djlockprof.only=$(ONLY) junit.harness.Runner
-
-# Leaves out the tests marked @DefaultJdkOnly.
-run-tests: OTHER_JDKS := false
-run-test-jdks: OTHER_JDKS := true
-
-DEMO_SECONDS ?= 5
-DEMO_REPORT := $(BUILD)/demo/locks
-
-SOAK_MINUTES ?= 20
-
-.PHONY: demo java-classes run-demo soak run-soak
-
-soak: ## Run Tomcat under load and redeployments for SOAK_MINUTES=20, and check that nothing grows
-	@scripts/install-packages.sh agent demo test
-	@$(MAKE) $(SUBMAKE_FLAGS) run-soak ONLY=SoakTest
-
-run-soak: RUNNER_FLAGS = -Djlockprof.soakMinutes=$(SOAK_MINUTES)
-run-soak: $(LIBRARY) java-classes
-	@test "$(SOAK_MINUTES)" -gt 0 2>/dev/null || { echo "SOAK_MINUTES must be a whole number above 0." >&2; exit 1; }
-	scripts/run-tests.sh $(BUILD)/results/soak -j "$(JAVA_HOME)" -- $(JUNIT_RUNNER)
-
-demo: ## Profile a small shop on Tomcat and print the report (DEMO_FLAGS=-Dshop.asyncAudit=true fixes it)
-	@scripts/install-packages.sh agent demo
-	@$(MAKE) --no-print-directory -s run-demo
-
-run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
-	@rm -f $(DEMO_REPORT).*
-	@mkdir -p $(BUILD)/demo
-	$(JAVA) -agentpath:$(abspath $(LIBRARY))=file=$(DEMO_REPORT).txt,file=$(DEMO_REPORT).json,file=$(DEMO_REPORT).html \
-	    -Dshop.home=$(BUILD)/demo $(DEMO_FLAGS) -cp $(DEMO_CLASS_PATH) com.acme.shop.Shop drive $(DEMO_SECONDS)
-	@echo
-	@cat $(DEMO_REPORT).txt
-	@echo
-	@echo "For timelines and flame graphs, open $(abspath $(DEMO_REPORT)).html"
+.PHONY: java-classes bench-programs
 
 java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat redefined junit) $(JAVA_BUILD)/embedder \
-    $(patsubst %,$(JAVA_BUILD)/lib%.so,abandoned gauge initialised paused rival unnamed)
+    $(WORKLOAD_LIBRARIES) $(JAVA_BUILD)/faults/libstarved.so $(JAVA_BUILD)/faults/libclock.so
+
+bench-programs: $(BUILD)/bench/libstopwatch.so $(BUILD)/bench/report_time $(BUILD)/bench/classes.stamp
 
 $(JAVA_BUILD)/embedder: java-tests/workloads/embedder.c
 	@mkdir -p $(@D)
@@ -74,6 +41,17 @@ $(JAVA_BUILD)/embedder: java-tests/workloads/embedder.c
 $(JAVA_BUILD)/lib%.so: java-tests/workloads/%.c
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(JDK_CFLAGS) -fPIC -shared -o $@ $<
+
+# The agent's own objects, so that only its allocations fail and never the JVM's.
+$(JAVA_BUILD)/faults/libstarved.so: java-tests/faults/starved.c $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CC) $(PROJECT_CFLAGS) $(JDK_CFLAGS) $(CFLAGS) $(LDFLAGS) -fPIC -fno-lto -c -o $(@:.so=.o) $<
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
+	    -o $@ $(@:.so=.o) $(LIBRARY_OBJECTS)
+
+$(JAVA_BUILD)/faults/libclock.so: java-tests/faults/clock.c
+	@mkdir -p $(@D)
+	@$(CC) $(PROJECT_CFLAGS) $(CFLAGS) $(LDFLAGS) -fPIC -shared -o $@ $<
 
 # The folders are prerequisites so that the classes of a deleted source go too.
 $(JAVA_BUILD)/workloads.stamp: $(WORKLOAD_SOURCES) java-tests/workloads
@@ -108,4 +86,18 @@ $(JAVA_BUILD)/tomcat.stamp: $(TOMCAT_SOURCES)
 $(JAVA_BUILD)/junit.stamp: $(JUNIT_SOURCES) $(sort $(dir $(JUNIT_SOURCES))) $(JAVA_BUILD)/workloads.stamp
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)
 	@$(JAVAC) --release 17 -g -cp $(JUNIT_CLASS_PATH) -d $(basename $@) $(JUNIT_SOURCES)
+	@touch $@
+
+$(BUILD)/bench/libstopwatch.so: java-tests/bench/native/stopwatch.c $(BUILD)/obj/base/os_posix.o
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(JDK_CFLAGS) $(CFLAGS) -fPIC -shared -o $@ $^
+
+$(BUILD)/bench/report_time: java-tests/bench/native/report_time.c $(call objects,obj,$(CORE_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -o $@ $^
+
+$(BUILD)/bench/classes.stamp: $(BENCH_LOAD) $(BENCH_DRIVER)
+	@rm -rf $(@D)/load $(@D)/driver && mkdir -p $(@D)/load $(@D)/driver
+	@$(JAVAC) --release 8 -Xlint:-options -g -d $(@D)/load $(BENCH_LOAD)
+	@$(JAVAC) --release 17 -g -d $(@D)/driver $(BENCH_DRIVER)
 	@touch $@

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh agent|demo|test|bench|format|lint|musl|targets|mingw|windows|node|browser...
+# Usage: install-packages.sh agent|demo|test|bench|format|lint|musl|targets|mingw|windows|page|browser...
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
-# than the package, so one that came from elsewhere is accepted.
+# than the package, so one that came from elsewhere is accepted. The job "page" also gets the page's npm packages.
 set -euo pipefail
 
 missing=() services=()
@@ -9,6 +9,11 @@ missing=() services=()
 # need PACKAGE PROBE...
 need() {
     "${@:2}" >/dev/null 2>&1 || missing+=("$1")
+}
+
+# need_tool PACKAGE [PROGRAM]
+need_tool() {
+    need "$1" command -v "${2:-$1}"
 }
 
 # need_server PACKAGE: its program and its service have the same name.
@@ -40,23 +45,23 @@ links_fuzzer() {
 }
 
 need_musl() {
-    need musl-tools command -v musl-gcc
-    need dpkg-dev command -v dpkg-source
+    need_tool musl-tools musl-gcc
+    need_tool dpkg-dev dpkg-source
 }
 
 need_mingw() {
-    need gcc-mingw-w64-x86-64-win32 command -v x86_64-w64-mingw32-gcc-win32
+    need_tool gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc-win32
 }
 
 for job in "$@"; do
     case $job in
     agent)
-        need make command -v make
+        need_tool make
         compiler=${CC:-cc}
-        need gcc command -v "${compiler%% *}"
+        need_tool gcc "${compiler%% *}"
         need_header libc6-dev stdio.h
         need_header uthash-dev uthash.h
-        need default-jdk-headless command -v "${JAVA_HOME:+$JAVA_HOME/bin/}javac"
+        need_tool default-jdk-headless "${JAVA_HOME:+$JAVA_HOME/bin/}javac"
         ;;
     demo)
         need_header libjansson-dev jansson.h
@@ -69,58 +74,47 @@ for job in "$@"; do
         need_jar liblogback-java logback-classic
         need_jar libjackson2-databind-java jackson-databind
         need_header libjansson-dev jansson.h
-        need golang-go command -v go
+        need_tool golang-go go
         need_server prometheus
         need_server prometheus-node-exporter
-        need man-db command -v man
-        need git command -v git
+        need_tool man-db man
+        need_tool git
         need locales test -f /usr/share/i18n/locales/tr_TR
-        need clang command -v "${FUZZ_CC:-clang}"
+        need_tool clang "${FUZZ_CC:-clang}"
         need libclang-rt-14-dev links_fuzzer
         ;;
     targets)
-        need gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
+        need_tool gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc
         need libc6-dev-arm64-cross test -f /usr/aarch64-linux-gnu/include/stdio.h
-        need qemu-user command -v qemu-aarch64
+        need_tool qemu-user qemu-aarch64
         need_musl
-        need llvm command -v llvm-nm
+        need_tool llvm llvm-nm
         ;;
-    musl)
-        need_musl
-        ;;
-    mingw)
-        need_mingw
-        ;;
+    musl) need_musl ;;
+    mingw) need_mingw ;;
     windows)
         need_mingw
-        need dpkg-dev command -v dpkg-source
-        need wine command -v wine
+        need_tool dpkg-dev dpkg-source
+        need_tool wine
         need wine64 test -x /usr/lib/wine/wine64
         ;;
-    bench)
-        need wrk command -v wrk
-        ;;
-    format)
-        need clang-format command -v clang-format
-        ;;
+    bench) need_tool wrk ;;
+    format) need_tool clang-format ;;
     lint)
-        need clang-tidy command -v clang-tidy
-        need shellcheck command -v shellcheck
+        need_tool clang-tidy
+        need_tool shellcheck
         ;;
-    node)
-        need nodejs command -v node
-        need npm command -v npm
+    page)
+        need_tool nodejs node
+        need_tool npm
         ;;
-    browser)
-        need chromium command -v "${CHROMIUM:-chromium}"
-        ;;
+    browser) need_tool chromium "${CHROMIUM:-chromium}" ;;
     *)
         echo "install-packages.sh: unknown job \"$job\"" >&2
         exit 2
         ;;
     esac
 done
-((${#missing[@]})) || exit 0
 
 give_up() {
     echo "Cannot install packages: $1. Install these, or your system's equivalents, and try again:" >&2
@@ -128,29 +122,40 @@ give_up() {
     exit 1
 }
 
-command -v apt-get >/dev/null || give_up "there is no apt-get"
-as_root=(env DEBIAN_FRONTEND=noninteractive)
-if ((EUID != 0)); then
-    command -v sudo >/dev/null || give_up "this user is not root, and there is no sudo"
-    # With no terminal, nobody can answer a password prompt.
-    [[ -t 0 ]] || sudo -n true 2>/dev/null || give_up "sudo wants a password"
-    as_root=(sudo "${as_root[@]}")
-fi
-apt=("${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=120)
+install_missing() {
+    command -v apt-get >/dev/null || give_up "there is no apt-get"
+    as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || give_up "this user is not root, and there is no sudo"
+        # With no terminal, nobody can answer a password prompt.
+        [[ -t 0 ]] || sudo -n true 2>/dev/null || give_up "sudo wants a password"
+        as_root=(sudo "${as_root[@]}")
+    fi
+    apt=("${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=120)
 
-# Debian starts a server when it is installed, and at every boot, on all interfaces. The tests run their own, on
-# loopback. A policy that is already there is the administrator's, and stays.
-policy=/usr/sbin/policy-rc.d
-if ((${#services[@]})) && [[ ! -e $policy ]]; then
-    trap '"${as_root[@]}" rm -f "$policy"' EXIT
-    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" tee "$policy" >/dev/null
-    "${as_root[@]}" chmod 755 "$policy"
-fi
+    # Debian starts a server when it is installed, and at every boot, on all interfaces. The tests run their own, on
+    # loopback. A policy that is already there is the administrator's, and stays.
+    policy=/usr/sbin/policy-rc.d
+    if ((${#services[@]})) && [[ ! -e $policy ]]; then
+        trap '"${as_root[@]}" rm -f "$policy"' EXIT
+        printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" tee "$policy" >/dev/null
+        "${as_root[@]}" chmod 755 "$policy"
+    fi
 
-echo "Installing Debian packages: ${missing[*]}"
-"${apt[@]}" update || echo "apt-get update failed; trying the package lists that are here." >&2
-"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || give_up "apt-get failed"
-for service in "${services[@]}"; do
-    "${as_root[@]}" sh -c "systemctl disable --now $service || update-rc.d $service disable" >/dev/null 2>&1 ||
-        echo "Could not disable the service $service: it may start at the next boot." >&2
-done
+    echo "Installing Debian packages: ${missing[*]}"
+    "${apt[@]}" update || echo "apt-get update failed; trying the package lists that are here." >&2
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || give_up "apt-get failed"
+    for service in "${services[@]}"; do
+        "${as_root[@]}" sh -c "systemctl disable --now $service || update-rc.d $service disable" >/dev/null 2>&1 ||
+            echo "Could not disable the service $service: it may start at the next boot." >&2
+    done
+}
+
+((${#missing[@]} == 0)) || install_missing
+
+page=$(dirname "$0")/../java-tests/page
+if [[ " $* " == *" page "* ]] && ! cmp -s "$page/package-lock.json" "$page/node_modules/.installed"; then
+    cd "$page"
+    npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+    cp package-lock.json node_modules/.installed
+fi

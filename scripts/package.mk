@@ -56,6 +56,3 @@ $(BUILD)/dist/jlockprof: $(COMMAND)
 	    echo "WARNING: the tarball's command is not static, and needs this machine's C library and Jansson." >&2 && \
 	    install -D $(COMMAND) $@; \
 	fi
-
-# PackageTest packs it, and would time out building it.
-run-tests: $(if $(ONLY),$(if $(findstring PackageTest,$(ONLY)),$(DIST_COMMAND)),$(DIST_COMMAND))

@@ -1,9 +1,30 @@
 #!/usr/bin/env bash
-# Usage: run-tests.sh RESULTS [-e EMULATOR] [-c TAP_COMMAND]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]...
+# Usage: run-tests.sh RESULTS [-e EMULATOR] [-c [NAME=]TAP_COMMAND]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]...
 #            -- JUNIT_RUNNER...
-# Runs the C tests, the page's tests on what is in BUILD, then the JUnit tests against each JDK, and ends with the
-# totals. The folder RESULTS is emptied first; each suite leaves NAME.counts there, and each failed JVM test its files.
+#        run-tests.sh --total RESULTS...
+# Runs the C tests and the page's tests on what is in BUILD, beside the JUnit tests against each JDK, and ends with the
+# totals. The folder RESULTS is emptied first; each suite leaves "PASSED FAILED SKIPPED" there in NAME.counts, and each
+# failed JVM test its files.
 set -uo pipefail
+
+# total FOLDER...: fails if a test failed or none passed.
+total() {
+    find "$@" -maxdepth 1 -name '*.counts' -exec cat {} + | awk '
+        { passed += $1; failed += $2; skipped += $3 }
+        END {
+            if (passed + failed == 0) {
+                print "FAILED: no test ran"
+                failed = 1
+            }
+            printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : ""
+            exit failed > 0
+        }'
+}
+
+if [[ $1 == --total ]]; then
+    total "${@:2}"
+    exit
+fi
 
 scripts=$(dirname "$0")
 results=$1
@@ -35,11 +56,12 @@ settle() {
     ((failed == 0))
 }
 
-# run_tap COMMAND: a cmocka program, or a script and its arguments in one word.
+# run_tap [NAME=]COMMAND: a cmocka program, or a script and its arguments in one word.
 run_tap() {
     local words name status=0
     read -ra words <<<"$1"
-    name=$(basename "${words[0]}" .sh)
+    name=$(basename "${words[0]%=*}" .sh)
+    words[0]=${words[0]#"$name="}
     local log=$results/$name.log
     CMOCKA_MESSAGE_OUTPUT=TAP timeout 300 "${emulator[@]}" "${words[@]}" >"$log" 2>&1 </dev/null || status=$?
     # Fewer results than were planned means that the program left early, perhaps with status 0.
@@ -53,13 +75,15 @@ run_tap() {
     settle "$name" "$status" || cat "$log"
 }
 
+prepare_page() {
+    "$scripts/install-packages.sh" page || return
+    node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ||
+        { echo "Playwright needs Node.js 20 or later, and this is $(node --version)" && return 1; }
+    "$scripts/install-packages.sh" browser
+}
+
 run_page() {
-    local tests=$scripts/../java-tests/page log=$results/page.log reason status=0
-    if ! reason=$("$tests/prepare.sh" browser); then
-        echo "SKIPPED page: $reason"
-        echo "0 0 1" >"$results/page.counts"
-        return
-    fi
+    local tests=$scripts/../java-tests/page log=$results/page.log status=0
     BUILD=$page_build timeout 600 node --test --test-reporter=tap "$tests"/*.test.js >"$log" 2>&1 </dev/null || status=$?
     awk '/^# (pass|fail|cancelled|skipped) [0-9]+$/ { count[$2] = $3 }
          END { print count["pass"] + 0, count["fail"] + count["cancelled"], count["skipped"] + 0 }' \
@@ -74,19 +98,36 @@ run_junit() {
     settle "$1" $?
 }
 
-for program in "${programs[@]}"; do
-    run_tap "$program"
-done
-[[ -z $page_build ]] || run_page
-for home in "${homes[@]}"; do
-    run_junit "${home##*/}" "$home"
-done
-for version in "${versions[@]}"; do
-    if home=$("$scripts/jdk-home.sh" "$version"); then
-        run_junit "jdk-$version" "$home"
-    else
-        settle "jdk-$version" $?
-    fi
-done
+run_without_junit() {
+    for program in "${programs[@]}"; do
+        run_tap "$program"
+    done
+    [[ -z $page_build ]] || run_page
+}
 
-"$scripts/sum-counts.sh" "$results"
+run_on_jdks() {
+    for home in "${homes[@]}"; do
+        run_junit "${home##*/}" "$home"
+    done
+    for version in "${versions[@]}"; do
+        if home=$("$scripts/jdk-home.sh" "$version"); then
+            run_junit "jdk-$version" "$home"
+        else
+            settle "jdk-$version" $?
+        fi
+    done
+}
+
+# Packages are installed before any test runs.
+if [[ -n $page_build ]] && ! prepare_page; then
+    echo "SKIPPED page: it needs Node.js 20, its npm packages and Chromium"
+    echo "0 0 1" >"$results/page.counts"
+    page_build=
+fi
+
+# The two sides of a pipe run at once and, unlike a background job, both end on Ctrl-C. The left one's output is held
+# back, so that the two do not mix.
+run_without_junit >"$results/suites.log" 2>&1 | run_on_jdks
+status=$?
+cat "$results/suites.log"
+total "$results" && exit "$status"

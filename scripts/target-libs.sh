@@ -3,26 +3,20 @@
 # Prints a folder to pass to make as TARGET_PREFIX, with a static build of Jansson, cmocka where the C tests run, and
 # iconv where libc has none. The first time, it builds them from Debian's source packages into the user's cache.
 set -euo pipefail
+source "$(dirname "$0")/fetch.sh"
 
 target=$1
-scripts=$(cd "$(dirname "$0")" && pwd)
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/jlockprof
 prefix=$cache/libs-$target-$(cksum <"$0" | cut -d " " -f 1)
-read -ra cc < <(sed -n "s/^TARGET_CC_$target := //p" "$scripts/targets.mk") ||
+read -ra cc < <(sed -n "s/^TARGET_CC_$target := //p" "$(dirname "$0")/targets.mk") ||
     { echo "target-libs.sh: unknown target \"$target\"" >&2; exit 2; }
 
 # fetch_source PACKAGE
 fetch_source() {
     [[ ! -d $cache/sources/$1 ]] || return 0
-    (cd "$scratch" && "$scripts/private-apt.sh" source source --download-only "$1")
+    (cd "$scratch" && private_apt source source --download-only "$1")
     dpkg-source --no-check --no-copy -q -x "$scratch/$1"_*.dsc "$scratch/$1.source"
     mkdir -p "$cache/sources"
     publish "$scratch/$1.source" "$cache/sources/$1"
-}
-
-# publish FROM TO: by renaming, so that an interrupted run leaves nothing half made. Another run may have been first.
-publish() {
-    mv -T "$1" "$2" 2>/dev/null || [[ -d $2 ]]
 }
 
 # archive NAME COMPILER_ARGUMENT...
@@ -71,7 +65,7 @@ describe_mac_iconv() {
 
 if [[ ! -d $prefix ]]; then
     if [[ ${cc[0]} == zig ]]; then
-        cc[0]=$("$scripts/zig-path.sh")
+        cc[0]=$(zig_path)
         ar=("${cc[0]}" ar)
         [[ $target != macos-* ]] || ar+=(--format=darwin)
     else
@@ -79,9 +73,7 @@ if [[ ! -d $prefix ]]; then
         ar=("$("${cc[@]}" -print-prog-name=ar)")
     fi
     echo "Building Debian's libraries for $target in $prefix" >&2
-    mkdir -p "$cache"
-    scratch=$(mktemp -d "$cache/building.XXXXXX")
-    trap 'rm -rf "$scratch"' EXIT
+    make_scratch
     mkdir -p "$scratch"/prefix/{include,lib}
     {
         build_jansson

@@ -1,13 +1,13 @@
 # What differs between platforms. `make TARGET=NAME` builds into build/NAME; with no TARGET, the build is for this
 # machine. TARGET_JAVA_HOME gives the target's JDK headers, and TARGET_PREFIX a folder with its Jansson and cmocka.
 
+TARGETS := linux-arm64 linux-arm64-musl linux-musl macos-arm64 macos-x64 windows-x64
 TARGET_CC_linux-arm64 := aarch64-linux-gnu-gcc
 TARGET_CC_linux-arm64-musl := zig cc -target aarch64-linux-musl
 TARGET_CC_linux-musl := musl-gcc
 TARGET_CC_windows-x64 := x86_64-w64-mingw32-gcc-win32
 TARGET_CC_macos-arm64 := zig cc -target aarch64-macos
 TARGET_CC_macos-x64 := zig cc -target x86_64-macos
-TARGETS := $(sort $(patsubst TARGET_CC_%,%,$(filter TARGET_CC_%,$(.VARIABLES))))
 
 ifeq ($(TARGET),)
 BUILD := build
@@ -26,7 +26,7 @@ BUILD := build/$(TARGET)
 SYSTEM := $(firstword $(subst -, ,$(TARGET)))
 PLATFORM := $(TARGET)
 ifeq ($(origin CC),default)
-# scripts/zig-path.sh installs zig there if PATH has none.
+# scripts/fetch.sh installs zig there if PATH has none.
 CACHED_ZIG := $(wildcard $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jlockprof/zig/bin/zig)
 CC := $(patsubst zig,$(or $(shell command -v zig 2>/dev/null),$(CACHED_ZIG),zig),$(TARGET_CC_$(TARGET)))
 endif

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** What the tests of hostile surroundings share. */
 public abstract class FaultSupport extends CommandSupport {
-    /** Built by faults.mk. */
+    /** Built by java.mk. */
     protected static final Path LIBRARIES = Setup.WORKLOADS.resolveSibling("faults");
 
     protected static final boolean FULL = "1".equals(System.getenv("FULL"));

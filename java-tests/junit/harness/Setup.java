@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What is being tested, and where it is. The properties come from java.mk and {@link Runner}. */
+/** What is being tested, and where it is. The properties come from tasks.mk and {@link Runner}. */
 public final class Setup {
     /** Whether the agent, the command and the child JDK are those for Windows, which run under Wine. */
     public static final boolean WINDOWS = Boolean.getBoolean("jlockprof.windows");
