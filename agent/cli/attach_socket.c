@@ -103,6 +103,10 @@ static int wake_listener(const struct process *process, struct buffer *error) {
     if (problem != 0)
         buffer_format(error, "cannot wake JVM %d through its /tmp/.attach_pid%d: %s", (int)process->pid,
                       (int)process->inner_pid, strerror(problem));
+    else if (connection < 0 && lstat(address_of(process).sun_path, &status) == 0 && status.st_uid != process->user)
+        buffer_format(error,
+                      "JVM %d cannot open its attach socket: another user's /tmp/.java_pid%d is in the way; remove it",
+                      (int)process->pid, (int)process->inner_pid);
     else if (connection < 0)
         buffer_format(error,
                       "JVM %d did not open its attach socket; it may be hung or exiting, or have attaching disabled",

@@ -3,6 +3,7 @@
 #include "cli/load_parts.h"
 #include "profile/bounds.h"
 #include "profile/combine.h"
+#include "profile/locks.h"
 
 #include <inttypes.h>
 
@@ -86,7 +87,7 @@ static void add_lock(const struct node *object, struct profile *profile, const s
     lock->sum.thread_count = max_u64(lock->sum.thread_count, lock->sum.peak_queue);
 }
 
-/* A site that is in none gets a lock of its own. */
+/* Sites that are in none are grouped as the agent would have. */
 static void load_locks(struct node list, struct profile *profile) {
     const struct site **parts = arena_take(&profile->arena, profile->sites.count, sizeof(struct site *));
     profile->locks.items = arena_take(&profile->arena, profile->sites.count, sizeof(struct lock));
@@ -97,9 +98,21 @@ static void load_locks(struct node list, struct profile *profile) {
         if (json_is_object(item.json) && find_sites(&item, profile, parts, &count))
             add_lock(&item, profile, parts, count);
     }
-    for (size_t i = 0; i < profile->sites.count && node_sound(list); i++)
-        if ((parts[0] = &profile->sites.items[i])->lock == SIZE_MAX)
-            add_lock(&(struct node){.reader = list.reader}, profile, parts, 1);
+    size_t *parents = locks_group_sites(profile),
+           *next = arena_take(&profile->arena, profile->sites.count, sizeof *next);
+    for (size_t i = profile->sites.count; node_sound(list) && i-- > 0;) {
+        size_t root = locks_root(parents, i), count = 0;
+        if (root != i) { /* A list from each root, which comes last. */
+            next[i] = next[root];
+            next[root] = i;
+            continue;
+        }
+        for (size_t member = i, left = 1; left != 0; left = member = next[member])
+            if (profile->sites.items[member].lock == SIZE_MAX)
+                parts[count++] = &profile->sites.items[member];
+        if (count > 0)
+            add_lock(&(struct node){.reader = list.reader}, profile, parts, count);
+    }
 }
 
 static void load_unfinished(struct node list, struct profile *profile) {

@@ -78,7 +78,7 @@ static struct owner load_owner(const struct node *object) {
 const struct holder *load_chain(const struct node *array) {
     size_t length = node_count(*array);
     if (length == 0 || length > LONGEST_CHAIN) {
-        node_refuse(*array, "must have from 1 to %d owners", LONGEST_CHAIN);
+        node_refuse(*array, "must have from 1 to %d links", LONGEST_CHAIN);
         return NULL;
     }
     struct owner owners[LONGEST_CHAIN];

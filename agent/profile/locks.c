@@ -15,6 +15,40 @@ void locks_join(size_t *parents, size_t a, size_t b) {
     parents[max_u64(a, b)] = (size_t)min_u64(a, b);
 }
 
+struct use {
+    const char *monitor_class;
+    uint64_t instance;
+    size_t site;
+};
+
+static int by_object(const void *left, const void *right) {
+    const struct use *a = left, *b = right;
+    int order = compare_u64(a->instance, b->instance);
+    return order != 0 ? order : compare_u64((uintptr_t)a->monitor_class, (uintptr_t)b->monitor_class);
+}
+
+size_t *locks_group_sites(struct profile *profile) {
+    size_t most = 0, *parents = arena_take(&profile->arena, profile->sites.count, sizeof *parents);
+    if (parents == NULL)
+        return NULL;
+    for (size_t i = 0; i < profile->sites.count; i++) {
+        parents[i] = i;
+        most += profile->sites.items[i].instances.count;
+    }
+    ARRAY(struct use) uses = {arena_take(&profile->arena, most, sizeof(struct use)), 0};
+    for (size_t i = 0; i < profile->sites.count && uses.items != NULL; i++) {
+        const struct site *site = &profile->sites.items[i];
+        for (size_t j = 0; j < site->instances.count && site->key.label != LABEL_OVERFLOW; j++)
+            if (site->instances.items[j].amount.blocked_ns >= site->total.blocked_ns / 10)
+                uses.items[uses.count++] = (struct use){site->key.monitor_class, site->instances.items[j].id, i};
+    }
+    ARRAY_SORT(uses, by_object);
+    for (size_t i = 1; i < uses.count; i++)
+        if (by_object(&uses.items[i - 1], &uses.items[i]) == 0)
+            locks_join(parents, uses.items[i - 1].site, uses.items[i].site);
+    return parents;
+}
+
 static void add_up(struct lock *lock, struct arena *arena) {
     struct site own = lock->sum, *sum = &lock->sum;
     *sum = merge_sites(lock->sites.items, lock->sites.count, MERGE_RECORDINGS, arena);
@@ -35,8 +69,9 @@ static void add_up(struct lock *lock, struct arena *arena) {
     sum->discarded_samples = own.discarded_samples;
     sum->holders = own.holders;
     /* Samples give the proportions, and the exact total the scale. */
-    for (struct holder_share *share = own.holders.items; share < own.holders.items + own.holders.count; share++)
-        share->blocked_ns = scale_u64(sum->total.blocked_ns, share->weight_ns, lock->sampled_ns);
+    for (size_t i = 0; i < own.holders.count; i++)
+        own.holders.items[i].blocked_ns =
+            scale_u64(sum->total.blocked_ns, own.holders.items[i].weight_ns, lock->sampled_ns);
     site_rank(sum);
 }
 

@@ -14,5 +14,8 @@ void locks_share_holders(struct profile *profile);
 /* In a union-find forest, whose roots are each tree's lowest index. */
 size_t locks_root(size_t *parents, size_t index);
 void locks_join(size_t *parents, size_t a, size_t b);
+/* Such a forest of the sites. Two are one lock if some object has a tenth of the time of each; that cannot be settled
+ * sooner, since a site's first waits may be strays. NULL if memory is short. */
+size_t *locks_group_sites(struct profile *profile);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "profile/locks.h"
 #include "record/distinct.h"
-#include "record/lock_groups.h"
 #include "record/tables.h"
 
 /* A wait that is not yet in its site's figures. */
@@ -100,6 +99,19 @@ static void add_site(struct builder *builder, struct live_site *live) {
     site_stats_free(&copy.stats);
 }
 
+static void add_locks(struct builder *builder, struct profile *profile) {
+    struct lock_stats *stats = builder->lock_stats.items;
+    size_t *parents = locks_group_sites(profile);
+    ARRAY_TAKE(builder->arena, profile->locks, parents != NULL ? profile->sites.count : 0);
+    for (size_t i = profile->locks.count; i-- > 0;) { /* Backwards, so that a root comes after the rest of its lock. */
+        size_t root = profile->sites.items[i].lock = locks_root(parents, i);
+        if (root != i)
+            lock_stats_join(&stats[root], &stats[i], &builder->unlimited);
+        else
+            lock_stats_export(&stats[i], &profile->locks.items[i], builder->arena);
+    }
+}
+
 static void add_deadlocks(const struct builder *builder, struct profile *profile) {
     struct recorder *recorder = builder->recorder;
     const struct live_deadlock *newest = atomic_load(&recorder->deadlocks), *live = newest;
@@ -171,7 +183,7 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
             timeline_confine(site->timeline, run->start_unix_ms, run->written_unix_ms,
                              run->folded_details == 0 && site->thread_count <= DISTINCT_EXACT ? site->thread_count
                                                                                               : UINT32_MAX);
-        lock_groups_make(profile, builder.lock_stats.items, &builder.unlimited);
+        add_locks(&builder, profile);
         profile_rank(profile);
         locks_share_holders(profile);
     }

@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
 /** A process that a test started. Every wait here fails the test after a time-out, or if the process dies first. */
 public final class Child {
     static final long TIMEOUT_NS = 60_000_000_000L;
+    private static final long STALE_MS = 30_000;
     private static final long POLL_NS = 5_000_000;
     private static final Pattern TROUBLE = Pattern.compile(
             "in native method|WARNING: JNI|Warning: .*(JNI|handler)|A fatal error has been|Exception in thread");
@@ -39,6 +40,11 @@ public final class Child {
         builder.redirectOutput(Redirect.appendTo(stdout.toFile())).redirectError(Redirect.appendTo(stderr.toFile()));
         try {
             process = builder.directory(dir.toFile()).start();
+            // A JVM that was killed leaves its socket, which another user's with the same pid cannot replace.
+            Path socket = Path.of("/tmp/.java_pid" + process.pid());
+            if (socket.toFile().lastModified() < System.currentTimeMillis() - STALE_MS) {
+                socket.toFile().delete();
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
