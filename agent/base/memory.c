@@ -138,6 +138,11 @@ void *arena_take(struct arena *arena, size_t count, size_t item_size) {
     return block + 1;
 }
 
+const char *arena_text(struct arena *arena, const char *text) {
+    char *copy = arena_take(arena, strlen(text) + 1, 1);
+    return copy != NULL ? memcpy(copy, text, strlen(text) + 1) : "";
+}
+
 void arena_free(struct arena *arena) {
     for (struct arena_block *block = arena->last, *previous; block != NULL; block = previous) {
         previous = block->previous;

@@ -58,6 +58,8 @@ struct arena {
 
 /* A zeroed array, or NULL. */
 void *arena_take(struct arena *arena, size_t count, size_t item_size);
+/* A copy, or "" on failure. */
+const char *arena_text(struct arena *arena, const char *text);
 /* The type of a counted array, and the way to give one its items. It is left empty on failure. */
 #define ARRAY(type)   \
     struct {          \

@@ -23,7 +23,22 @@ uint64_t os_now_ns(void);
 uint64_t os_unix_ms(void);
 /* The CPU time that the calling thread has used. */
 uint64_t os_thread_cpu_ns(void);
+/* By which any thread can read the calling thread's CPU time, also after it has ended. 0 where that cannot be had. */
+int32_t os_thread_clock(void);
+uint64_t os_clock_cpu_ns(int32_t clock);
 void os_sleep_ms(unsigned duration_ms);
+
+/* Lets any thread wake one that waits, without ever waiting itself. All zero is closed. */
+struct os_event {
+    bool open;
+    intptr_t handles[2];
+};
+
+bool os_event_open(struct os_event *event);
+void os_event_close(struct os_event *event);
+void os_event_signal(const struct os_event *event);
+/* Returns at the deadline, or soon after a signal since the last call; or earlier. */
+void os_event_wait(const struct os_event *event, uint64_t deadline_ns);
 
 /* Reads this process's memory at any address, and fails where a plain read would fault. All zero is closed. */
 struct os_peek {

@@ -23,8 +23,11 @@
 
 #ifdef __APPLE__
 #include <dlfcn.h>
-#elif defined(__GLIBC__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
+#else
 #include <sys/syscall.h>
+#endif
+
+#if defined(__GLIBC__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 /* glibc's stat functions would tie the library to 2.33. Here the kernel's struct stat is the same as glibc's. */
 #define STAT_BY_SYSCALL
 #endif
@@ -56,7 +59,7 @@ void os_mutex_unlock(struct os_mutex *mutex) {
 }
 
 static uint64_t clock_ns(clockid_t clock) {
-    struct timespec now;
+    struct timespec now = {0};
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
@@ -77,20 +80,68 @@ uint64_t os_thread_cpu_ns(void) {
     return clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+int32_t os_thread_clock(void) {
+#ifdef __linux__
+    /* What pthread_getcpuclockid gives, which would tie the library to glibc 2.34. */
+    enum { THREAD_SCHEDULER_CLOCK = 6 };
+    return (int32_t)(~(uint32_t)syscall(SYS_gettid) << 3 | THREAD_SCHEDULER_CLOCK);
+#else
+    return 0;
+#endif
+}
+
+uint64_t os_clock_cpu_ns(int32_t clock) {
+    return clock != 0 ? clock_ns((clockid_t)clock) : 0;
+}
+
 void os_sleep_ms(unsigned duration_ms) {
     struct timespec duration = {duration_ms / 1000, (long)(duration_ms % 1000) * 1000000};
     nanosleep(&duration, NULL);
 }
 
+static bool open_pipe(int ends[2]) {
+    bool open = pipe(ends) == 0;
+    for (size_t i = 0; i < 2 && open; i++) {
+        fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+        fcntl(ends[i], F_SETFL, O_NONBLOCK);
+    }
+    return open;
+}
+
+/* A pipe, because a condition variable on the monotonic clock needs glibc 2.34, and a lock to signal it. */
+bool os_event_open(struct os_event *event) {
+    int ends[2] = {0};
+    bool open = open_pipe(ends);
+    *event = (struct os_event){open, {ends[0], ends[1]}};
+    return open;
+}
+
+void os_event_close(struct os_event *event) {
+    for (size_t i = 0; i < 2 && event->open; i++)
+        close((int)event->handles[i]);
+    event->open = false;
+}
+
+void os_event_signal(const struct os_event *event) {
+    ssize_t written = event->open ? write((int)event->handles[1], "", 1) : 0;
+    (void)written; /* A full pipe is signalled enough. */
+}
+
+void os_event_wait(const struct os_event *event, uint64_t deadline_ns) {
+    const uint64_t now_ns = os_now_ns(), left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
+    struct pollfd source = {.fd = (int)event->handles[0], .events = POLLIN};
+    char signals[64];
+    if (left_ns < 1000000) /* poll counts whole milliseconds. */
+        nanosleep(&(struct timespec){0, (long)left_ns}, NULL);
+    else if (poll(&source, 1, left_ns / 1000000 < INT_MAX ? (int)((left_ns + 500000) / 1000000) : -1) > 0 &&
+             read(source.fd, signals, sizeof signals) <= 0)
+        os_sleep_ms(100); /* The application has closed it. */
+}
+
 /* The kernel checks the address when it copies to a pipe. A seccomp filter may kill a process for process_vm_readv, and
  * /proc/self/mem is closed to one that has changed its user. */
 bool os_peek_open(struct os_peek *peek) {
-    peek->open = pipe(peek->pipe) == 0;
-    for (size_t i = 0; i < 2 && peek->open; i++) {
-        fcntl(peek->pipe[i], F_SETFD, FD_CLOEXEC);
-        fcntl(peek->pipe[i], F_SETFL, O_NONBLOCK);
-    }
-    return peek->open;
+    return peek->open = open_pipe(peek->pipe);
 }
 
 void os_peek_close(struct os_peek *peek) {

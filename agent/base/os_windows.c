@@ -65,6 +65,37 @@ uint64_t os_thread_cpu_ns(void) {
                : 0;
 }
 
+/* Ticks of 16 ms would not show that a thread was woken. */
+int32_t os_thread_clock(void) {
+    return 0;
+}
+
+uint64_t os_clock_cpu_ns(int32_t clock) {
+    (void)clock;
+    return 0;
+}
+
+bool os_event_open(struct os_event *event) {
+    event->handles[0] = (intptr_t)CreateEventW(NULL, FALSE, FALSE, NULL);
+    return event->open = event->handles[0] != 0;
+}
+
+void os_event_close(struct os_event *event) {
+    if (event->open)
+        CloseHandle((HANDLE)event->handles[0]);
+    event->open = false;
+}
+
+void os_event_signal(const struct os_event *event) {
+    if (event->open)
+        SetEvent((HANDLE)event->handles[0]);
+}
+
+void os_event_wait(const struct os_event *event, uint64_t deadline_ns) {
+    uint64_t now_ns = os_now_ns(), left_ms = deadline_ns > now_ns ? (deadline_ns - now_ns) / 1000000 + 1 : 0;
+    WaitForSingleObject((HANDLE)event->handles[0], left_ms < INFINITE ? (DWORD)left_ms : INFINITE);
+}
+
 void os_sleep_ms(unsigned duration_ms) {
     Sleep(duration_ms);
 }

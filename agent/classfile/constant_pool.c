@@ -3,7 +3,16 @@
 #include "base/text.h"
 #include "classfile/class_name.h"
 
-enum tag { TAG_UTF8 = 1, TAG_LONG = 5, TAG_DOUBLE = 6, TAG_CLASS = 7, TAG_FIELD = 9, TAG_NAME_AND_TYPE = 12 };
+enum tag {
+    TAG_UTF8 = 1,
+    TAG_LONG = 5,
+    TAG_DOUBLE = 6,
+    TAG_CLASS = 7,
+    TAG_FIELD = 9,
+    TAG_METHOD = 10,
+    TAG_INTERFACE_METHOD = 11,
+    TAG_NAME_AND_TYPE = 12
+};
 
 /* With the tag; 0 for a tag that is not defined. */
 static const unsigned char sizes[] = {0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3};
@@ -48,4 +57,14 @@ bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned 
     buffer_fail(out, buffer_finish(&class_name));
     buffer_fail(out, buffer_finish(&name));
     return found;
+}
+
+bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *name) {
+    struct buffer found = {0};
+    size_t method = find_entry(pool, index, TAG_METHOD);
+    method = method != 0 ? method : find_entry(pool, index, TAG_INTERFACE_METHOD);
+    bool same = method != 0 && read_name(pool, method + 2, TAG_NAME_AND_TYPE, &found) &&
+                text_compare(buffer_string(&found), name) == 0;
+    buffer_finish(&found);
+    return same;
 }

@@ -8,5 +8,7 @@
 /* Appends "com.acme.Prices.refreshLock" for the field reference at index. pool holds the entries alone, as
  * GetConstantPool gives them. False if there is no such reference. */
 bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned index);
+/* Whether the entry at index refers to a method with that name. */
+bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *name);
 
 #endif

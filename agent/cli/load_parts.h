@@ -74,6 +74,8 @@ struct site_key load_site_key(const struct node *object);
 /* NULL if it was not kept. */
 const struct stack *load_stack(const struct node *array);
 const struct holder *load_chain(const struct node *array);
+/* The object is the first owner, and has the others as its chain. */
+const struct holder *load_stall_holder(const struct node *object);
 struct thread_wait load_wait(const struct node *object);
 
 #endif

@@ -82,8 +82,15 @@ static void add_lock(const struct node *object, struct profile *profile, const s
         load_holders(holders, &lock->sum);
     for (size_t i = 0; i < lock->sum.holders.count; i++)
         weight_ns += min_u64(lock->sum.holders.items[i].weight_ns, INT64_MAX - weight_ns);
-    struct node sampled = node_field(object, "sampled_ns");
-    lock->sampled_ns = max_u64(holders.json != NULL ? node_number(sampled) : lock->sum.total.blocked_ns, weight_ns);
+    if (holders.json != NULL)
+        node_numbers(object, lock_numbers, lock);
+    lock->sampled_ns = max_u64(holders.json != NULL ? lock->sampled_ns : lock->sum.total.blocked_ns, weight_ns);
+    lock->free_weight_ns = min_u64(lock->free_weight_ns, lock->sampled_ns - weight_ns);
+    lock->changed_weight_ns = min_u64(lock->changed_weight_ns, lock->sampled_ns - weight_ns - lock->free_weight_ns);
+    struct node effective = node_field(object, "effective_samples");
+    uint64_t samples =
+        effective.json != NULL ? node_number(effective) : lock->sum.holder_samples + lock->sum.discarded_samples;
+    lock->weight_squares = samples > 0 ? (double)lock->sampled_ns * (double)lock->sampled_ns / (double)samples : 0;
     lock->sum.thread_count = max_u64(lock->sum.thread_count, lock->sum.peak_queue);
 }
 
@@ -146,6 +153,25 @@ static void load_deadlocks(struct node list, struct profile *profile) {
     }
 }
 
+static void load_stalls(struct node list, struct profile *profile) {
+    size_t count = node_count(list);
+    ARRAY_TAKE(&profile->arena, profile->stalls, count);
+    for (size_t i = 0; i < profile->stalls.count; i++) {
+        struct node item = node_item(&list, i), holder = node_field(&item, "holder"),
+                    victims = node_field(&item, "victims");
+        struct node first = node_required(node_field(&item, "first_wait"));
+        struct stall *stall = &profile->stalls.items[i];
+        node_numbers(&item, stall_numbers, stall);
+        stall->ongoing = node_bool(node_field(&item, "ongoing"));
+        stall->first = load_wait(&first);
+        for (size_t j = 0; j < node_count(victims) && j < STALL_VICTIMS; j++)
+            stall->victims[j] = node_text(node_item(&victims, j), NULL);
+        stall->thread = node_text(node_field(&holder, "thread"), NULL);
+        if (node_field(&holder, "stack").json != NULL)
+            stall->holder = load_stall_holder(&holder);
+    }
+}
+
 static bool about_equal(uint64_t a, uint64_t b) {
     return max_u64(a, b) - min_u64(a, b) <= load_rounding(max_u64(a, b));
 }
@@ -184,6 +210,7 @@ void load_profile(const struct node *root, struct profile *profile) {
     load_sites(root, profile);
     load_unfinished(node_field(root, "unfinished"), profile);
     load_deadlocks(node_field(root, "deadlocks"), profile);
+    load_stalls(node_field(root, "stalls"), profile);
     add_unplaced(below, profile);
     check_bounds(root, profile);
     check_sum(node_required(node_field(root, "totals")), profile_total(profile));

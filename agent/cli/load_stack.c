@@ -75,22 +75,33 @@ static struct owner load_owner(const struct node *object) {
     };
 }
 
-const struct holder *load_chain(const struct node *array) {
-    size_t length = node_count(*array);
-    if (length == 0 || length > LONGEST_CHAIN) {
-        node_refuse(*array, "must have from 1 to %d links", LONGEST_CHAIN);
+/* owners has the first `length` already. */
+static const struct holder *finish_chain(const struct node *array, struct owner owners[LONGEST_CHAIN], size_t length) {
+    size_t count = node_count(*array);
+    if (length + count == 0 || length + count > LONGEST_CHAIN) {
+        node_refuse(*array, "must have from %d to %d links", length == 0, LONGEST_CHAIN - (int)length);
         return NULL;
     }
-    struct owner owners[LONGEST_CHAIN];
-    for (size_t i = 0; i < length; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct node item = node_item(array, i);
-        owners[i] = load_owner(&item);
+        owners[length++] = load_owner(&item);
     }
     if (!node_sound(*array))
         return NULL;
     const struct holder *holder = symbols_holder(array->reader->symbols, owners, length, MEMORY_ESSENTIAL);
     array->reader->arena->failed |= holder == NULL;
     return holder;
+}
+
+const struct holder *load_chain(const struct node *array) {
+    struct owner owners[LONGEST_CHAIN];
+    return finish_chain(array, owners, 0);
+}
+
+const struct holder *load_stall_holder(const struct node *object) {
+    struct owner owners[LONGEST_CHAIN] = {load_owner(object)};
+    struct node chain = node_field(object, "chain");
+    return finish_chain(&chain, owners, 1);
 }
 
 struct thread_wait load_wait(const struct node *object) {

@@ -28,17 +28,19 @@ static const char usage[] =
     "  --sort total|max|count|p99\n"
     "  --filter PATTERN       report, diff: keep only the sites that match\n"
     "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this\n"
-    "  --delay TIME, --depth N, --holders on|off, --locks monitors|all, --memory SIZE\n"
+    "  --delay TIME, --depth N, --holders on|off, --locks monitors|all, --memory SIZE, --budget PERCENT\n"
     "                         attach, run: as the agent's options\n"
     "  --log FILE             run: append a line for each wait\n"
+    "  --stalls FILE          run: append each stall, with its holder's stack\n"
     "  -h, --help, --version\n"
     "\n"
     "Exit status: 0, 1 for a regression, 2 for an error; run passes on the program's. See man jlockprof.\n";
 
 #define VALUE(name) {name, required_argument, NULL, 0},
 #define SHOWING VALUE("output") VALUE("top") VALUE("sort")
-#define RECORDING \
-    VALUE("duration") VALUE("threshold") VALUE("delay") VALUE("depth") VALUE("holders") VALUE("locks") VALUE("memory")
+#define RECORDING     \
+    VALUE("duration") \
+    VALUE("threshold") VALUE("delay") VALUE("depth") VALUE("holders") VALUE("locks") VALUE("memory") VALUE("budget")
 /* "-" has getopt_long return operands in their place, and ":" tell a missing value from an unknown flag. */
 #define FLAGS(letters, ...) "-:h" letters, ((const struct option[]){{"help", no_argument, NULL, 'h'}, __VA_ARGS__{0}})
 
@@ -51,7 +53,7 @@ static const struct subcommand {
     const char *operands;
 } subcommands[] = {
     {"attach", command_attach, FLAGS("o:d:", SHOWING RECORDING), 0, 1, "one pid, or none to list JVMs"},
-    {"run", command_run, FLAGS("o:d:", SHOWING RECORDING VALUE("log")), 1, SIZE_MAX,
+    {"run", command_run, FLAGS("o:d:", SHOWING RECORDING VALUE("log") VALUE("stalls")), 1, SIZE_MAX,
      "a command, as in: jlockprof run -- java -jar app.jar"},
     {"dump", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},
     {"reset", command_attach, FLAGS("", ), 1, 1, "one pid"},
@@ -63,7 +65,7 @@ static const struct subcommand {
 
 static bool set_option(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
     struct buffer text = {0};
-    bool is_path = strcmp(name, "log") == 0;
+    bool is_path = strcmp(name, "log") == 0 || strcmp(name, "stalls") == 0;
     for (const char *next = value; *next != '\0'; next++)
         buffer_add(&text, is_path && *next == ',' ? "%2C" : next, is_path && *next == ',' ? 3 : 1);
     if (strcmp(name, "duration") == 0 && *value != '\0' && value[strspn(value, "0123456789.")] == '\0')

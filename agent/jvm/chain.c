@@ -18,7 +18,7 @@ static const struct open_wait *wait_of(struct inspector *inspector, const struct
     return NULL;
 }
 
-void chain_follow(struct inspector *inspector, const struct vector *waits, const struct open_wait *first,
+void chain_follow(struct inspector *inspector, const struct vector *waits, const struct open_wait *first, jthread owner,
                   struct chain *chain) {
     chain->length = chain->cycle_start = 0;
     for (const struct open_wait *wait = first; wait != NULL && chain->length < CHAIN_STEPS;) {
@@ -29,28 +29,22 @@ void chain_follow(struct inspector *inspector, const struct vector *waits, const
             }
         }
         struct step *step = &chain->steps[chain->length];
+        step->owner = wait == first ? owner : NULL;
         if (!inspector_waiter(inspector, wait, &step->waiter) ||
-            (step->owner = inspector_owner(inspector, &step->waiter)) == NULL)
+            (wait != first && inspector_owner(inspector, wait, &step->owner) != OWNER_FOUND))
             return;
         chain->cycle_start = ++chain->length;
         wait = wait_of(inspector, waits, step->owner);
     }
 }
 
-/* The proof: every wait was listed before the first owner was looked up, and open_waits_add_deadlock finds it still
- * open after the last. A thread releases nothing while it waits, so all of these locks are held at once. */
-const struct sited_wait *chain_find_deadlock(struct inspector *inspector, struct chain *chain) {
-    size_t length = chain->length - chain->cycle_start;
-    for (size_t i = 0; i < length; i++)
-        chain->cycle[i] = chain->steps[chain->cycle_start + i].waiter.wait;
-    return length > 1 ? open_waits_add_deadlock(inspector->resolver.recorder, chain->cycle, length, os_now_ns()) : NULL;
-}
-
 static bool still_holds(struct inspector *inspector, const struct chain *chain) {
     JNIEnv *jni = inspector->resolver.vm.jni;
     const struct step *last = &chain->steps[chain->length - 1];
     /* Owners that still wait cannot have let go, so only the last has to be looked up again. */
-    if (!(*jni)->IsSameObject(jni, inspector_owner(inspector, &last->waiter), last->owner))
+    jthread owner = NULL;
+    if (inspector_owner(inspector, &last->waiter.wait, &owner) != OWNER_FOUND ||
+        !(*jni)->IsSameObject(jni, owner, last->owner))
         return false;
     for (size_t i = 1; i < chain->length; i++)
         if (!open_wait_still_open(&chain->steps[i].waiter.wait))
@@ -94,32 +88,36 @@ static const struct stack *keep_stack(struct inspector *inspector, int32_t *lock
     return symbols_stack(names->symbols, inspector->stack, MEMORY_SITE);
 }
 
-static bool make_owner(struct inspector *inspector, const struct sighting *seen, struct owner *owner) {
+static enum owner_status make_owner(struct inspector *inspector, const struct sighting *seen, struct owner *owner,
+                                    struct owner *whole) {
     const struct resolver *resolver = &inspector->resolver;
     const struct waiter *waiter = &seen->step->waiter;
     const struct stack *stack = inspector->stack;
     if (!frames_fill(resolver, seen->raw, seen->top, MEMORY_SITE, inspector->stack))
-        return false;
+        return OWNER_UNKNOWN;
     struct holder_frames holder = {seen->raw.frames, stack, seen->state == STATE_BLOCKED};
     int32_t lock_frame = lock_type_of(waiter->wait.key)->lock_frame(resolver, holder, waiter);
     /* The thread let go and took the lock again between the two look-ups; unless it holds it in native code. */
     if (lock_frame == LOCK_FRAME_NONE && !stack->frames[0]->native && seen->state != STATE_BLOCKED)
-        return false;
-    if ((stack = keep_stack(inspector, &lock_frame)) == NULL)
-        return false;
+        return OWNER_CHANGED;
     char *name = vm_thread_name(resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
     vm_free(resolver->vm.jvmti, name);
-    *owner = (struct owner){group != NULL ? group : OTHER_THREADS, stack, waiter->wait.key->monitor_class,
+    *owner = (struct owner){group != NULL ? group : OTHER_THREADS, NULL, waiter->wait.key->monitor_class,
                             lock_frame >= 0 ? lock_frame : -1, seen->state};
-    return true;
+    if (whole != NULL) {
+        *whole = *owner;
+        whole->stack = memcpy(inspector->whole, stack, STACK_BYTES(stack->depth));
+    }
+    return (owner->stack = keep_stack(inspector, &owner->lock_frame)) != NULL ? OWNER_FOUND : OWNER_UNKNOWN;
 }
 
-const struct holder *chain_describe(struct inspector *inspector, const struct chain *chain) {
+enum owner_status chain_describe(struct inspector *inspector, const struct chain *chain, const struct holder **holder,
+                                 struct owner *whole) {
     struct sighting sightings[LONGEST_CHAIN];
     size_t length = (size_t)min_u64(chain->length, LONGEST_CHAIN);
     if (length == 0)
-        return NULL;
+        return OWNER_CHANGED;
     uint64_t taken_ns = 0;
     for (size_t i = 0; i < length; i++) {
         size_t index = i + 1 < length ? i : chain->length - 1; /* Of a long chain, the start and the end. */
@@ -134,10 +132,14 @@ const struct holder *chain_describe(struct inspector *inspector, const struct ch
         taken_ns = i == 0 ? os_now_ns() : taken_ns;
     }
     if (!still_holds(inspector, chain))
-        return NULL;
+        return OWNER_CHANGED;
     struct owner owners[LONGEST_CHAIN];
-    for (size_t i = 0; i < length; i++)
-        if (os_now_ns() - taken_ns > FRAMES_FRESH_NS || !make_owner(inspector, &sightings[i], &owners[i]))
-            return NULL;
-    return symbols_holder(inspector->resolver.names->symbols, owners, length, MEMORY_SITE);
+    enum owner_status status = OWNER_FOUND;
+    for (size_t i = 0; i < length && status == OWNER_FOUND; i++)
+        status = os_now_ns() - taken_ns > FRAMES_FRESH_NS
+                     ? OWNER_UNKNOWN
+                     : make_owner(inspector, &sightings[i], &owners[i], i == 0 ? whole : NULL);
+    *holder =
+        status == OWNER_FOUND ? symbols_holder(inspector->resolver.names->symbols, owners, length, MEMORY_SITE) : NULL;
+    return status;
 }

@@ -5,7 +5,7 @@
 
 #include "jvm/inspector.h"
 
-enum { CHAIN_STEPS = 256 };
+enum { CHAIN_STEPS = 16 };
 
 struct step {
     struct waiter waiter;
@@ -16,18 +16,15 @@ struct chain {
     struct step steps[CHAIN_STEPS];
     size_t length;
     size_t cycle_start; /* the step whose waiter is the last owner; length if there is no cycle */
-
-    struct open_wait cycle[CHAIN_STEPS]; /* room for chain_find_deadlock, too large for a stack */
 };
 
-/* waits is the list from open_waits_list. The chain is empty if first's lock has no owner. */
-void chain_follow(struct inspector *inspector, const struct vector *waits, const struct open_wait *first,
+/* waits is the list from open_waits_list, and owner has first's lock. The chain is empty if that wait is over. */
+void chain_follow(struct inspector *inspector, const struct vector *waits, const struct open_wait *first, jthread owner,
                   struct chain *chain);
 
-/* Confirms and records the chain's cycle, and returns its waits. NULL if it has none, or none that is new. */
-const struct sited_wait *chain_find_deadlock(struct inspector *inspector, struct chain *chain);
-
-/* What the owners are doing. NULL if a lock changed hands meanwhile. */
-const struct holder *chain_describe(struct inspector *inspector, const struct chain *chain);
+/* What the owners are doing. If they are found, *whole is the first of them with its stack uncut, until the next call.
+ */
+enum owner_status chain_describe(struct inspector *inspector, const struct chain *chain, const struct holder **holder,
+                                 struct owner *whole);
 
 #endif

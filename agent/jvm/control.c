@@ -72,6 +72,8 @@ static const jvmtiEventCallbacks callbacks = {
     .VMInit = on_vm_init,
     .VMDeath = on_vm_death,
     .DataDumpRequest = on_data_dump,
+    .GarbageCollectionStart = events_gc_start,
+    .GarbageCollectionFinish = events_gc_finish,
     .MonitorContendedEnter = events_contended_enter,
     .MonitorContendedEntered = events_contended_entered,
 };

@@ -13,7 +13,12 @@ struct stuck_thread {
     void *token;   /* its own, from before */
     uint64_t wait; /* the token of its wait; 0 until that is opened */
     uint64_t seen_ns;
+    jweak lock; /* if the recording before passed it on, with its monitor */
+    uintptr_t monitor;
 };
+
+/* Of struct stuck_thread, from one recording's sampler to the next's. */
+static struct vector *_Atomic passed_on;
 
 static void *token_of(struct vm vm, jthread thread) {
     void *token = NULL;
@@ -43,12 +48,67 @@ static void note_if_stuck(struct earlier_waits *earlier, struct inspector *inspe
     }
 }
 
+static void release(struct stuck_thread *stuck, struct vm vm) {
+    vm_point_weakly(vm, &stuck->thread, NULL);
+    vm_point_weakly(vm, &stuck->blocker, NULL);
+    vm_point_weakly(vm, &stuck->lock, NULL);
+}
+
+/* Takes them over if they are fresh: in the meantime a thread may have gone on to another lock. */
+static void take_passed_on(struct earlier_waits *earlier, struct vm vm, struct vector *threads) {
+    for (size_t i = 0; threads != NULL && i < threads->count; i++) {
+        struct stuck_thread *old = (struct stuck_thread *)threads->items + i;
+        jthread thread =
+            earlier != NULL && os_now_ns() < old->seen_ns + SECOND ? (*vm.jni)->NewLocalRef(vm.jni, old->thread) : NULL;
+        struct stuck_thread *stuck = thread != NULL ? vector_insert(&earlier->threads, sizeof *stuck,
+                                                                    earlier->threads.count, NULL, MEMORY_ESSENTIAL)
+                                                    : NULL;
+        if (stuck != NULL) {
+            *stuck = *old;
+            stuck->token = token_of(vm, thread);
+            stuck->seen_ns = os_now_ns();
+        } else {
+            release(old, vm);
+        }
+        vm_forget(vm, thread);
+    }
+    if (threads != NULL)
+        vector_free(threads);
+    memory_give(threads);
+}
+
+void earlier_waits_pass_on(struct inspector *inspector, const struct vector *waits) {
+    struct vm vm = inspector->resolver.vm;
+    struct vector *threads = memory_take(NULL, sizeof *threads, MEMORY_ESSENTIAL);
+    for (size_t i = 0; threads != NULL && i < waits->count; i++) {
+        const struct open_wait *wait = (const struct open_wait *)waits->items + i;
+        struct waiter waiter = {0};
+        struct stuck_thread *stuck = NULL;
+        if (os_now_ns() - wait->start_ns > 100 * MILLISECOND && inspector_waiter(inspector, wait, &waiter) &&
+            threads_is_virtual(inspector->resolver.threads, vm, waiter.thread) &&
+            (stuck = vector_insert(threads, sizeof *stuck, threads->count, NULL, MEMORY_ESSENTIAL)) != NULL) {
+            *stuck = (struct stuck_thread){
+                .type = lock_type_of(wait->key), .seen_ns = os_now_ns(), .monitor = wait->monitor};
+            vm_point_weakly(vm, &stuck->thread, waiter.thread);
+            vm_point_weakly(vm, &stuck->lock, waiter.lock);
+        }
+        vm_forget(vm, waiter.thread);
+        vm_forget(vm, waiter.lock);
+    }
+    if (threads != NULL && threads->count == 0) {
+        memory_give(threads);
+        threads = NULL;
+    }
+    take_passed_on(NULL, vm, atomic_exchange(&passed_on, threads));
+}
+
 void earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector) {
     struct vm vm = inspector->resolver.vm;
     jint count = 0;
     jthread *threads = NULL;
     if (!vm_push_frame(vm, VM_MANY_REFERENCES))
         return;
+    take_passed_on(earlier, vm, atomic_exchange(&passed_on, NULL));
     if ((*vm.jvmti)->GetAllThreads(vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
         count = 0;
     for (jint i = 0; i < count; i++) {
@@ -77,7 +137,10 @@ static void open_wait(struct inspector *inspector, struct stuck_thread *stuck, c
     struct contention contention = {.type = stuck->type, .thread = thread, .stack = &raw, .seen_ns = stuck->seen_ns};
     struct buffer name = {0};
     /* In this order, so that the lock is this wait's, and the frames are known to be live when they are used. */
-    if (stuck->type->recognise(inspector, &contention, &name) && is_still_stuck(inspector, stuck, thread))
+    contention.lock = stuck->lock != NULL ? (*vm.jni)->NewLocalRef(vm.jni, stuck->lock) : NULL;
+    contention.monitor = stuck->monitor;
+    if ((contention.lock != NULL || stuck->type->recognise(inspector, &contention, &name)) &&
+        is_still_stuck(inspector, stuck, thread))
         stuck->wait = events_open_wait(&inspector->resolver, &contention, 0);
     vm_point_weakly(vm, &stuck->blocker, threads_park_blocker(inspector->resolver.threads, vm, thread));
     if (stuck->wait == 0)
@@ -99,11 +162,6 @@ static bool open_batch(struct earlier_waits *earlier, struct inspector *inspecto
         open_wait(inspector, batch[i], &stacks[i], threads[i]);
     vm_free(vm.jvmti, stacks);
     return stacks != NULL;
-}
-
-static void release(struct stuck_thread *stuck, struct vm vm) {
-    vm_point_weakly(vm, &stuck->thread, NULL);
-    vm_point_weakly(vm, &stuck->blocker, NULL);
 }
 
 void earlier_waits_poll(struct earlier_waits *earlier, struct inspector *inspector) {

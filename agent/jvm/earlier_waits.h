@@ -12,6 +12,8 @@ struct earlier_waits {
 
 /* Once, after events have been switched on. */
 void earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector);
+/* For a reset: passes on the waits that the next recording could not find, those of virtual threads. */
+void earlier_waits_pass_on(struct inspector *inspector, const struct vector *waits);
 /* Opens the waits that it can afford to, extends those that go on and closes the rest. */
 void earlier_waits_poll(struct earlier_waits *earlier, struct inspector *inspector);
 void earlier_waits_free(struct earlier_waits *earlier, struct vm vm);

@@ -23,6 +23,12 @@ static void update_handles(const struct resolver *resolver, const struct content
     if (recorder_counters(resolver->recorder)->holders != HOLDERS_OFF)
         vm_point_weakly(vm, (jweak *)&handles->lock, contention->lock);
     handles->monitor = contention->monitor;
+    /* A virtual thread has a clock only while it is pinned to its carrier. */
+    bool is_virtual = threads_is_virtual(resolver->threads, vm, contention->thread);
+    if (contention->stack != NULL || (is_virtual && resolver->feature_version >= FIRST_WITHOUT_PINNING))
+        handles->cpu_clock = 0;
+    else if (!same_thread || is_virtual)
+        handles->cpu_clock = os_thread_clock();
 }
 
 uint64_t events_open_wait(const struct resolver *resolver, const struct contention *contention, uint64_t token) {
@@ -84,4 +90,20 @@ void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
     if (pass.session != NULL && recorder_end(pass.session->recorder, load_token(jvmti), now_ns))
         store_token(jvmti, thread, 0);
     env_leave(&pass);
+}
+
+static void note_gc(jvmtiEnv *jvmti, bool paused) {
+    struct guard_pass pass;
+    env_enter(env_of(jvmti), &pass);
+    if (pass.session != NULL)
+        recorder_note_gc(pass.session->recorder, paused, os_now_ns());
+    env_leave(&pass);
+}
+
+void JNICALL events_gc_start(jvmtiEnv *jvmti) {
+    note_gc(jvmti, true);
+}
+
+void JNICALL events_gc_finish(jvmtiEnv *jvmti) {
+    note_gc(jvmti, false);
 }

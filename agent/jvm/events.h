@@ -10,6 +10,10 @@ void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
 /* Runs with the application's monitor held, so every nanosecond delays every thread in the queue. */
 void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor);
 
+/* While the JVM stands still, when no call to it is allowed. */
+void JNICALL events_gc_start(jvmtiEnv *jvmti);
+void JNICALL events_gc_finish(jvmtiEnv *jvmti);
+
 /* What Enter does, for any type of lock. events_contended_entered ends the wait. */
 void events_begin_wait(struct vm vm, struct contention *contention);
 /* Its core, which also opens another thread's earlier wait. Returns the wait's token, or 0 if it is none after all. */

@@ -8,7 +8,7 @@
 
 #define MISSING UINTPTR_MAX
 
-enum { LOCK_BITS = 3, LOCKED_BY_MONITOR = 2, HASH_MASK = 0x7FFFFFFF, LOCK_STACK_ENTRIES = 8 };
+enum { LOCK_BITS = 3, LOCKED_BY_MONITOR = 2, HASH_MASK = 0x7FFFFFFF };
 /* Where an object says which class it has. */
 enum { KLASS_UNKNOWN, KLASS_NARROW, KLASS_COMPACT, KLASS_WIDE, KLASS_ENCODINGS };
 
@@ -179,31 +179,40 @@ struct owner_word hotspot_owner(const struct hotspot *hotspot, uintptr_t monitor
     if (word == 0 || word == DEFLATING || word == UINTPTR_MAX)
         return (struct owner_word){WORD_FREE, 0};
     if (word != ANONYMOUS)
-        return (struct owner_word){feature_version >= 24 ? WORD_THREAD_ID : WORD_ADDRESS, word};
+        return (struct owner_word){feature_version >= FIRST_WITHOUT_PINNING ? WORD_THREAD_ID : WORD_ADDRESS, word};
     uintptr_t stack_locker = peek_field(hotspot, monitor, MONITOR_STACK_LOCKER, 8);
     return stack_locker != 0 ? (struct owner_word){WORD_ADDRESS, stack_locker}
                              : (struct owner_word){WORD_OBJECT, object_of(hotspot, monitor)};
 }
 
-static bool is_on_lock_stack(const struct hotspot *hotspot, uintptr_t java_thread, uintptr_t object) {
-    uintptr_t entries[LOCK_STACK_ENTRIES], stack = hotspot->fields[THREAD_LOCK_STACK];
+size_t hotspot_thread_marks(const struct hotspot *hotspot, uintptr_t java_thread, bool objects,
+                            struct address_range marks[HOTSPOT_MARKS]) {
+    uintptr_t entries[HOTSPOT_MARKS], stack = hotspot->fields[THREAD_LOCK_STACK];
     uintptr_t first = stack + hotspot->fields[LOCK_STACK_BASE];
-    if (object == 0 || stack == MISSING || !os_peek(&hotspot->peek, java_thread + first, entries, sizeof entries))
-        return false;
-    for (size_t i = 0; i < LOCK_STACK_ENTRIES; i++) /* The top is an offset in the thread. */
-        if (entries[i] == object)
-            return first + i * sizeof *entries < peek_field(hotspot, java_thread + stack, LOCK_STACK_TOP, 4);
-    return false;
+    if (!objects) {
+        uintptr_t base = peek_field(hotspot, java_thread, THREAD_STACK_BASE, 8);
+        marks[0] = (struct address_range){java_thread, java_thread + 1};
+        marks[1] =
+            (struct address_range){base - min_u64(peek_field(hotspot, java_thread, THREAD_STACK_SIZE, 8), base), base};
+        return 2;
+    }
+    uintptr_t top = stack != MISSING ? peek_field(hotspot, java_thread + stack, LOCK_STACK_TOP, 4) : 0; /* an offset */
+    size_t count = (size_t)min_u64(excess_u64(top, first) / sizeof *entries, HOTSPOT_MARKS);
+    if (count == 0 || !os_peek(&hotspot->peek, java_thread + first, entries, count * sizeof *entries))
+        return 0;
+    for (size_t i = 0; i < count; i++)
+        marks[i] = (struct address_range){entries[i], entries[i] + 1};
+    return count;
 }
 
 bool hotspot_thread_owns(const struct hotspot *hotspot, uintptr_t java_thread, struct owner_word word) {
-    if (word.type == WORD_OBJECT)
-        return is_on_lock_stack(hotspot, java_thread, word.value);
+    struct address_range marks[HOTSPOT_MARKS];
     if (word.value == java_thread)
         return true;
-    uintptr_t base = peek_field(hotspot, java_thread, THREAD_STACK_BASE, 8);
-    return word.value < base && base - word.value < GIB &&
-           base - word.value <= peek_field(hotspot, java_thread, THREAD_STACK_SIZE, 8);
+    for (size_t i = hotspot_thread_marks(hotspot, java_thread, word.type == WORD_OBJECT, marks); i-- > 0;)
+        if (marks[i].from <= word.value && word.value < marks[i].to)
+            return true;
+    return false;
 }
 
 uint32_t hotspot_identity_hash(const struct hotspot *hotspot, uintptr_t monitor) {

@@ -64,6 +64,16 @@ struct owner_word {
 };
 
 struct owner_word hotspot_owner(const struct hotspot *hotspot, uintptr_t monitor, int feature_version);
+
+struct address_range {
+    uintptr_t from, to;
+};
+
+enum { HOTSPOT_MARKS = 8 };
+
+/* The values of WORD_OBJECT, or else of WORD_ADDRESS, that mean this thread now. Returns their number. */
+size_t hotspot_thread_marks(const struct hotspot *hotspot, uintptr_t java_thread, bool objects,
+                            struct address_range marks[HOTSPOT_MARKS]);
 /* For WORD_ADDRESS and WORD_OBJECT. */
 bool hotspot_thread_owns(const struct hotspot *hotspot, uintptr_t java_thread, struct owner_word word);
 

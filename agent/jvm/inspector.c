@@ -10,22 +10,27 @@ bool inspector_init(struct inspector *inspector, struct resolver resolver, bool 
         .resolver = resolver,
         .follows_parks = follows_parks,
         .owners = {.vm = resolver.vm, .hotspot = resolver.hotspot, .threads = resolver.threads},
-        .pauses = {.divisor = 400, .allowance_ns = 20 * MILLISECOND},
         .frames = memory_take(NULL, LONGEST_CHAIN * (resolver.depth + 1) * sizeof(jvmtiFrameInfo), MEMORY_ESSENTIAL),
+        .whole = memory_take(NULL, STACK_BYTES(resolver.depth + 1), MEMORY_ESSENTIAL),
         .stack = memory_take(NULL, STACK_BYTES(resolver.depth + 1), MEMORY_ESSENTIAL),
     };
-    return inspector->frames != NULL && inspector->stack != NULL;
+    return inspector->frames != NULL && inspector->stack != NULL && inspector->whole != NULL;
 }
 
 void inspector_free(struct inspector *inspector) {
     owners_free(&inspector->owners);
     memory_give(inspector->frames);
     memory_give(inspector->stack);
+    memory_give(inspector->whole);
+    for (size_t i = 0; i < RECENT_OWNERS; i++)
+        vm_point_weakly(inspector->resolver.vm, &inspector->virtual_owners[i].thread, NULL);
 }
 
 static void charge_pause(struct inspector *inspector, uint64_t pause_ns) {
-    time_budget_spend(&inspector->pauses, os_now_ns(), pause_ns);
-    atomic_fetch_add(&recorder_counters(inspector->resolver.recorder)->pause_ns, pause_ns);
+    time_budget_spend(inspector->pauses, os_now_ns(), pause_ns);
+    struct counters *counters = recorder_counters(inspector->resolver.recorder);
+    counters->longest_pause_ns = max_u64(counters->longest_pause_ns, pause_ns);
+    counters->pause_ns += pause_ns;
 }
 
 bool inspector_waiter(struct inspector *inspector, const struct open_wait *wait, struct waiter *waiter) {
@@ -39,23 +44,25 @@ bool inspector_waiter(struct inspector *inspector, const struct open_wait *wait,
     return waiter->thread != NULL;
 }
 
-jthread inspector_ask_owner(struct inspector *inspector, jobject monitor) {
-    uint64_t start_ns = os_now_ns();
-    if (monitor == NULL || !owners_may_ask_jvmti(inspector->resolver.feature_version) ||
-        !time_budget_allows_finishing(&inspector->pauses, start_ns))
+jthread inspector_ask_owner(struct inspector *inspector, const struct open_wait *wait) {
+    struct waiter waiter;
+    if (!owners_may_ask_jvmti(inspector->resolver.feature_version) || !inspector_waiter(inspector, wait, &waiter))
         return NULL;
-    jthread owner = owners_ask_jvmti(inspector->resolver.vm, monitor);
+    uint64_t start_ns = os_now_ns();
+    if (waiter.lock == NULL || !time_budget_allows_finishing(inspector->pauses, start_ns))
+        return NULL;
+    jthread owner = owners_ask_jvmti(inspector->resolver.vm, waiter.lock);
     charge_pause(inspector, os_now_ns() - start_ns);
     return owner;
 }
 
-jthread inspector_owner(struct inspector *inspector, const struct waiter *waiter) {
-    JNIEnv *jni = inspector->resolver.vm.jni;
-    jthread owner = lock_type_of(waiter->wait.key)->owner(inspector, waiter);
-    /* A waiter owns its lock a moment before its wait is closed. Once it is over, the monitor may be another's. */
-    return owner == NULL || (*jni)->IsSameObject(jni, owner, waiter->thread) || !open_wait_still_open(&waiter->wait)
-               ? NULL
-               : owner;
+enum owner_status inspector_owner(struct inspector *inspector, const struct open_wait *wait, jthread *owner) {
+    enum owner_status status = lock_type_of(wait->key)->owner(inspector, wait, owner);
+    /* A waiter owns its lock a moment before its wait is closed. */
+    return status == OWNER_FOUND &&
+                   threads_id(inspector->resolver.threads, inspector->resolver.vm, *owner) == wait->thread_id
+               ? OWNER_CHANGED
+               : status;
 }
 
 /* On 8, GetStackTrace and GetThreadState use a thread that may be exiting with nothing to keep it alive. The list form
@@ -71,7 +78,7 @@ static void read_stack_on_8(jvmtiEnv *jvmti, jthread thread, size_t skip, size_t
     vm_free(jvmti, info);
 }
 
-static struct raw_stack read_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room) {
+struct raw_stack inspector_read_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room) {
     jvmtiEnv *jvmti = inspector->resolver.vm.jvmti;
     size_t wanted = inspector->resolver.depth + 1;
     struct raw_stack raw = {.frames = inspector->frames + room * wanted};
@@ -92,10 +99,10 @@ static bool stops_one_thread_only(const struct inspector *inspector) {
 
 struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room) {
     uint64_t start_ns = os_now_ns();
-    if (!time_budget_allows_finishing(&inspector->pauses, start_ns))
+    if (!time_budget_allows_finishing(inspector->pauses, start_ns))
         return (struct raw_stack){0};
     uint64_t cpu_ns = os_thread_cpu_ns();
-    struct raw_stack raw = read_stack(inspector, thread, skip, room);
+    struct raw_stack raw = inspector_read_stack(inspector, thread, skip, room);
     uint64_t pause_ns = os_now_ns() - start_ns;
     /* A handshake can wait milliseconds for a thread that has no CPU, and pauses nobody meanwhile. The pause is the
      * walk, which either this thread did or the other, at less than a microsecond a frame. */
@@ -109,7 +116,7 @@ jvmtiStackInfo *inspector_stacks(struct inspector *inspector, const jthread *thr
     jvmtiEnv *jvmti = inspector->resolver.vm.jvmti;
     jvmtiStackInfo *stacks = NULL;
     uint64_t start_ns = os_now_ns();
-    if (!time_budget_allows_finishing(&inspector->pauses, start_ns))
+    if (!time_budget_allows_finishing(inspector->pauses, start_ns))
         return NULL;
     jvmtiError result =
         (*jvmti)->GetThreadListStackTraces(jvmti, (jint)count, threads, (jint)inspector->resolver.depth + 1, &stacks);
@@ -121,10 +128,10 @@ void inspector_keep_stack(struct inspector *inspector, const struct open_wait *w
     bool pauses = !stops_one_thread_only(inspector); /* That thread waits anyway. */
     struct waiter waiter = {0};
     struct raw_stack raw = {0};
-    if (pauses && !time_budget_allows_finishing(&inspector->pauses, os_now_ns()))
+    if (pauses && !time_budget_allows_finishing(inspector->pauses, os_now_ns()))
         return;
     if (wait->stack_skipped && wait->key->label != LABEL_OVERFLOW && inspector_waiter(inspector, wait, &waiter))
-        raw = (pauses ? inspector_stack : read_stack)(inspector, waiter.thread, waiter.handles.skip, 0);
+        raw = (pauses ? inspector_stack : inspector_read_stack)(inspector, waiter.thread, waiter.handles.skip, 0);
     vm_forget(inspector->resolver.vm, waiter.thread);
     vm_forget(inspector->resolver.vm, waiter.lock);
     if (open_wait_still_open(wait)) /* So the frames are this wait's, and still live. */

@@ -6,7 +6,7 @@
 
 #include "jvm/frames.h"
 #include "jvm/owners.h"
-#include "record/open_waits.h"
+#include "record/holds.h"
 #include "record/time_budget.h"
 
 /* From this version on, taking a thread's stack stops that thread alone. */
@@ -16,10 +16,11 @@ struct inspector {
     struct resolver resolver;
     bool follows_parks;
     struct owners owners;
-    struct time_budget pauses;
-    /* Room for LONGEST_CHAIN raw stacks and one resolved, each of the depth and one more. */
+    struct recent_owner virtual_owners[RECENT_OWNERS];
+    struct time_budget *pauses; /* that pays for the next calls */
+    /* Room for LONGEST_CHAIN raw stacks and two resolved, each of the depth and one more. */
     jvmtiFrameInfo *frames;
-    struct stack *stack;
+    struct stack *stack, *whole;
     uint64_t holder_bytes; /* of whole holder stacks kept so far */
 };
 
@@ -37,12 +38,14 @@ void inspector_free(struct inspector *inspector);
 
 /* False if the wait is over. */
 bool inspector_waiter(struct inspector *inspector, const struct open_wait *wait, struct waiter *waiter);
-/* NULL if the lock is free, the wait is over, or the JVM will not say. */
-jthread inspector_owner(struct inspector *inspector, const struct waiter *waiter);
-/* The same from JVMTI, where that is safe. */
-jthread inspector_ask_owner(struct inspector *inspector, jobject monitor);
+/* *owner, which is NULL, is set if it is found. */
+enum owner_status inspector_owner(struct inspector *inspector, const struct open_wait *wait, jthread *owner);
+/* A monitor's owner as JVMTI tells it, where that is safe; or NULL. */
+jthread inspector_ask_owner(struct inspector *inspector, const struct open_wait *wait);
 /* The stack without its first skip frames, in the inspector's room number `room`. Empty if it cannot be had. */
 struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room);
+/* The same for a thread that is not running, which pauses nobody. */
+struct raw_stack inspector_read_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room);
 /* The stacks of several threads in one pause, for vm_free; or NULL. */
 jvmtiStackInfo *inspector_stacks(struct inspector *inspector, const jthread *threads, size_t count);
 /* Gives a long wait the stack that the stack budget skipped. */

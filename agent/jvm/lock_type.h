@@ -44,8 +44,7 @@ struct lock_type {
     /* The rest is for the sampler. This fills in the lock of a thread that was found in that state, with its class's
      * name in `name`. False if the thread is not waiting for such a lock. */
     bool (*recognise)(struct inspector *inspector, struct contention *contention, struct buffer *name);
-    /* NULL if the lock is free, or the JVM will not say. */
-    jthread (*owner)(struct inspector *inspector, const struct waiter *waiter);
+    enum owner_status (*owner)(struct inspector *inspector, const struct open_wait *wait, jthread *owner);
     /* The index of the holder's frame that took the lock, or one of the above. */
     int32_t (*lock_frame)(const struct resolver *resolver, struct holder_frames holder, const struct waiter *waiter);
 };

@@ -4,6 +4,7 @@
 #include "classfile/class_name.h"
 #include "jvm/lock_frame.h"
 #include "jvm/sites.h"
+#include "jvm/virtual_threads.h"
 
 /* wait(), wait(long, int), wait(long), wait0, and their caller. */
 enum { WAIT_FRAMES = 5 };
@@ -137,18 +138,29 @@ static bool recognise(struct inspector *inspector, struct contention *contention
     return !threads_is_carrier(resolver->threads, resolver->vm, contention->thread);
 }
 
-static jthread find_owner(struct inspector *inspector, const struct waiter *waiter) {
+/* The word is read before any call to the VM, which a collection would hold up until the hold may be over. */
+static enum owner_status find_owner(struct inspector *inspector, const struct open_wait *wait, jthread *owner) {
     const struct resolver *resolver = &inspector->resolver;
     struct owner_word word = {WORD_UNREADABLE, 0};
     if (resolver->hotspot->usable)
-        word = hotspot_owner(resolver->hotspot, waiter->handles.monitor, resolver->feature_version);
-    jthread owner = owners_find(&inspector->owners, word);
-    if (owner == NULL && (word.type == WORD_UNREADABLE || word.type == WORD_OBJECT))
-        owner = inspector_ask_owner(inspector, waiter->lock);
-    if (owner == NULL && word.type != WORD_FREE && resolver->feature_version >= 23 &&
-        threads_any_virtual(resolver->threads, resolver->vm) && open_wait_still_open(&waiter->wait))
+        word = hotspot_owner(resolver->hotspot, wait->monitor, resolver->feature_version);
+    if (!open_wait_still_open(wait)) /* The monitor may be another object's by now. */
+        return OWNER_CHANGED;
+    if (word.type == WORD_FREE)
+        return OWNER_NONE;
+    if ((*owner = owners_find(&inspector->owners, word)) != NULL)
+        return OWNER_FOUND;
+    bool may_be_virtual = resolver->feature_version >= 23 && threads_any_virtual(resolver->threads, resolver->vm);
+    if (may_be_virtual && (word.type == WORD_OBJECT || word.type == WORD_THREAD_ID))
+        *owner = virtual_threads_find_owner(inspector, wait, word);
+    if (*owner == NULL &&
+        (word.type == WORD_UNREADABLE || (word.type == WORD_OBJECT && (word.value == 0 || !may_be_virtual))))
+        *owner = inspector_ask_owner(inspector, wait);
+    if (!open_wait_still_open(wait))
+        return OWNER_CHANGED;
+    if (*owner == NULL && may_be_virtual)
         atomic_fetch_add(&recorder_counters(resolver->recorder)->virtual_owner_samples, 1);
-    return owner;
+    return *owner != NULL ? OWNER_FOUND : OWNER_UNKNOWN;
 }
 
 const struct lock_type monitor_type = {JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER, locate, recognise, find_owner,

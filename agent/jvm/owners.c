@@ -1,6 +1,13 @@
 #include "jvm/owners.h"
 
 #include "base/hash.h"
+#include "base/units.h"
+
+/* Thread ids lie below all addresses. */
+struct index_entry {
+    struct address_range range;
+    jthread thread;
+};
 
 void owners_free(struct owners *owners) {
     for (size_t i = 0; i < RECENT_OWNERS; i++)
@@ -16,7 +23,48 @@ static bool matches(const struct owners *owners, jthread thread, struct owner_wo
                    : java_thread != 0 && hotspot_thread_owns(owners->hotspot, java_thread, word);
 }
 
+static void add_to_index(struct owners *owners, jthread thread, const struct address_range *marks, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct index_entry *entry =
+            vector_insert(&owners->index, sizeof *entry, owners->index.count, NULL, MEMORY_ESSENTIAL);
+        if (entry != NULL)
+            *entry = (struct index_entry){marks[i], thread};
+    }
+}
+
+static int by_address(const void *a, const void *b) {
+    return compare_u64(((const struct index_entry *)a)->range.from, ((const struct index_entry *)b)->range.from);
+}
+
+void owners_make_index(struct owners *owners) {
+    struct vm vm = owners->vm;
+    jint count = 0;
+    jthread *threads = NULL;
+    if (!owners->hotspot->usable || (*vm.jvmti)->GetAllThreads(vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
+        return;
+    for (jint i = 0; i < count; i++) {
+        struct address_range marks[HOTSPOT_MARKS];
+        uintptr_t id = threads_id(owners->threads, vm, threads[i]);
+        uintptr_t java_thread = threads_java_thread(owners->threads, vm, threads[i]);
+        add_to_index(owners, threads[i], &(struct address_range){id, id + 1}, 1);
+        for (int objects = 0; objects < 2 && java_thread != 0; objects++)
+            add_to_index(owners, threads[i], marks, hotspot_thread_marks(owners->hotspot, java_thread, objects, marks));
+    }
+    vm_free(vm.jvmti, threads);
+    if (owners->index.count > 1)
+        qsort(owners->index.items, owners->index.count, sizeof(struct index_entry), by_address);
+}
+
+void owners_drop_index(struct owners *owners) {
+    vector_free(&owners->index);
+}
+
 static jthread search_platform_threads(const struct owners *owners, struct owner_word word) {
+    if (owners->index.count > 0) {
+        size_t after = vector_search(&owners->index, sizeof(struct index_entry), word.value + 1);
+        jthread thread = after > 0 ? ((const struct index_entry *)owners->index.items)[after - 1].thread : NULL;
+        return thread != NULL && matches(owners, thread, word, false) ? thread : NULL;
+    }
     struct vm vm = owners->vm;
     jint count = 0;
     jthread *threads = NULL, found = NULL;

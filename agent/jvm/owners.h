@@ -3,6 +3,7 @@
 #ifndef JLOCKPROF_JVM_OWNERS_H
 #define JLOCKPROF_JVM_OWNERS_H
 
+#include "base/memory.h"
 #include "jvm/hotspot.h"
 #include "jvm/threads.h"
 
@@ -17,11 +18,16 @@ struct owners {
         uintptr_t key;
         jweak thread;
     } recent[RECENT_OWNERS];
+    struct vector index;
 };
 
 void owners_free(struct owners *owners);
 
-/* The thread that HotSpot's word stands for, or NULL. */
+/* Speeds up many look-ups in a row. It holds local references, so drop it before the frame goes. */
+void owners_make_index(struct owners *owners);
+void owners_drop_index(struct owners *owners);
+
+/* The thread that HotSpot's word stands for; NULL if it is a virtual one that is not mounted, or has ended. */
 jthread owners_find(struct owners *owners, struct owner_word word);
 /* JVMTI's answer, which takes a safepoint. NULL if the monitor is free or, from JDK 23, a virtual thread has it. */
 jthread owners_ask_jvmti(struct vm vm, jobject lock);

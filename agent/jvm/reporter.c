@@ -18,6 +18,8 @@ struct schedule {
 static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
     /* Entered first, so that no wait begins whose end would be missed. */
     static const jvmtiEvent events[] = {JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, JVMTI_EVENT_MONITOR_CONTENDED_ENTER};
+    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_START, NULL);
     bool switched = true;
     for (size_t i = 0; i < COUNT_OF(events); i++)
         switched &= (*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL) == JVMTI_ERROR_NONE;
@@ -26,7 +28,7 @@ static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
 
 static void begin_recording(struct session *session) {
     session->parks_off_before_ns = park_hook_outage(os_now_ns()).total_ns;
-    recorder_start(session->recorder, os_now_ns());
+    recorder_start(session->recorder, os_now_ns(), sampler_wake, session);
     atomic_store(&session->env->recording, session);
     atomic_store(&session->env->follows_parks, lock_mode_covers_parks(session->locks));
     if (!switch_events(session->env->jvmti, JVMTI_ENABLE))
@@ -67,7 +69,8 @@ static struct schedule plan(const struct session *session) {
     if (start_ns == 0)
         return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER, command_ns};
     return (struct schedule){NEVER, after(start_ns, options->duration_ns), after(start_ns, options->every_ns),
-                             after(start_ns, options->log != NULL ? LOG_PERIOD_NS : 0), command_ns};
+                             after(start_ns, options->log != NULL || options->stalls != NULL ? LOG_PERIOD_NS : 0),
+                             command_ns};
 }
 
 struct work {
@@ -149,6 +152,7 @@ static struct work serve(struct session *session) {
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     struct session *session = argument;
     struct work work = serve(session);
+    session->resetting = work.end.discard && work.request != NULL;
     uint64_t end_ns = end_recording(session);
     session_write_log(session, true);
     if (!work.end.discard)
@@ -166,6 +170,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
 
 bool reporter_start(struct session *session, struct vm vm) {
     session_prepare(session, vm);
+    os_event_open(&session->sampler_wake);
     if (session->locks == LOCKS_UNAVAILABLE && !session->options.quiet)
         notice("cannot wrap Unsafe.park in this JVM for locks=all; recording monitors only");
     if (session->options.delay_ns == 0)

@@ -1,169 +1,176 @@
 #include "jvm/sampler.h"
 
-#include "base/notice.h"
 #include "base/units.h"
-#include "jvm/chain.h"
+#include "jvm/deadlock_search.h"
 #include "jvm/earlier_waits.h"
-#include "report/phrase.h"
+#include "jvm/look.h"
 
-#define BUSY_REST_NS (10 * MILLISECOND)
-#define STACK_REST_NS (20 * MILLISECOND)
-#define IDLE_REST_NS (100 * MILLISECOND)
-#define ASLEEP_REST_NS (250 * MILLISECOND)
-#define LONGEST_REST_NS (5 * SECOND)
-#define IDLE_AFTER_NS SECOND
-#define ASLEEP_AFTER_NS (2 * SECOND)
+#define FIRST_INTERVAL_NS (2 * MILLISECOND)
+#define USUAL_INTERVAL_NS (10 * MILLISECOND)
+#define LONGEST_INTERVAL_NS (100 * MILLISECOND)
+#define NEVER UINT64_MAX
 
-enum { LOCKS_PER_ROUND = 4, LOCKS_AT_END = 64, STACKS_PER_ROUND = 32 };
+enum { SAMPLES_PER_ROUND = 4, CHECKS_PER_ROUND = 32, STACKS_PER_ROUND = 32 };
 
 struct sampler {
     struct session *session;
     struct inspector inspector;
-    struct time_budget work; /* this thread's own CPU time */
-    struct vector waits;
+    struct sampling_budget budget;
+    struct vector waits, locks;
     struct earlier_waits earlier;
+    struct deadlock_search deadlocks;
     struct chain chain;
     uint64_t random;
-    uint64_t active_ns; /* when a wait was last seen */
+    uint64_t cpu_ns; /* that has been paid for */
+    bool has_frame;
 };
 
-static void announce(const struct sited_wait *members, size_t length) {
-    struct buffer text = {0};
-    for (size_t i = 0; i < length; i++) {
-        const struct sited_wait *member = &members[i];
-        buffer_format(&text, "%s\"%s\" waits at ", i > 0 ? "; " : "", member->wait.thread);
-        phrase_frame(&text, member->site->frame, FRAME_FULL);
-        buffer_format(&text, " for a %s held by \"%s\"", member->site->monitor_class,
-                      members[(i + 1) % length].wait.thread);
-    }
-    notice("deadlock: %s", buffer_string(&text));
-    buffer_finish(&text);
+static void pay(struct sampler *sampler, struct time_budget *budget) {
+    uint64_t cpu_ns = os_thread_cpu_ns();
+    if (budget != NULL)
+        time_budget_spend(budget, os_now_ns(), cpu_ns - sampler->cpu_ns);
+    sampler->cpu_ns = cpu_ns;
 }
 
-/* Returns the holder of the wait's lock if describe is set and it could be found. */
-static const struct holder *examine(struct sampler *sampler, const struct open_wait *wait, bool describe) {
-    struct vm vm = sampler->inspector.resolver.vm;
-    if (!session_is_recording(sampler->session) || !vm_push_frame(vm, VM_MANY_REFERENCES))
-        return NULL;
-    chain_follow(&sampler->inspector, &sampler->waits, wait, &sampler->chain);
-    const struct holder *holder = describe ? chain_describe(&sampler->inspector, &sampler->chain) : NULL;
-    /* Asked after the owners were looked up, since the recording can end while this thread is held up there. */
-    bool current = session_is_recording(sampler->session);
-    const struct sited_wait *deadlock = current ? chain_find_deadlock(&sampler->inspector, &sampler->chain) : NULL;
-    vm_pop_frame(vm);
-    if (deadlock != NULL && !sampler->session->options.quiet)
-        announce(deadlock, sampler->chain.length - sampler->chain.cycle_start);
-    return current ? holder : NULL;
+/* A local frame stands ready, since pushing one would wait for a collection to end. */
+static void renew_frame(struct sampler *sampler) {
+    if (sampler->has_frame)
+        vm_pop_frame(sampler->inspector.resolver.vm);
+    sampler->has_frame = vm_push_frame(sampler->inspector.resolver.vm, VM_MANY_REFERENCES);
 }
 
-/* The index after the last wait for the same lock as the one at first. */
-static size_t lock_end(const struct vector *vector, size_t first) {
-    const struct open_wait *waits = vector->items;
-    size_t end = first + 1;
-    while (end < vector->count && open_waits_same_lock(&waits[first], &waits[end]))
-        end++;
-    return end;
-}
-
-/* Samples a few locks, each as likely as any other, and weights them to stand for all. */
-static void sample_locks(struct sampler *sampler, uint64_t weight_ns) {
+/* Returns how many of them are due. */
+static size_t group_by_lock(struct sampler *sampler, uint64_t now_ns) {
     const struct open_wait *waits = sampler->waits.items;
-    size_t locks = 0;
-    for (size_t i = 0; i < sampler->waits.count; i = lock_end(&sampler->waits, i))
-        locks++;
-    size_t wanted = (size_t)min_u64(locks, LOCKS_PER_ROUND);
-    weight_ns = scale_u64(weight_ns, locks, wanted);
-    uint64_t now_ns = os_now_ns();
-    for (size_t first = 0, end; wanted > 0 && locks > 0; first = end, locks--) {
-        end = lock_end(&sampler->waits, first);
-        if (hash_random(&sampler->random) % locks >= wanted)
+    size_t due = 0;
+    sampler->locks.count = 0;
+    for (size_t first = 0, end = 1; first < sampler->waits.count; end++) {
+        if (end < sampler->waits.count && open_waits_same_lock(&waits[first], &waits[end]))
             continue;
-        wanted--;
-        open_waits_add_sample(sampler->session->recorder, waits + first, end - first,
-                              examine(sampler, &waits[first], true), weight_ns, now_ns);
+        struct lock_waits lock = {.waits = waits + first, .count = end - first};
+        holds_find(recorder_holds(sampler->session->recorder), &lock, now_ns);
+        struct lock_waits *place =
+            vector_insert(&sampler->locks, sizeof lock, sampler->locks.count, NULL, MEMORY_ESSENTIAL);
+        if (place != NULL)
+            due += (*place = lock).due;
+        first = end;
     }
+    return due;
 }
 
-/* Without a way to find the owners of monitors, those of other locks can still be found. */
-static bool can_find_owners(const struct sampler *sampler) {
-    const struct session *session = sampler->session;
-    return session->options.holders == SWITCH_ON && session_is_recording(session) &&
-           (recorder_counters(session->recorder)->holders == HOLDERS_ON || session->env->follows_parks);
+/* Picks `wanted` of `left` things in turn, each as likely as any other. */
+static bool pick(struct sampler *sampler, size_t *wanted, size_t *left) {
+    bool picked = hash_random(&sampler->random) % (*left)-- < *wanted;
+    *wanted -= picked;
+    return picked;
 }
 
-static void run_round(struct sampler *sampler, uint64_t weight_ns) {
-    struct recorder *recorder = sampler->session->recorder;
-    bool active = recorder_sweep(recorder);
-    open_waits_list(recorder, &sampler->waits);
-    if (active || sampler->waits.count > 0)
-        sampler->active_ns = os_now_ns();
-    if (sampler->waits.count > 0 && time_budget_allows(&sampler->inspector.pauses, os_now_ns()))
-        sample_locks(sampler, weight_ns);
+/* A few locks are sampled, with a weight that stands for all. */
+static void look_at_locks(struct sampler *sampler, uint64_t weight_ns) {
+    const struct look look = {sampler->session, &sampler->inspector, &sampler->budget, &sampler->waits,
+                              &sampler->chain};
+    size_t due = group_by_lock(sampler, os_now_ns()), checks = CHECKS_PER_ROUND, left = sampler->locks.count;
+    size_t samples = weight_ns > 0 ? (size_t)min_u64(left, SAMPLES_PER_ROUND) : 0;
+    weight_ns = scale_u64(weight_ns, left, samples);
+    for (size_t i = 0; i < sampler->locks.count && session_is_recording(sampler->session); i++) {
+        struct lock_waits *lock = (struct lock_waits *)sampler->locks.items + i;
+        bool sampled = pick(sampler, &samples, &left), checked = lock->due && pick(sampler, &checks, &due);
+        if (!sampled && !checked)
+            continue;
+        pay(sampler, &sampler->budget.rounds);
+        struct time_budget *payer = look_at(&look, lock, sampled ? weight_ns : 0);
+        renew_frame(sampler);
+        pay(sampler, payer);
+    }
 }
 
 static void keep_long_stacks(struct sampler *sampler) {
     struct open_wait waits[STACKS_PER_ROUND];
-    size_t count = open_waits_list_long(sampler->session->recorder, waits, STACKS_PER_ROUND, os_now_ns());
-    for (size_t i = 0; i < count && session_is_recording(sampler->session); i++)
-        inspector_keep_stack(&sampler->inspector, &waits[i]);
-}
-
-/* A deadlock may have formed since the last round, and the program is being stopped because of it. */
-static void look_for_last_deadlocks(struct sampler *sampler) {
-    open_waits_list(sampler->session->recorder, &sampler->waits);
-    const struct open_wait *waits = sampler->waits.items;
-    if (sampler->waits.count == 0 || lock_end(&sampler->waits, 0) == sampler->waits.count || !can_find_owners(sampler))
+    struct time_budget *cpu = &sampler->budget.routine.cpu;
+    if (!time_budget_allows_finishing(cpu, os_now_ns()))
         return;
-    for (size_t i = 0, locks = 0; i < sampler->waits.count && locks++ < LOCKS_AT_END; i = lock_end(&sampler->waits, i))
-        examine(sampler, &waits[i], false);
+    size_t count =
+        open_waits_list_long(sampler->session->recorder, &sampler->waits, waits, STACKS_PER_ROUND, os_now_ns());
+    pay(sampler, &sampler->budget.rounds);
+    for (size_t i = 0; i < count; i++)
+        inspector_keep_stack(&sampler->inspector, &waits[i]);
+    pay(sampler, count > 0 ? cpu : NULL);
 }
 
-/* False if the session is ending. */
-static bool rest(const struct session *session, uint64_t until_ns) {
-    struct env *env = session->env;
-    env_lock(env);
-    while (!session->ending && os_now_ns() < until_ns)
-        env_wait(env, until_ns);
-    bool going_on = !session->ending;
-    env_unlock(env);
-    return going_on;
+struct round {
+    bool begun;      /* some wait has, since the last round */
+    uint64_t due_ns; /* when a young hold should be checked again */
+};
+
+static struct round run_round(struct sampler *sampler, uint64_t weight_ns, bool last) {
+    struct session *session = sampler->session;
+    sampler->inspector.pauses = &sampler->budget.reserve.pauses;
+    earlier_waits_poll(&sampler->earlier, &sampler->inspector);
+    struct round round = {open_waits_list(session->recorder, &sampler->waits), NEVER};
+    if (session->options.holders == SWITCH_ON && session_is_recording(session)) {
+        look_at_locks(sampler, weight_ns);
+        round.due_ns = holds_end_round(recorder_holds(session->recorder), os_now_ns());
+        pay(sampler, &sampler->budget.rounds);
+        sampler->inspector.pauses = &sampler->budget.reserve.pauses;
+        if (deadlock_search_run(&sampler->deadlocks, &sampler->inspector, &sampler->waits, last)) {
+            renew_frame(sampler);
+            pay(sampler, NULL); /* It keeps its own pace. */
+        }
+    }
+    sampler->inspector.pauses = &sampler->budget.routine.pauses;
+    if (session_is_recording(session))
+        keep_long_stacks(sampler);
+    pay(sampler, &sampler->budget.rounds);
+    return round;
 }
 
-/* The mean time to the next sample, which is also its weight. */
-static uint64_t next_interval_ns(struct sampler *sampler, uint64_t now_ns) {
-    uint64_t mean_ns =
-        max_u64(time_budget_rest_ns(&sampler->inspector.pauses, now_ns), time_budget_rest_ns(&sampler->work, now_ns));
-    uint64_t quiet_ns = now_ns - sampler->active_ns;
-    uint64_t least_ns = quiet_ns > ASLEEP_AFTER_NS ? ASLEEP_REST_NS
-                        : quiet_ns > IDLE_AFTER_NS ? IDLE_REST_NS
-                                                   : BUSY_REST_NS;
-    return min_u64(max_u64(mean_ns, least_ns), LONGEST_REST_NS);
+/* When nothing new happens, little is lost by looking less often. NEVER if nobody waits. */
+static uint64_t quiet_interval_ns(const struct sampler *sampler, uint64_t now_ns) {
+    uint64_t newest_ns = 0;
+    for (size_t i = 0; i < sampler->waits.count; i++)
+        newest_ns = max_u64(newest_ns, ((const struct open_wait *)sampler->waits.items)[i].start_ns);
+    if (sampler->waits.count == 0 && sampler->earlier.threads.count == 0)
+        return NEVER;
+    return min_u64(excess_u64(now_ns, newest_ns) / 32, LONGEST_INTERVAL_NS);
 }
 
-/* Returns when the session ends. */
+/* Rounds come at random, so as not to fall in step with the application, and each stands for the mean interval. A wait
+ * that finds the sampler asleep gets one at once, and the next ones at doubling intervals. Returns when the session
+ * ends. */
 static void sample_until_end(struct sampler *sampler) {
-    const struct recorder *recorder = sampler->session->recorder;
-    uint64_t interval_ns = 0, sample_ns = 0;
-    for (;;) {
+    struct session *session = sampler->session;
+    uint64_t usual_ns = min_u64(holds_stall_ns(recorder_holds(session->recorder)) / 2, USUAL_INTERVAL_NS);
+    usual_ns =
+        max_u64(min_u64(usual_ns, scale_u64(USUAL_INTERVAL_NS, 10000, session->options.budget_ppm)), FIRST_INTERVAL_NS);
+    uint64_t interval_ns = FIRST_INTERVAL_NS, next_ns = 0;
+    bool begun = false;
+    while (!session->ending) {
         uint64_t now_ns = os_now_ns();
-        if (sample_ns == 0) { /* Jittered, so as not to fall in step with the application. */
-            interval_ns = next_interval_ns(sampler, now_ns);
-            sample_ns = now_ns + interval_ns / 2 + hash_random(&sampler->random) % interval_ns;
+        bool regular = now_ns + MILLISECOND / 2 >= next_ns, asleep = false;
+        uint64_t weight_ns =
+            regular ? sampling_budget_draw(&sampler->budget, interval_ns, now_ns, hash_random(&sampler->random)) : 0;
+        size_t waiting = sampler->waits.count;
+        struct round round = run_round(sampler, weight_ns, false);
+        begun |= round.begun || waiting != sampler->waits.count;
+        uint64_t least_ns = time_budget_rest_ns(&sampler->budget.rounds, now_ns = os_now_ns());
+        if (regular) {
+            uint64_t quiet_ns = begun ? 0 : quiet_interval_ns(sampler, now_ns);
+            asleep = quiet_ns > usual_ns && open_waits_sleep(session->recorder);
+            interval_ns = max_u64(asleep ? quiet_ns : min_u64(2 * interval_ns, usual_ns), least_ns);
+            next_ns =
+                interval_ns == NEVER ? NEVER : now_ns + interval_ns / 2 + hash_random(&sampler->random) % interval_ns;
+            begun = false;
         }
-        if (!rest(sampler->session,
-                  min_u64(sample_ns,
-                          now_ns + (open_waits_lacks_stacks(recorder) ? STACK_REST_NS : 3 * ASLEEP_REST_NS / 2))))
-            return;
-        uint64_t cpu_ns = os_thread_cpu_ns();
-        earlier_waits_poll(&sampler->earlier, &sampler->inspector);
-        if (time_budget_allows_finishing(&sampler->work, os_now_ns()))
-            keep_long_stacks(sampler);
-        if (os_now_ns() >= sample_ns) {
-            if (can_find_owners(sampler))
-                run_round(sampler, interval_ns);
-            sample_ns = 0;
+        os_event_wait(&session->sampler_wake,
+                      min_u64(next_ns, max_u64(round.due_ns, now_ns + max_u64(least_ns, MILLISECOND))));
+        if (asleep && open_waits_woken(session->recorder) && !session->ending) {
+            interval_ns = max_u64(FIRST_INTERVAL_NS, least_ns);
+            next_ns = os_now_ns() + hash_random(&sampler->random) % interval_ns;
+            os_event_wait(&session->sampler_wake, next_ns);
+        } else if (asleep) { /* Whatever woke it, it must list the waits before it sleeps again. */
+            next_ns = 0;
+            interval_ns = min_u64(interval_ns, LONGEST_INTERVAL_NS);
         }
-        time_budget_spend(&sampler->work, os_now_ns(), os_thread_cpu_ns() - cpu_ns);
     }
 }
 
@@ -182,19 +189,26 @@ static void serve(struct session *session, struct vm vm) {
     if (sampler != NULL &&
         inspector_init(&sampler->inspector, session_resolver(session, vm), lock_mode_covers_parks(session->locks))) {
         sampler->session = session;
-        sampler->random = sampler->active_ns = os_now_ns();
-        sampler->work = (struct time_budget){.divisor = 200, .allowance_ns = 80 * MILLISECOND};
+        sampler->random = os_now_ns();
+        sampler->budget = sampling_budget_of(session->options.budget_ppm);
+        sampler->deadlocks.session = session;
+        renew_frame(sampler);
+        if (session->options.stalls != NULL)
+            holds_listen(recorder_holds(session->recorder), session_queue_stall, session);
         if (session->joins_late && session->options.holders == SWITCH_ON)
             earlier_waits_find(&sampler->earlier, &sampler->inspector);
+        pay(sampler, NULL);
         sample_until_end(sampler);
-        earlier_waits_poll(&sampler->earlier, &sampler->inspector);
-        look_for_last_deadlocks(sampler);
+        run_round(sampler, 0, true);
+        if (session->resetting)
+            earlier_waits_pass_on(&sampler->inspector, &sampler->waits);
     } else {
         recorder_counters(session->recorder)->holders = HOLDERS_OFF;
     }
     if (sampler != NULL) {
         earlier_waits_free(&sampler->earlier, vm);
         vector_free(&sampler->waits);
+        vector_free(&sampler->locks);
         inspector_free(&sampler->inspector);
     }
     memory_give(sampler);
@@ -211,6 +225,8 @@ bool sampler_start(struct session *session, struct vm vm) {
     if (!session->is_hotspot ||
         (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES))
         return true; /* All that it could do might take a safepoint. */
+    if (!session->sampler_wake.open)
+        return false;
     env_lock(session->env);
     session->users++;
     env_unlock(session->env);
@@ -218,6 +234,10 @@ bool sampler_start(struct session *session, struct vm vm) {
     if (!started)
         session_leave(session, vm);
     return started;
+}
+
+void sampler_wake(void *session) {
+    os_event_signal(&((struct session *)session)->sampler_wake);
 }
 
 void sampler_release(struct session *session) {
@@ -231,6 +251,7 @@ void sampler_join(struct session *session) {
     uint64_t deadline_ns = os_now_ns() + SECOND;
     env_lock(session->env);
     session->ending = true;
+    os_event_signal(&session->sampler_wake);
     env_wake(session->env);
     while (session->users > 1 && os_now_ns() < deadline_ns)
         env_wait(session->env, deadline_ns);

@@ -8,17 +8,42 @@ static bool open_outputs(struct session *session, struct buffer *error) {
     if (options->file_count == 0 && options->control_dir == NULL)
         options->files[options->file_count++] = OPTIONS_DEFAULT_FILE;
     session->reports = outputs_open(options, error);
-    return session->reports != NULL &&
-           (options->log == NULL || outputs_open_log(session->reports, options->log, &session->log, error));
+    if (session->reports == NULL ||
+        (options->log != NULL && !outputs_open_log(session->reports, options->log, &session->log, error)) ||
+        (options->stalls != NULL && !outputs_open_log(session->reports, options->stalls, &session->stall_log, error)))
+        return false;
+    const char *path = buffer_string(&session->stall_log.asked);
+    bool same =
+        options->stalls != NULL && !session->log.stream && strcmp(buffer_string(&session->log.asked), path) == 0;
+    if (same)
+        buffer_format(error, "\"%s\" is both log= and stalls=; give them different paths", path);
+    else if (options->stalls != NULL && options->holders == SWITCH_OFF && session->is_hotspot)
+        buffer_text(error, "stalls= needs holders=on; leave one of them out");
+    return error->size == 0 && error->error == 0;
 }
 
 static void destroy(struct session *session) {
     session_close_outputs(session);
     recorder_destroy(session->recorder);
+    os_event_close(&session->sampler_wake);
+    buffer_finish(&session->stall_text);
     buffer_finish(&session->application);
     buffer_finish(&session->jvm);
     options_free(&session->options);
     memory_give(session);
+}
+
+/* The recording does without those that it does not get. */
+static void add_capabilities(const struct session *session) {
+    jvmtiEnv *jvmti = session->env->jvmti;
+    jvmtiCapabilities capabilities;
+    memset(&capabilities, 0, sizeof capabilities);
+    capabilities.can_generate_garbage_collection_events = session->is_hotspot;
+    (*jvmti)->AddCapabilities(jvmti, &capabilities);
+    /* For virtual owners, and only at start-up. On JDK 11 it would turn off escape analysis. */
+    capabilities.can_get_owned_monitor_info = 1;
+    if (session->feature_version >= FIRST_WITHOUT_PINNING && session->options.holders == SWITCH_ON)
+        (*jvmti)->AddCapabilities(jvmti, &capabilities);
 }
 
 struct session *session_create(struct env *env, struct options *options, struct buffer *error) {
@@ -37,6 +62,10 @@ struct session *session_create(struct env *env, struct options *options, struct 
         session->options.holders = SWITCH_OFF;
         session->options.locks = WANT_MONITORS;
     }
+    if (options->control_dir != NULL && !options_given(options, "budget"))
+        session->options.budget_ppm = OPTIONS_ATTACH_BUDGET_PPM;
+    add_capabilities(session);
+    os_mutex_init(&session->stall_mutex);
     os_host_name(session->host, sizeof session->host);
     vm_add_application(env->jvmti, &session->application);
     vm_add_description(env->jvmti, &session->jvm);
@@ -70,6 +99,7 @@ void session_close_outputs(struct session *session) {
     outputs_close(session->reports);
     session->reports = NULL;
     destination_close(&session->log);
+    destination_close(&session->stall_log);
 }
 
 void session_leave(struct session *session, struct vm vm) {

@@ -19,14 +19,22 @@ struct session {
     struct options options;
 
     struct outputs *reports;
-    struct destination log;
+    struct destination log, stall_log;
     struct buffer application, jvm;
     char host[HOST_NAME_BYTES];
     bool drained; /* the guard is closed, and no callback is inside */
 
+    struct os_event sampler_wake;
+    atomic_bool ending, resetting; /* the sampler has been told to end; and another recording follows at once */
+
+    /* Stalls on their way from the sampler to the file. */
+    struct os_mutex stall_mutex;
+    struct buffer stall_text;
+    uint64_t stall_count;
+
     /* Guarded by the env's monitor. */
-    int users;          /* the reporter, which stands for the callbacks too, and the sampler */
-    bool begun, ending; /* the sampler has been told to */
+    int users;  /* the reporter, which stands for the callbacks too, and the sampler */
+    bool begun; /* the sampler has been told to */
 };
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */
@@ -38,7 +46,10 @@ void session_close_outputs(struct session *session);
 /* For each of its users. The last one frees it. */
 void session_leave(struct session *session, struct vm vm);
 
-/* Writes the waits that have ended to the log, if there is one. The last call counts what it has no time for. */
+/* A stall_listener, for the sampler. */
+void session_queue_stall(void *session, const struct stall *stall);
+/* Writes the waits that have ended and the stalls to their logs, if any. The last call counts what it has no time for.
+ */
 void session_write_log(struct session *session, bool last);
 /* request is NULL, or the one that asked: its outputs are written too, and it gets the result. */
 void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request);

@@ -8,10 +8,34 @@
 #include "record/builder.h"
 #include "report/phrase.h"
 
-enum { LOG_BATCH_LINES = 512 };
+enum { LOG_BATCH_LINES = 512, STALL_QUEUE_DIVISOR = 32 };
+
+void session_queue_stall(void *context, const struct stall *stall) {
+    struct session *session = context;
+    os_mutex_lock(&session->stall_mutex);
+    bool fits = stall != NULL && session->stall_text.size < session->options.memory_bytes / STALL_QUEUE_DIVISOR;
+    if (fits)
+        report_stall(stall, &session->stall_text);
+    session->stall_count += fits;
+    os_mutex_unlock(&session->stall_mutex);
+    recorder_counters(session->recorder)->stalls_dropped += !fits;
+}
+
+static void write_stalls(struct session *session) {
+    os_mutex_lock(&session->stall_mutex);
+    struct buffer text = session->stall_text;
+    uint64_t count = session->stall_count;
+    session->stall_text = (struct buffer){0};
+    session->stall_count = 0;
+    os_mutex_unlock(&session->stall_mutex);
+    if (count > 0 && !destination_append(&session->stall_log, &text))
+        recorder_counters(session->recorder)->stalls_dropped += count;
+    buffer_finish(&text);
+}
 
 void session_write_log(struct session *session, bool last) {
     struct recorder *recorder = session->recorder;
+    write_stalls(session);
     if (session->options.log == NULL)
         return;
     recorder_sweep(recorder);
@@ -21,7 +45,7 @@ void session_write_log(struct session *session, bool last) {
     for (size_t count = LOG_BATCH_LINES; count == LOG_BATCH_LINES && (last || os_now_ns() < deadline_ns);) {
         struct arena arena = {0};
         struct buffer lines = {0};
-        struct thread_wait wait;
+        struct logged_wait wait;
         for (count = 0; count < LOG_BATCH_LINES && builder_next_logged(recorder, &wait, &arena); count++)
             report_log_line(&wait, &lines);
         writable = writable && (!last || os_now_ns() < deadline_ns) &&

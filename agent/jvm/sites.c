@@ -15,18 +15,12 @@ size_t sites_top_frames(const struct resolver *resolver, const struct contention
 }
 
 static const char *name_field(const struct resolver *resolver, jmethodID method, unsigned index) {
-    jvmtiEnv *jvmti = resolver->vm.jvmti;
-    jclass type = NULL;
-    jint count = 0, size = 0;
-    unsigned char *pool = NULL;
+    struct bytecode pool = index != 0 ? vm_read_constant_pool(resolver->vm, method) : (struct bytecode){0};
     struct buffer name = {0};
-    bool found = index != 0 && (*jvmti)->GetMethodDeclaringClass(jvmti, method, &type) == JVMTI_ERROR_NONE &&
-                 (*jvmti)->GetConstantPool(jvmti, type, &count, &size, &pool) == JVMTI_ERROR_NONE &&
-                 constant_pool_add_field(&name, (struct bytecode){pool, (size_t)size}, index) && name.error == 0;
+    bool found = constant_pool_add_field(&name, pool, index) && name.error == 0;
     const char *field = found ? symbols_text(resolver->names->symbols, buffer_string(&name), MEMORY_SITE) : NULL;
     buffer_finish(&name);
-    vm_free(jvmti, pool);
-    vm_forget(resolver->vm, type);
+    vm_free(resolver->vm.jvmti, (void *)pool.bytes);
     return field;
 }
 

@@ -1,5 +1,6 @@
 /* The locks of java.util.concurrent, as a type of lock. */
 #include "base/hash.h"
+#include "classfile/lock_region.h"
 #include "classfile/park_site.h"
 #include "jvm/parks.h"
 #include "jvm/sites.h"
@@ -50,17 +51,39 @@ static bool recognise(struct inspector *inspector, struct contention *contention
     return contention->lock_class != NULL && !threads_is_carrier(inspector->resolver.threads, vm, contention->thread);
 }
 
-static jthread find_owner(struct inspector *inspector, const struct waiter *waiter) {
-    return parks_owner(inspector->resolver.vm, waiter->lock);
+/* Readers, permits and stamps have no owner on record. */
+static enum owner_status find_owner(struct inspector *inspector, const struct open_wait *wait, jthread *owner) {
+    struct waiter waiter;
+    if (!inspector_waiter(inspector, wait, &waiter))
+        return OWNER_CHANGED;
+    *owner = parks_owner(inspector->resolver.vm, waiter.lock);
+    return *owner != NULL ? OWNER_FOUND : wait->key->kind == KIND_REENTRANT_LOCK ? OWNER_NONE : OWNER_UNKNOWN;
 }
 
-/* Bytecode does not show who holds such a lock. The method in which others ask for it is a safe bet. */
+static bool is_in_lock_region(const struct resolver *resolver, jvmtiFrameInfo frame, const struct frame *resolved) {
+    static const bool answers[] = {false, true}; /* for the cache to point at */
+    uint64_t hash = hash_mix(hash_mix(hash_mix(CACHE_LOCK_REGION, (uintptr_t)frame.method), (uintptr_t)resolved),
+                             (uint64_t)frame.location);
+    const bool *known = cache_get(resolver->names->cache, hash);
+    if (known == NULL) {
+        struct bytecode code = vm_read_bytecode(resolver->vm.jvmti, frame);
+        struct bytecode pool = vm_read_constant_pool(resolver->vm, frame.method);
+        known = &answers[lock_region_contains(code, pool, (size_t)frame.location)];
+        vm_free(resolver->vm.jvmti, (void *)code.bytes);
+        vm_free(resolver->vm.jvmti, (void *)pool.bytes);
+        cache_put(resolver->names->cache, hash, known);
+    }
+    return *known;
+}
+
+/* The owner may have taken the lock in a call that returned long ago, as when an earlier request leaked it. So a frame
+ * counts only if it is in the method where others ask for the lock, between lock() and unlock(). */
 static int32_t find_lock_frame(const struct resolver *resolver, struct holder_frames holder,
                                const struct waiter *waiter) {
-    (void)resolver;
-    for (size_t i = holder.stack->depth; i > 0; i--)
-        if (frame_same_method(holder.stack->frames[i - 1], waiter->wait.key->frame))
-            return (int32_t)i - 1;
+    for (size_t i = holder.stack->depth; i-- > 0;)
+        if (frame_same_method(holder.stack->frames[i], waiter->wait.key->frame) &&
+            is_in_lock_region(resolver, holder.frames[i], holder.stack->frames[i]))
+            return (int32_t)i;
     return LOCK_FRAME_UNKNOWN;
 }
 

@@ -1,6 +1,8 @@
 #include "jvm/threads.h"
 
 #define THREAD "java.lang.Thread"
+#define CONTAINERS "jdk.internal.vm.ThreadContainers"
+#define NODE "java.util.concurrent.ConcurrentHashMap$Node"
 
 void threads_open(struct threads *threads, struct vm vm) {
     *threads = (struct threads){
@@ -16,11 +18,19 @@ void threads_open(struct threads *threads, struct vm vm) {
     threads->status = threads->holder != NULL ? vm_find_field(vm, THREAD "$FieldHolder", "threadStatus", "I") : NULL;
     threads->virtual_class = vm_load_class(vm, "java.lang.VirtualThread");
     threads->carrier_class = vm_load_class(vm, "jdk.internal.misc.CarrierThread");
+    if (vm_feature_version(vm.jvmti) < FIRST_WITHOUT_PINNING)
+        return;
+    threads->containers = vm_load_class(vm, CONTAINERS);
+    threads->root_container = vm_load_class(vm, CONTAINERS "$RootContainer$TrackingRootContainer");
+    threads->node_key = vm_find_field(vm, NODE, "key", "Ljava/lang/Object;");
+    threads->node_next = vm_find_field(vm, NODE, "next", "Ljava/util/concurrent/ConcurrentHashMap$Node;");
 }
 
 void threads_close(struct threads *threads, struct vm vm) {
     vm_drop(vm, threads->virtual_class);
     vm_drop(vm, threads->carrier_class);
+    vm_drop(vm, threads->containers);
+    vm_drop(vm, threads->root_container);
 }
 
 uint64_t threads_id(const struct threads *threads, struct vm vm, jthread thread) {

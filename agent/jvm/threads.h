@@ -9,6 +9,9 @@
 struct threads {
     jfieldID id, java_thread, holder, status, park_blocker;
     jclass virtual_class, carrier_class;
+    /* For virtual_threads.c. */
+    jclass containers, root_container;
+    jfieldID node_key, node_next;
 };
 
 /* Runs Java code, but initialises no class. */

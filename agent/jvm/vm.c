@@ -147,6 +147,16 @@ struct bytecode vm_read_bytecode(jvmtiEnv *jvmti, jvmtiFrameInfo frame) {
     return read ? (struct bytecode){bytes, (size_t)size} : (struct bytecode){0};
 }
 
+struct bytecode vm_read_constant_pool(struct vm vm, jmethodID method) {
+    jclass type = NULL;
+    jint count = 0, size = 0;
+    unsigned char *bytes = NULL;
+    bool read = (*vm.jvmti)->GetMethodDeclaringClass(vm.jvmti, method, &type) == JVMTI_ERROR_NONE &&
+                (*vm.jvmti)->GetConstantPool(vm.jvmti, type, &count, &size, &bytes) == JVMTI_ERROR_NONE;
+    vm_forget(vm, type);
+    return read ? (struct bytecode){bytes, (size_t)size} : (struct bytecode){0};
+}
+
 int vm_feature_version(jvmtiEnv *jvmti) {
     jint version = 0;
     (*jvmti)->GetVersionNumber(jvmti, &version);

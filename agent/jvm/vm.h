@@ -56,8 +56,11 @@ jthread vm_mounted_thread(struct vm vm, jthread carrier);
 char *vm_thread_name(struct vm vm, jthread thread);
 /* The code of a frame's method, for vm_free. Empty for a native frame. */
 struct bytecode vm_read_bytecode(jvmtiEnv *jvmti, jvmtiFrameInfo frame);
+/* The constant pool of a method's class, for vm_free; or nothing. */
+struct bytecode vm_read_constant_pool(struct vm vm, jmethodID method);
 
-enum { FIRST_WITH_VIRTUAL_THREADS = 19 };
+/* From the second, a virtual thread leaves its carrier while it waits for a monitor or holds one. */
+enum { FIRST_WITH_VIRTUAL_THREADS = 19, FIRST_WITHOUT_PINNING = 24 };
 
 /* 8, 11, 17 and so on. */
 int vm_feature_version(jvmtiEnv *jvmti);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum type { FILES, PATH, DURATION, SIZE, COUNT, CHOICE, FLAG, COMMAND };
+enum type { FILES, PATH, DURATION, SIZE, COUNT, SHARE, CHOICE, FLAG, COMMAND };
 
 #define FIELD(name) offsetof(struct options, name)
 
@@ -30,6 +30,8 @@ static const struct row {
     {"threshold", DURATION, FIELD(threshold_ns), "TIME", "0", "10ms", 0, 0,
      "Rank and log only waits longer than this."},
     {"log", PATH, FIELD(log), "PATH", NULL, "waits.log", 0, 0, "Append a line for each such wait while the JVM runs."},
+    {"stalls", PATH, FIELD(stalls), "PATH", NULL, "stalls.log", 0, 0,
+     "Append each stall, with its holder's stack, while the JVM runs."},
     {"every", DURATION, FIELD(every_ns), "TIME", "60s", "30s", 0, 0, "Rewrite the reports this often; 0 turns it off."},
     {"delay", DURATION, FIELD(delay_ns), "TIME", "0", "2m", 0, 0, "Begin recording after this long."},
     {"duration", DURATION, FIELD(duration_ns), "TIME", "0", "30s", 0, 0,
@@ -39,6 +41,8 @@ static const struct row {
     {"sort", CHOICE, FIELD(sort), SORT_ORDER_NAMES, "total", "max", 0, 0, "Order of those rows."},
     {"holders", CHOICE, FIELD(holders), "on|off", "on", "off", 0, 0,
      "Sample what lock holders do, and find deadlocks."},
+    {"budget", SHARE, FIELD(budget_ppm), "PERCENT", "1%", "2%", 1000, 1000000,
+     "The share of one core that sampling may use; 5% under attach."},
     {"locks", CHOICE, FIELD(locks), "monitors|all", "monitors", "all", 0, 0, "all adds java.util.concurrent locks."},
     {"memory", SIZE, FIELD(memory_bytes), "SIZE", "32m", "64m", MIB, 64 * GIB, "Cap on the agent's tables."},
     {"quiet", FLAG, FIELD(quiet), NULL, NULL, NULL, 0, 0, "No notices on stderr. Failures are still printed."},
@@ -133,11 +137,16 @@ static bool parse_choice(const struct row *row, const char *value, uint64_t *pos
     return false;
 }
 
+static struct figure show_share(uint64_t ppm) {
+    return figure_percent(ppm, 1000000);
+}
+
 static bool parse_number(const struct row *row, const char *value, uint64_t *number, struct buffer *why) {
     enum quantity_kind kind = row->type == DURATION ? QUANTITY_DURATION
                               : row->type == SIZE   ? QUANTITY_SIZE
+                              : row->type == SHARE  ? QUANTITY_SHARE
                                                     : QUANTITY_COUNT;
-    struct figure (*show)(uint64_t) = row->type == SIZE ? figure_bytes : figure_count;
+    struct figure (*show)(uint64_t) = row->type == SIZE ? figure_bytes : row->type == SHARE ? show_share : figure_count;
     const char *problem = quantity_parse(value, kind, number);
     if (problem != NULL)
         buffer_text(why, problem);

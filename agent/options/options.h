@@ -16,12 +16,14 @@ enum { WANT_MONITORS, WANT_ALL_LOCKS };
 
 enum agent_command { COMMAND_START, COMMAND_DUMP, COMMAND_RESET, COMMAND_STOP };
 
+/* Someone is waiting for the answer. */
+#define OPTIONS_ATTACH_BUDGET_PPM 50000
 #define OPTIONS_DEFAULT_FILE "jlockprof-%p-%t.txt"
 
 struct options {
     const char *files[OPTIONS_MAX_FILES]; /* patterns for pattern_expand */
     size_t file_count;
-    const char *log;
+    const char *log, *stalls;
     const char *control_dir; /* the folder of the jlockprof command that made this request, or NULL */
     enum agent_command command;
     uint64_t threshold_ns;
@@ -34,6 +36,7 @@ struct options {
     uint64_t holders; /* SWITCH_ON or SWITCH_OFF */
     uint64_t locks;   /* WANT_MONITORS or WANT_ALL_LOCKS */
     uint64_t memory_bytes;
+    uint64_t budget_ppm; /* of one core */
     bool quiet;
     bool help;
 

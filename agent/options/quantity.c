@@ -18,6 +18,7 @@ static const struct unit {
     {QUANTITY_DURATION, {"s", "sec"}, SECOND},
     {QUANTITY_DURATION, {"m", "min"}, MINUTE},
     {QUANTITY_DURATION, {"h"}, HOUR},
+    {QUANTITY_SHARE, {"", "%"}, 10000},
     {QUANTITY_SIZE, {"", "b"}, 1},
     {QUANTITY_SIZE, {"k", "kb", "kib"}, KIB},
     {QUANTITY_SIZE, {"m", "mb", "mib"}, MIB},
@@ -37,6 +38,7 @@ const char *quantity_parse(const char *text, enum quantity_kind kind, uint64_t *
         [QUANTITY_COUNT] = "it must be a whole number",
         [QUANTITY_DURATION] = "unknown unit; use ns, us, ms, s, m or h",
         [QUANTITY_SIZE] = "unknown unit; use k, m or g",
+        [QUANTITY_SHARE] = "it must be a percentage",
     };
     if (*text == '-')
         return "it cannot be negative";

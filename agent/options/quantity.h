@@ -8,6 +8,7 @@ enum quantity_kind {
     QUANTITY_COUNT,
     QUANTITY_DURATION, /* in nanoseconds; a bare number is milliseconds */
     QUANTITY_SIZE,     /* in bytes */
+    QUANTITY_SHARE,    /* in millionths; a bare number is a percentage */
 };
 
 /* Returns NULL, or what is wrong with text. Values stay below 2^62, so sums of a few cannot overflow. */

@@ -31,7 +31,8 @@ static const char *amounts_exceeded(const struct profile *profile) {
                 return "samples";
     }
     for (size_t i = 0; i < profile->locks.count; i++)
-        if (!add_fits(&sampled_ns, profile->locks.items[i].sampled_ns))
+        if (!add_fits(&sampled_ns, profile->locks.items[i].sampled_ns) ||
+            !add_fits(&samples, profile->locks.items[i].free_samples))
             return "sampled_ns";
     return NULL;
 }
@@ -40,6 +41,8 @@ const char *bounds_exceeded(const struct profile *profile) {
     const char *name = amounts_exceeded(profile);
     if (name == NULL)
         name = numbers_exceeded(site_numbers, profile->sites.items, profile->sites.count, sizeof(struct site));
+    if (name == NULL)
+        name = numbers_exceeded(stall_numbers, profile->stalls.items, profile->stalls.count, sizeof(struct stall));
     if (name == NULL) /* A lock begins with a site. */
         name = numbers_exceeded(site_numbers, profile->locks.items, profile->locks.count, sizeof(struct lock));
     if (name == NULL)

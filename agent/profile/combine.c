@@ -49,11 +49,13 @@ static void merge_locks(struct profile *profile, size_t *parents, const struct s
     ARRAY_SORT(parts, by_lock);
     for (size_t first = 0, size; first < parts.count; first += size) {
         struct lock *lock = &profile->locks.items[parts.items[first].sum.lock];
-        lock->sampled_ns = 0;
+        *lock = (struct lock){0};
         for (size = 0; first + size < parts.count && by_lock(&parts.items[first], &parts.items[first + size]) == 0;
              size++) {
             group[size] = &parts.items[first + size].sum;
-            lock->sampled_ns += parts.items[first + size].sampled_ns;
+            lock->weight_squares += parts.items[first + size].weight_squares;
+            for (const struct number_field *field = lock_numbers; field->name != NULL; field++)
+                number_field_combine(field, lock, &parts.items[first + size], false);
         }
         lock->sum = merge_sites(group, size, kind, &profile->arena);
     }
@@ -95,7 +97,11 @@ static void weigh_by_estimate(struct lock *lock, struct arena *arena) {
     ARRAY_COPY(arena, lock->sum.holders, shares, count);
     for (size_t i = 0; i < lock->sum.holders.count; i++)
         lock->sum.holders.items[i].weight_ns = shares[i].blocked_ns;
-    lock->sampled_ns = lock->sum.total.blocked_ns;
+    uint64_t total_ns = lock->sum.total.blocked_ns, samples = lock_effective_samples(lock);
+    lock->free_weight_ns = scale_u64(total_ns, lock->free_weight_ns, lock->sampled_ns);
+    lock->changed_weight_ns = scale_u64(total_ns, lock->changed_weight_ns, lock->sampled_ns);
+    lock->weight_squares = (double)total_ns * (double)total_ns / (double)max_u64(samples, 1);
+    lock->sampled_ns = total_ns;
 }
 
 /* The last interval says how the recording stood at the end. */
@@ -109,6 +115,11 @@ static void join_intervals(const struct profile *last, struct profile *sum) {
     }
     sum->recordings.items[0] = run;
     sum->recordings.count = 1;
+    size_t kept = 0, earlier = sum->stalls.count - last->stalls.count;
+    for (size_t i = 0; i < sum->stalls.count; i++) /* One that went on is there again. */
+        if (i >= earlier || !sum->stalls.items[i].ongoing)
+            sum->stalls.items[kept++] = sum->stalls.items[i];
+    sum->stalls.count = kept;
     ARRAY_COPY(&sum->arena, sum->unfinished, last->unfinished.items, last->unfinished.count);
 }
 
@@ -119,6 +130,7 @@ const char *combine_profiles(const struct profile *parts, size_t count, enum mer
     ARRAY_GATHER(&sum->arena, sum->locks, count, parts[i].locks);
     ARRAY_GATHER(&sum->arena, sum->unfinished, count, parts[i].unfinished);
     ARRAY_GATHER(&sum->arena, sum->deadlocks, count, parts[i].deadlocks);
+    ARRAY_GATHER(&sum->arena, sum->stalls, count, parts[i].stalls);
     const char *exceeded = sum->arena.failed ? NULL : bounds_exceeded(sum);
     if (sum->arena.failed || exceeded != NULL)
         return exceeded;

@@ -1,13 +1,10 @@
 #include "profile/holder_groups.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "base/units.h"
 
 enum level { WHOLE, WITHOUT_LIBRARY_TOP, WITHOUT_CALLER, CALLEE_AND_CALLER, WITH_CALLER, LOCK_FRAME_ALONE };
-
-bool holder_groups_known(const struct lock *lock) {
-    return lock->sum.holder_samples >= ENOUGH_SAMPLES && lock->sum.holders.count > 0;
-}
 
 /* The frame that took the lock or, if that is not known, the application's second. */
 static size_t anchor_of(const struct owner *owner) {
@@ -74,6 +71,7 @@ static void add_member(void *left, const void *right) {
     if (more->rank < sum->rank)
         *sum = *more;
     sum->group.blocked_ns = a.blocked_ns + b.blocked_ns;
+    sum->group.samples = a.samples + b.samples;
     const struct owner *as = a.example->owners, *bs = b.example->owners;
     sum->group.several_threads = a.several_threads || b.several_threads || as->thread != bs->thread;
     for (size_t i = 0; i < a.example->length && i < b.example->length; i++)
@@ -90,14 +88,18 @@ static int larger_first(const void *left, const void *right) {
 holder_groups holder_groups_of(const struct lock *lock, size_t groups, unsigned percent, struct arena *arena) {
     holder_groups result = {0};
     ARRAY(struct member) members;
-    if (!holder_groups_known(lock) || ARRAY_TAKE(arena, members, lock->sum.holders.count) == 0)
+    if (ARRAY_TAKE(arena, members, lock->sum.holders.count) == 0)
         return result;
     uint64_t wanted_ns = max_u64(scale_u64(site_attributed_ns(&lock->sum), percent, 100), 1), covered_ns = 0;
     for (unsigned level = WHOLE; level <= LOCK_FRAME_ALONE && covered_ns < wanted_ns; level++) {
         members.count = lock->sum.holders.count;
         for (size_t i = 0; i < members.count; i++) {
-            struct holder_group group = {lock->sum.holders.items[i].holder, lock->sum.holders.items[i].blocked_ns,
-                                         level, 0, false};
+            struct holder_group group = {lock->sum.holders.items[i].holder,
+                                         lock->sum.holders.items[i].blocked_ns,
+                                         lock->sum.holders.items[i].samples,
+                                         level,
+                                         0,
+                                         false};
             members.items[i] = (struct member){hash_shared_frames(&group), i, group};
         }
         ARRAY_FOLD(members, by_hash, add_member);
@@ -110,4 +112,42 @@ holder_groups holder_groups_of(const struct lock *lock, size_t groups, unsigned 
     for (size_t i = 0; i < result.count; i++)
         result.items[i] = members.items[i].group;
     return result;
+}
+
+static int by_spot(const void *left, const void *right) {
+    const struct hot_spot *a = left, *b = right;
+    int order = text_compare(a->frame->class_name, b->frame->class_name);
+    order = order != 0 ? order : text_compare(a->frame->method, b->frame->method);
+    return order != 0 ? order : compare_u64(a->state, b->state);
+}
+
+static void add_spot(void *left, const void *right) {
+    struct hot_spot *sum = left;
+    const struct hot_spot *more = right;
+    sum->blocked_ns += more->blocked_ns;
+    sum->top = sum->top != NULL && more->top != NULL && frame_same_method(sum->top, more->top) ? sum->top : NULL;
+}
+
+static int hotter_first(const void *a, const void *b) {
+    int order = compare_u64(((const struct hot_spot *)b)->blocked_ns, ((const struct hot_spot *)a)->blocked_ns);
+    return order != 0 ? order : by_spot(a, b);
+}
+
+hot_spots holder_group_hot_spots(const struct lock *lock, const struct holder_group *group, struct arena *arena) {
+    hot_spots spots = {0};
+    if (holder_group_has_state(group, &group->example->owners[group->example->length - 1]))
+        return spots;
+    spots.items = arena_take(arena, lock->sum.holders.count, sizeof *spots.items);
+    uint64_t hash = hash_shared_frames(group);
+    for (size_t i = 0; spots.items != NULL && i < lock->sum.holders.count; i++) {
+        const struct holder_share *share = &lock->sum.holders.items[i];
+        const struct owner *last = &share->holder->owners[share->holder->length - 1];
+        size_t index = stack_find_outside_jdk(last->stack) % last->stack->depth;
+        if (hash_shared_frames(&(struct holder_group){.example = share->holder, .level = group->level}) == hash)
+            spots.items[spots.count++] = (struct hot_spot){
+                last->stack->frames[index], index > 0 ? last->stack->frames[0] : NULL, last->state, share->blocked_ns};
+    }
+    ARRAY_FOLD(spots, by_spot, add_spot);
+    ARRAY_SORT(spots, hotter_first);
+    return spots;
 }

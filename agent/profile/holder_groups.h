@@ -7,14 +7,12 @@
 
 #include "profile/profile.h"
 
-/* With fewer attributed samples than this, reports say nothing of a holder. */
-enum { ENOUGH_SAMPLES = 10 };
 /* Reports show the grouping in which this many groups explain this much of the attributed time. */
 enum { HOLDER_GROUPS_SHOWN = 4, HOLDER_GROUPS_PERCENT = 80 };
 
 struct holder_group {
     const struct holder *example; /* the group's largest */
-    uint64_t blocked_ns;
+    uint64_t blocked_ns, samples;
     unsigned level;       /* how coarse the grouping is */
     unsigned stateless;   /* a bit for each owner whose samples are not all in its first frame, in one state */
     bool several_threads; /* by their folded names */
@@ -27,13 +25,24 @@ struct frame_range {
     size_t from, to;
 };
 
-bool holder_groups_known(const struct lock *lock);
-
-/* The finest grouping whose first `groups` cover `percent` of the attributed time, or else the coarsest. Largest first;
- * empty if there are too few samples. */
+/* The finest grouping whose first `groups` cover `percent` of the attributed time, or else the coarsest. Largest first.
+ */
 holder_groups holder_groups_of(const struct lock *lock, size_t groups, unsigned percent, struct arena *arena);
 struct frame_range holder_group_range(const struct holder_group *group, const struct owner *owner);
 /* Whether the owner's state is that of the whole group. If not, the group is its first frame and what that calls. */
 bool holder_group_has_state(const struct holder_group *group, const struct owner *owner);
+
+/* What the last thread of a chain spends its time in: the first method outside the JDK, and a state. */
+struct hot_spot {
+    const struct frame *frame;
+    const struct frame *top; /* the JDK's method that it was in, if that was always the same; or NULL */
+    enum thread_state state;
+    uint64_t blocked_ns;
+};
+
+typedef ARRAY(struct hot_spot) hot_spots;
+
+/* Largest first. Empty if the group's own frames and state tell it all. */
+hot_spots holder_group_hot_spots(const struct lock *lock, const struct holder_group *group, struct arena *arena);
 
 #endif

@@ -84,6 +84,12 @@ struct site merge_sites(const struct site *const *parts, size_t count, enum merg
     sum.timeline = timeline_sum(sum.timeline, arena);
     ARRAY_GATHER(arena, sum.longest, count, parts[i]->longest);
     site_rank(&sum);
+    for (size_t i = LONGEST_WAITS; i < sum.longest.count; i++) { /* Each further one tries for a place. */
+        struct thread_wait *waits = sum.longest.items;
+        waits[LONGEST_WAITS] = waits[i];
+        size_t out = waits_least_telling(waits, LONGEST_WAITS + 1);
+        memmove(waits + out, waits + out + 1, (LONGEST_WAITS - out) * sizeof *waits);
+    }
     sum.longest.count = (size_t)min_u64(sum.longest.count, LONGEST_WAITS);
     sum.instance_count = max_u64(sum.instance_count, sum.instances.count);
     return sum;

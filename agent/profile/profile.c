@@ -29,6 +29,12 @@ const struct number_field recording_numbers[] = {
     NUMBER(folded_details, COMBINE_SUM),
     NUMBER(log_dropped, COMBINE_SUM),
     NUMBER(pause_ns, COMBINE_SUM),
+    NUMBER(longest_pause_ns, COMBINE_MOST),
+    NUMBER(stall_ns, COMBINE_MOST),
+    NUMBER(omitted_stalls, COMBINE_SUM),
+    NUMBER(omitted_stalls_blocked_ns, COMBINE_SUM),
+    NUMBER(stalls_dropped, COMBINE_SUM),
+    NUMBER(unchecked_locks, COMBINE_DISTINCT),
     NUMBER(earlier_waits, COMBINE_SUM),
     NUMBER(parks_blind_ns, COMBINE_SUM),
     NUMBER(parks_blind_since_unix_ms, COMBINE_MOST),
@@ -37,15 +43,29 @@ const struct number_field recording_numbers[] = {
     {0},
 };
 
+#define IN(type, name, combine) \
+    { #name, offsetof(struct type, name), combine }
+
 const struct number_field site_numbers[] = {
-    {"max_ns", offsetof(struct site, max_ns), COMBINE_MOST},
-    {"skipped_stacks", offsetof(struct site, skipped_stacks), COMBINE_SUM},
-    {"thread_count", offsetof(struct site, thread_count), COMBINE_DISTINCT},
-    {"instance_count", offsetof(struct site, instance_count), COMBINE_DISTINCT},
-    {"peak_queue", offsetof(struct site, peak_queue), COMBINE_MOST},
-    {"holder_samples", offsetof(struct site, holder_samples), COMBINE_SUM},
-    {"discarded_samples", offsetof(struct site, discarded_samples), COMBINE_SUM},
+    IN(site, max_ns, COMBINE_MOST),           IN(site, skipped_stacks, COMBINE_SUM),
+    IN(site, thread_count, COMBINE_DISTINCT), IN(site, instance_count, COMBINE_DISTINCT),
+    IN(site, peak_queue, COMBINE_MOST),       IN(site, holder_samples, COMBINE_SUM),
+    IN(site, discarded_samples, COMBINE_SUM), IN(site, gc_ns, COMBINE_SUM),
+    IN(site, short_holds, COMBINE_SUM),       {0},
+};
+
+const struct number_field lock_numbers[] = {
+    IN(lock, sampled_ns, COMBINE_SUM),
+    IN(lock, free_samples, COMBINE_SUM),
+    IN(lock, free_weight_ns, COMBINE_SUM),
+    IN(lock, changed_weight_ns, COMBINE_SUM),
     {0},
+};
+
+const struct number_field stall_numbers[] = {
+    IN(stall, start_unix_ms, COMBINE_LEAST), IN(stall, duration_ns, COMBINE_SUM),        IN(stall, gc_ns, COMBINE_SUM),
+    IN(stall, waits, COMBINE_SUM),           IN(stall, blocked_ns, COMBINE_SUM),         IN(stall, looks, COMBINE_SUM),
+    IN(stall, repeats, COMBINE_SUM),         IN(stall, repeats_blocked_ns, COMBINE_SUM), {0},
 };
 
 void number_field_combine(const struct number_field *field, void *sum, const void *more, bool one_jvm) {
@@ -130,6 +150,13 @@ static int rank_deadlocks(const void *left, const void *right) {
     return order != 0 ? order : compare_u64(a->threads.count, b->threads.count);
 }
 
+static int rank_stalls(const void *left, const void *right) {
+    const struct stall *a = left, *b = right;
+    int order = compare_u64(b->blocked_ns, a->blocked_ns);
+    order = order != 0 ? order : compare_u64(a->start_unix_ms, b->start_unix_ms);
+    return order != 0 ? order : rank_waits(&a->first, &b->first);
+}
+
 static int rank_sites(const void *left, const void *right) {
     const struct site *a = left, *b = right;
     int order = larger_first(a->total, b->total);
@@ -153,6 +180,7 @@ void profile_rank(struct profile *profile) {
     locks_rank(profile);
     ARRAY_SORT(profile->unfinished, rank_waits);
     ARRAY_SORT(profile->deadlocks, rank_deadlocks);
+    ARRAY_SORT(profile->stalls, rank_stalls);
 }
 
 struct amount profile_total(const struct profile *profile) {
@@ -205,6 +233,32 @@ uint64_t site_attributed_ns(const struct site *site) {
     for (size_t i = 0; i < site->holders.count; i++)
         blocked_ns += site->holders.items[i].blocked_ns;
     return blocked_ns;
+}
+
+uint64_t lock_free_ns(const struct lock *lock) {
+    return scale_u64(lock->sum.total.blocked_ns, min_u64(lock->free_weight_ns, lock->sampled_ns), lock->sampled_ns);
+}
+
+uint64_t lock_effective_samples(const struct lock *lock) {
+    double count =
+        lock->weight_squares > 0 ? (double)lock->sampled_ns * (double)lock->sampled_ns / lock->weight_squares : 0;
+    uint64_t taken = lock->sum.holder_samples + lock->sum.discarded_samples + lock->free_samples;
+    return count + 0.5 < (double)taken ? (uint64_t)(count + 0.5) : taken;
+}
+
+bool waits_overlap(const struct thread_wait *a, const struct thread_wait *b) {
+    uint64_t a_ms = a->blocked_ns / MILLISECOND, b_ms = b->blocked_ns / MILLISECOND;
+    uint64_t shared_ms = excess_u64(min_u64(a->start_unix_ms + a_ms, b->start_unix_ms + b_ms),
+                                    max_u64(a->start_unix_ms, b->start_unix_ms));
+    return a->instance == b->instance && shared_ms > min_u64(a_ms, b_ms) / 2;
+}
+
+size_t waits_least_telling(const struct thread_wait *waits, size_t count) {
+    for (size_t i = count - 1; i > 0; i--)
+        for (size_t j = 0; j < i; j++)
+            if (waits_overlap(&waits[i], &waits[j]))
+                return i;
+    return count - 1;
 }
 
 uint64_t site_percentile(const struct site *site, unsigned percent) {

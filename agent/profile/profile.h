@@ -11,7 +11,7 @@
 #include "profile/symbols.h"
 #include "profile/timeline.h"
 
-enum { PROFILE_VERSION = 1, LONGEST_WAITS = 5 };
+enum { PROFILE_VERSION = 1, LONGEST_WAITS = 5, STALL_VICTIMS = 4 };
 
 /* Stands for thread names that were not kept. */
 extern const char OTHER_THREADS[];
@@ -63,6 +63,12 @@ struct thread_wait {
     bool at_least;             /* it began before the recording, and counts only from there */
 };
 
+struct logged_wait {
+    struct thread_wait wait;
+    const char *holder;               /* the thread that it waited for longest; empty if none was seen */
+    const struct frame *holder_frame; /* or NULL */
+};
+
 struct stack_share {
     const struct stack *stack; /* NULL: the waits whose stack was not kept */
     struct amount amount;
@@ -92,6 +98,8 @@ struct site {
     struct amount total; /* waits longer than the threshold; everything below is about these */
     struct amount below;
     uint64_t max_ns;
+    uint64_t gc_ns;       /* of the total, while the JVM stood still for garbage collection */
+    uint64_t short_holds; /* that were seen to end while a thread had waited for the stall length */
     uint64_t thread_count;
     uint64_t skipped_stacks;
     uint64_t instance_count;
@@ -112,8 +120,25 @@ struct lock {
     /* Its holders, samples, threads, instances and queue are the lock's own. profile_rank adds up the rest from its
      * sites, and gives it the largest one's key, with no label or side unless all agree. */
     struct site sum;
-    uint64_t sampled_ns;              /* the weight of all its samples */
-    ARRAY(const struct site *) sites; /* ranked */
+    uint64_t sampled_ns;                   /* the weight of all its samples */
+    uint64_t free_samples, free_weight_ns; /* those in which it was free while the next thread woke, and their weight */
+    uint64_t changed_weight_ns;            /* the weight of those in which it changed hands */
+    double weight_squares;                 /* of all, for lock_effective_samples */
+    ARRAY(const struct site *) sites;      /* ranked */
+};
+
+/* One hold of a lock that kept a thread waiting for the stall length or more. */
+struct stall {
+    uint64_t start_unix_ms, duration_ns;
+    uint64_t gc_ns; /* of the duration */
+    uint64_t waits, blocked_ns;
+    uint64_t looks;                       /* at the holder's stack */
+    uint64_t repeats, repeats_blocked_ns; /* other stalls of the same cause, which are not listed */
+    bool ongoing;
+    struct thread_wait first;           /* the wait that was there first, as far as it had come by the end */
+    const char *victims[STALL_VICTIMS]; /* folded names, and then NULL */
+    const char *thread;                 /* the holder's full name, or NULL */
+    const struct holder *holder;        /* NULL if no stack was taken. It need not be in the store of symbols */
 };
 
 /* Each thread waits for a lock that the next one holds, and the last for the first's. */
@@ -140,7 +165,10 @@ struct recording {
     uint64_t log_dropped;
     enum holder_mode holders;
     enum lock_mode locks;
-    uint64_t pause_ns;
+    uint64_t pause_ns, longest_pause_ns;
+    uint64_t stall_ns; /* the stall length; 0 if stalls were not looked for */
+    uint64_t omitted_stalls, omitted_stalls_blocked_ns, stalls_dropped;
+    uint64_t unchecked_locks; /* for deadlocks */
     uint64_t earlier_waits;
     uint64_t parks_blind_ns;
     uint64_t parks_blind_since_unix_ms;
@@ -156,7 +184,7 @@ struct number_field {
 };
 
 /* Each ends with a NULL name. */
-extern const struct number_field recording_numbers[], site_numbers[];
+extern const struct number_field recording_numbers[], site_numbers[], lock_numbers[], stall_numbers[];
 
 #define NUMBER_FIELD(object, field) (*(uint64_t *)((char *)(object) + (field)->offset))
 
@@ -171,6 +199,7 @@ struct profile {
     ARRAY(struct lock) locks;           /* ranked */
     ARRAY(struct thread_wait) unfinished;
     ARRAY(struct deadlock) deadlocks;
+    ARRAY(struct stall) stalls; /* by blocked time */
 };
 
 static inline bool lock_mode_covers_parks(enum lock_mode mode) {
@@ -211,6 +240,14 @@ struct span profile_busiest(const struct profile *profile, timeline spans);
 
 /* The part of its time that holders were found for. */
 uint64_t site_attributed_ns(const struct site *site);
+/* The part of its time in which it was free while the next thread woke. */
+uint64_t lock_free_ns(const struct lock *lock);
+/* How many samples of equal weight would be as good as the lock's. */
+uint64_t lock_effective_samples(const struct lock *lock);
+/* Whether most of the shorter wait went by during the other, for the same object. */
+bool waits_overlap(const struct thread_wait *a, const struct thread_wait *b);
+/* Of waits that are longest first, the one to leave out: the shortest that overlaps a longer one, or else the last. */
+size_t waits_least_telling(const struct thread_wait *waits, size_t count);
 uint64_t site_percentile(const struct site *site, unsigned percent);
 uint64_t site_sort_value(const struct site *site, enum sort_order order);
 

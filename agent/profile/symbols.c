@@ -41,14 +41,17 @@ const char *symbols_text(struct symbols *symbols, const char *text, enum memory_
     return table_intern(symbols->texts, text, strlen(text) + 1, tier);
 }
 
+static bool is_jdk(const char *class_name) {
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < COUNT_OF(packages); i++)
+        if (text_starts_with(class_name, packages[i]))
+            return true;
+    return false;
+}
+
 static bool is_application(const char *class_name) {
     static const char *const libraries[] = {
-        "java.",
-        "javax.",
         "jakarta.",
-        "jdk.",
-        "sun.",
-        "com.sun.",
         "kotlin.",
         "kotlinx.",
         "scala.",
@@ -104,7 +107,7 @@ static bool is_application(const char *class_name) {
         if (class_name[0] == libraries[i][0] && text_starts_with(class_name, libraries[i]))
             return false;
     /* A lambda's generated class has no source to look at. */
-    return class_name[0] != '\0' && !text_ends_with(class_name, "$$Lambda");
+    return class_name[0] != '\0' && !is_jdk(class_name) && !text_ends_with(class_name, "$$Lambda");
 }
 
 const struct frame *symbols_frame(struct symbols *symbols, const struct frame *frame, enum memory_tier tier) {
@@ -182,6 +185,17 @@ int holder_compare(const struct holder *a, const struct holder *b) {
             return order;
     }
     return compare_u64(a->length, b->length);
+}
+
+bool frame_is_jdk(const struct frame *frame) {
+    return is_jdk(frame->class_name) || frame->class_name[0] == '\0';
+}
+
+size_t stack_find_outside_jdk(const struct stack *stack) {
+    size_t index = 0;
+    while (index < stack->depth && frame_is_jdk(stack->frames[index]))
+        index++;
+    return index;
 }
 
 size_t stack_find_application(const struct stack *stack, size_t start) {

@@ -76,6 +76,10 @@ int frame_compare(const struct frame *a, const struct frame *b);
 int stack_compare(const struct stack *a, const struct stack *b);
 int holder_compare(const struct holder *a, const struct holder *b);
 
+/* Or a marker. */
+bool frame_is_jdk(const struct frame *frame);
+/* The index of the first frame that is not the JDK's, or the depth. */
+size_t stack_find_outside_jdk(const struct stack *stack);
 /* The index of the first application frame from start on, or the depth. */
 size_t stack_find_application(const struct stack *stack, size_t start);
 /* A stack's caller is its first application frame below the top one; failing that, the frame below the top, or 0. */

@@ -8,7 +8,7 @@
 /* A wait that is not yet in its site's figures. */
 struct pending {
     struct wait_record wait;
-    uint64_t before_ns;
+    uint64_t before_ns, gc_ns;
     bool open;
 };
 
@@ -20,18 +20,9 @@ struct builder {
     uint64_t now_ns, end_ns; /* a wait may end while the profile is built */
     bool closing;            /* the interval */
     struct vector sites, lock_stats, unfinished;
+    struct amount omitted_stalls;
     struct vector pending; /* of the site in hand */
 };
-
-/* Times are told by the wall clock as it is now, so they match the server's logs after the clock has been set. */
-static struct calendar current_calendar(const struct recorder *recorder) {
-    enum { STEP_MS = 2000 };
-    struct calendar calendar = recorder->calendar;
-    uint64_t expected_ms = calendar_unix_ms(calendar, os_now_ns()), actual_ms = os_unix_ms();
-    if (max_u64(expected_ms, actual_ms) - min_u64(expected_ms, actual_ms) > STEP_MS)
-        calendar.origin_unix_ms = excess_u64(calendar.origin_unix_ms + actual_ms, expected_ms);
-    return calendar;
-}
 
 static void append(struct builder *builder, struct vector *vector, const void *item, size_t size) {
     void *place = vector_insert(vector, size, vector->count, &builder->unlimited, MEMORY_ESSENTIAL);
@@ -44,7 +35,7 @@ static bool read_slot(const struct slot *slot, uint64_t now_ns, struct pending *
     enum slot_phase phase = slot_phase(slot);
     if (phase != SLOT_DONE && (phase != SLOT_OPEN || slot->wait.start_ns > now_ns))
         return false;
-    *pending = (struct pending){slot->wait, slot->before_ns, phase == SLOT_OPEN};
+    *pending = (struct pending){slot->wait, slot->before_ns, 0, phase == SLOT_OPEN};
     uint64_t end_ns = pending->open && !slot->wait.at_least ? now_ns : slot->end_ns;
     pending->wait.blocked_ns = max_u64(excess_u64(end_ns, slot->wait.start_ns), slot->before_ns);
     return true;
@@ -61,9 +52,13 @@ static void copy_site(struct builder *builder, struct live_site *site, struct li
         struct pending seen;
         if (!read_slot(slot, builder->now_ns, &seen))
             continue;
+        uint64_t gc_mark_ns = gc_pauses_until(&builder->recorder->gc, seen.wait.start_ns + seen.wait.blocked_ns);
+        seen.gc_ns = excess_u64(gc_mark_ns, slot->gc_mark_ns);
         append(builder, &builder->pending, &seen, sizeof seen);
-        if (builder->closing && is_above_threshold(seen.wait.blocked_ns, builder->recorder->threshold_ns))
+        if (builder->closing && is_above_threshold(seen.wait.blocked_ns, builder->recorder->threshold_ns)) {
             slot->before_ns = seen.wait.blocked_ns;
+            slot->gc_mark_ns = gc_mark_ns;
+        }
     }
     if (builder->closing) {
         site_stats_free(&site->stats);
@@ -79,7 +74,8 @@ static void add_site(struct builder *builder, struct live_site *live) {
     for (const struct pending *next = pending; next < pending + builder->pending.count; next++) {
         if (!builder->closing || is_above_threshold(next->wait.blocked_ns, builder->recorder->threshold_ns))
             recorder_add_wait(builder->recorder, &copy,
-                              (struct wait_part){&next->wait, next->before_ns, !builder->closing}, &builder->unlimited);
+                              (struct wait_part){&next->wait, next->before_ns, next->gc_ns, !builder->closing},
+                              &builder->unlimited);
         if (next->open) {
             struct thread_wait wait = site_stats_export_wait(&next->wait, live->key, builder->calendar, builder->arena);
             append(builder, &builder->unfinished, &wait, sizeof wait);
@@ -142,6 +138,7 @@ static void describe(const struct builder *builder, struct recording *recording)
     recording->earlier_waits = counters->earlier_waits;
     recording->pause_ns = counters->pause_ns;
     recording->virtual_owner_samples = counters->virtual_owner_samples;
+    recording->stalls_dropped = counters->stalls_dropped;
     struct recording so_far = *recording;
     for (const struct number_field *field = recording_numbers; field->name != NULL; field++)
         if (field->combine == COMBINE_SUM)
@@ -153,6 +150,11 @@ static void describe(const struct builder *builder, struct recording *recording)
     recording->written_unix_ms = calendar_unix_ms(builder->calendar, builder->end_ns + MILLISECOND - 1);
     recording->threshold_ns = recorder->threshold_ns;
     recording->holders = counters->holders;
+    recording->longest_pause_ns = counters->longest_pause_ns;
+    recording->unchecked_locks = counters->unchecked_locks;
+    recording->stall_ns = recording->holders != HOLDERS_OFF ? holds_stall_ns(recorder->holds) : 0;
+    recording->omitted_stalls = builder->omitted_stalls.waits;
+    recording->omitted_stalls_blocked_ns = builder->omitted_stalls.blocked_ns;
     recording->memory_bytes = recorder->memory.used_bytes + recorder->slot_memory.used_bytes;
     recording->memory_limit_bytes = recorder->memory.limit_bytes + recorder->slot_memory.limit_bytes;
     recording->unlisted_waits = slotless_count_open(&recorder->slotless);
@@ -165,7 +167,7 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
     struct builder builder = {recorder,         &profile->arena,  {.limit_bytes = UINT64_MAX},
                               .now_ns = now_ns, .end_ns = now_ns, .closing = mode == BUILDER_NEXT_INTERVAL};
     builder.calendar =
-        recorder->calendar.origin_ns != 0 ? current_calendar(recorder) : (struct calendar){now_ns, os_unix_ms()};
+        recorder->calendar.origin_ns != 0 ? recorder_calendar(recorder) : (struct calendar){now_ns, os_unix_ms()};
     if (builder.closing)
         recorder_sweep(recorder);
     recorder_drain_slotless(recorder);
@@ -174,6 +176,7 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
     ARRAY_COPY(builder.arena, profile->sites, builder.sites.items, builder.sites.count);
     ARRAY_COPY(builder.arena, profile->unfinished, builder.unfinished.items, builder.unfinished.count);
     add_deadlocks(&builder, profile);
+    builder.omitted_stalls = holds_export(recorder->holds, builder.calendar, builder.closing, profile);
     ARRAY_COPY(builder.arena, profile->recordings, identity, 1);
     profile->arena.failed |= builder.unlimited.refusals > 0;
     if (!profile->arena.failed) {
@@ -217,11 +220,15 @@ struct amount builder_total(struct recorder *recorder, uint64_t now_ns, size_t *
     return total;
 }
 
-bool builder_next_logged(struct recorder *recorder, struct thread_wait *wait, struct arena *arena) {
+bool builder_next_logged(struct recorder *recorder, struct logged_wait *line, struct arena *arena) {
+    struct thread_wait *wait = &line->wait;
     struct sited_wait logged;
     while (recorder->log != NULL && log_queue_pop(recorder->log, &logged)) {
-        *wait = site_stats_export_wait(&logged.wait, logged.site, current_calendar(recorder), arena);
-        if (wait->thread[0] == logged.wait.thread[0]) /* Without memory, the name comes out empty. */
+        *wait = site_stats_export_wait(&logged.wait, logged.site, recorder_calendar(recorder), arena);
+        line->holder = logged.blame.thread[0] != '\0' ? arena_text(arena, logged.blame.thread) : "";
+        line->holder_frame = logged.blame.frame;
+        /* Without memory, a name comes out empty. */
+        if (wait->thread[0] == logged.wait.thread[0] && line->holder[0] == logged.blame.thread[0])
             return true;
         atomic_fetch_add(&recorder->counters.log_dropped, 1);
     }

@@ -24,6 +24,6 @@ struct amount builder_total(struct recorder *recorder, uint64_t now_ns, size_t *
 
 /* Takes the next wait off the log's queue. Its thread's name goes into arena; a wait for which that fails is counted
  * as dropped, and passed over. False if there is none. */
-bool builder_next_logged(struct recorder *recorder, struct thread_wait *wait, struct arena *arena);
+bool builder_next_logged(struct recorder *recorder, struct logged_wait *line, struct arena *arena);
 
 #endif

@@ -21,8 +21,13 @@ static bool add_holder(struct lock_stats *stats, struct holder_share more, struc
 void lock_stats_add_sample(struct lock_stats *stats, struct holder_sample sample, struct memory *memory) {
     struct holder_share share = {sample.holder, sample.looks, .weight_ns = sample.weight_ns};
     stats->sampled_ns += sample.weight_ns;
-    *(sample.holder != NULL && add_holder(stats, share, memory) ? &stats->holder_samples : &stats->discarded_samples) +=
-        sample.looks;
+    stats->weight_squares += (double)sample.weight_ns * (double)sample.weight_ns;
+    stats->free_weight_ns += sample.free ? sample.weight_ns : 0;
+    stats->changed_weight_ns += sample.changed ? sample.weight_ns : 0;
+    if (sample.holder != NULL && add_holder(stats, share, memory))
+        stats->holder_samples += sample.looks;
+    else
+        *(sample.free ? &stats->free_samples : &stats->discarded_samples) += sample.looks;
 }
 
 void lock_stats_join(struct lock_stats *stats, const struct lock_stats *more, struct memory *memory) {
@@ -34,7 +39,11 @@ void lock_stats_join(struct lock_stats *stats, const struct lock_stats *more, st
         add_holder(stats, ((const struct holder_share *)more->holders.items)[i], memory);
     stats->holder_samples += more->holder_samples;
     stats->discarded_samples += more->discarded_samples;
+    stats->free_samples += more->free_samples;
     stats->sampled_ns += more->sampled_ns;
+    stats->free_weight_ns += more->free_weight_ns;
+    stats->changed_weight_ns += more->changed_weight_ns;
+    stats->weight_squares += more->weight_squares;
 }
 
 void lock_stats_free(struct lock_stats *stats) {
@@ -59,6 +68,10 @@ void lock_stats_export(const struct lock_stats *stats, struct lock *lock, struct
     lock_stats_count(stats, UINT64_MAX, &lock->sum);
     lock->sum.holder_samples = stats->holder_samples;
     lock->sum.discarded_samples = stats->discarded_samples;
+    lock->free_samples = stats->free_samples;
     lock->sampled_ns = stats->sampled_ns;
+    lock->free_weight_ns = stats->free_weight_ns;
+    lock->changed_weight_ns = stats->changed_weight_ns;
+    lock->weight_squares = stats->weight_squares;
     ARRAY_COPY(arena, lock->sum.holders, stats->holders.items, stats->holders.count);
 }

@@ -10,8 +10,9 @@ struct lock_stats {
     uint64_t peak_queue;
     uint64_t slotless_peak; /* the most waits that were open at once without a slot */
     struct vector holders;
-    uint64_t holder_samples, discarded_samples;
-    uint64_t sampled_ns; /* the weight of both */
+    uint64_t holder_samples, discarded_samples, free_samples;
+    uint64_t sampled_ns, free_weight_ns, changed_weight_ns; /* as in struct lock */
+    double weight_squares;
 };
 
 void lock_stats_add_wait(struct lock_stats *stats, const struct wait_record *wait, struct memory *memory);

@@ -23,14 +23,14 @@ void log_queue_destroy(struct log_queue *queue) {
     memory_give(queue);
 }
 
-bool log_queue_push(struct log_queue *queue, const struct site_key *site, const struct wait_record *wait) {
+bool log_queue_push(struct log_queue *queue, const struct sited_wait *wait) {
     uint64_t position = atomic_load(&queue->pushed);
     do {
         if (position >= atomic_load(&queue->popped) + queue->capacity)
             return false;
     } while (!atomic_compare_exchange_weak(&queue->pushed, &position, position + 1));
     struct cell *cell = &queue->cells[position % queue->capacity];
-    cell->logged = (struct sited_wait){site, *wait};
+    cell->logged = *wait;
     atomic_store(&cell->filled, true);
     return true;
 }

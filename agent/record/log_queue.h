@@ -10,7 +10,7 @@ struct log_queue *log_queue_create(struct memory *memory, size_t size_bytes);
 void log_queue_destroy(struct log_queue *queue);
 
 /* False if the queue is full. */
-bool log_queue_push(struct log_queue *queue, const struct site_key *site, const struct wait_record *wait);
+bool log_queue_push(struct log_queue *queue, const struct sited_wait *wait);
 /* False if the queue is empty. */
 bool log_queue_pop(struct log_queue *queue, struct sited_wait *logged);
 

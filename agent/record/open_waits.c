@@ -34,31 +34,71 @@ static bool lock_if_open(struct slot *slot) {
     return false;
 }
 
-static struct open_wait describe(struct slot *slot) {
-    return (struct open_wait){slot,
-                              slot->site,
-                              slot->site->key,
-                              slot->wait.start_ns,
-                              slot->wait.thread_id,
-                              slot->wait.instance,
-                              slot->timed,
-                              slot->wait.stack_skipped};
+struct open_wait open_wait_of(struct slot *slot) {
+    const struct wait_record *wait = &slot->wait;
+    return (struct open_wait){
+        .slot = slot,
+        .site = slot->site,
+        .key = slot->site->key,
+        .start_ns = wait->start_ns,
+        .thread_id = wait->thread_id,
+        .instance = wait->instance,
+        .monitor = slot->handles.monitor,
+        .hold = slot->hold,
+        .hold_serial = slot->hold_serial,
+        .timed = slot->timed,
+        .earlier = wait->at_least,
+        .deadlocked = slot->deadlocked,
+        .stack_skipped = wait->stack_skipped,
+        .stack_drawn = wait->stack_weight > 0,
+    };
 }
 
-void open_waits_list(struct recorder *recorder, struct vector *waits) {
-    waits->count = 0;
-    for (size_t i = 0; i < slots_count(recorder->slots); i++) {
+/* Returns whether any of the chunk's slots is in use. */
+static bool list_chunk(struct recorder *recorder, size_t first, struct vector *waits) {
+    bool used = false;
+    for (size_t i = first; i < first + CHUNK_SLOTS && i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
+        recorder_settle(recorder, slot);
+        used |= slot_phase(slot) != SLOT_IDLE;
         if (!lock_if_open(slot))
             continue;
-        struct open_wait seen = describe(slot);
+        struct open_wait seen = open_wait_of(slot);
         slot_unlock(slot);
         struct open_wait *wait = vector_insert(waits, sizeof *wait, waits->count, NULL, MEMORY_ESSENTIAL);
         if (wait != NULL)
             *wait = seen;
+        used = true;
+    }
+    return used;
+}
+
+bool open_waits_list(struct recorder *recorder, struct vector *waits) {
+    bool begun = atomic_exchange(&recorder->sampler, SAMPLER_LISTENING) == SAMPLER_TOLD;
+    atomic_thread_fence(memory_order_seq_cst);
+    recorder_drain_slotless(recorder);
+    waits->count = 0;
+    for (size_t first = 0; first < slots_count(recorder->slots); first += CHUNK_SLOTS) {
+        atomic_bool *used = slots_chunk_used(recorder->slots, first);
+        if (!atomic_load(used) || list_chunk(recorder, first, waits))
+            continue;
+        atomic_store(used, false);
+        atomic_thread_fence(memory_order_seq_cst);
+        if (list_chunk(recorder, first, waits))
+            atomic_store(used, true);
     }
     if (waits->count > 1)
         qsort(waits->items, waits->count, sizeof(struct open_wait), by_lock_then_age);
+    return begun;
+}
+
+bool open_waits_sleep(struct recorder *recorder) {
+    enum sampler_state listening = SAMPLER_LISTENING;
+    return atomic_compare_exchange_strong(&recorder->sampler, &listening, SAMPLER_ASLEEP);
+}
+
+bool open_waits_woken(const struct recorder *recorder) {
+    return recorder->sampler == SAMPLER_TOLD;
 }
 
 const struct wait_handles *open_wait_lock(const struct open_wait *wait) {
@@ -93,25 +133,13 @@ static bool is_long(const struct recorder *recorder, const struct open_wait *wai
     return age_ns > bar_ns / 2;
 }
 
-bool open_waits_lacks_stacks(const struct recorder *recorder) {
-    return recorder->stacks_skipped;
-}
-
-size_t open_waits_list_long(struct recorder *recorder, struct open_wait *waits, size_t most, uint64_t now_ns) {
+size_t open_waits_list_long(struct recorder *recorder, const struct vector *listed, struct open_wait *waits,
+                            size_t most, uint64_t now_ns) {
     size_t count = 0;
-    if (!atomic_exchange(&recorder->stacks_skipped, false))
-        return 0;
-    atomic_thread_fence(memory_order_seq_cst); /* Pairs with the one after a wait with no stack is opened. */
-    for (size_t i = 0; i < slots_count(recorder->slots); i++) {
-        struct slot *slot = slots_at(recorder->slots, i);
-        if (!lock_if_open(slot))
+    for (size_t i = 0; i < listed->count; i++) {
+        struct open_wait wait = ((const struct open_wait *)listed->items)[i];
+        if (!wait.stack_skipped && !wait.stack_drawn)
             continue;
-        struct open_wait wait = describe(slot);
-        bool sampled = slot->wait.stack_skipped || slot->wait.stack_weight > 0;
-        slot_unlock(slot);
-        if (!sampled)
-            continue;
-        atomic_store(&recorder->stacks_skipped, true);
         size_t place = count;
         while (place > 0 && waits[place - 1].start_ns > wait.start_ns)
             place--;
@@ -166,57 +194,17 @@ static void add_deferred(struct recorder *recorder, const struct open_wait *wait
 }
 
 void open_waits_add_sample(struct recorder *recorder, const struct open_wait *waits, size_t count,
-                           const struct holder *holder, uint64_t weight_ns, uint64_t now_ns) {
+                           struct holder_sample sample, uint64_t now_ns) {
     size_t ranked = 0;
     for (; ranked < count && is_above_threshold(excess_u64(now_ns, waits[ranked].start_ns), recorder->threshold_ns);
          ranked++)
         add_deferred(recorder, &waits[ranked]);
-    if (ranked > 0)
-        add_sample(recorder, waits, (struct holder_sample){holder, weight_ns * ranked, 1});
-    for (size_t i = ranked; i < count; i++)
-        defer(&waits[i], (struct holder_sample){holder, weight_ns, i == 0}, now_ns);
-}
-
-static bool is_same_wait(const struct sited_wait *known, const struct open_wait *wait) {
-    return known->wait.start_ns == wait->start_ns && known->wait.instance == wait->instance &&
-           known->site == wait->site->key;
-}
-
-static bool is_known(const struct recorder *recorder, const struct open_wait *cycle, size_t length) {
-    for (const struct live_deadlock *known = recorder->deadlocks; known != NULL; known = known->older)
-        for (size_t i = 0; i < length; i++)
-            if (is_same_wait(&known->members[0], &cycle[i]))
-                return true;
-    return false;
-}
-
-const struct sited_wait *open_waits_add_deadlock(struct recorder *recorder, const struct open_wait *cycle,
-                                                 size_t length, uint64_t now_ns) {
-    for (size_t i = 0; i < length; i++)
-        if (cycle[i].timed)
-            return NULL;
-    if (is_known(recorder, cycle, length))
-        return NULL;
-    struct live_deadlock *deadlock =
-        memory_take(&recorder->memory, sizeof *deadlock + length * sizeof *deadlock->members, MEMORY_ESSENTIAL);
-    if (deadlock == NULL)
-        return NULL;
-    size_t oldest = 0;
-    for (size_t i = 1; i < length; i++)
-        oldest = cycle[i].start_ns < cycle[oldest].start_ns ? i : oldest;
-    for (size_t i = 0; i < length; i++) {
-        const struct open_wait *wait = &cycle[(oldest + i) % length];
-        if (!open_wait_lock(wait)) {
-            memory_give(deadlock);
-            return NULL;
-        }
-        deadlock->members[i] = (struct sited_wait){wait->site->key, wait->slot->wait};
-        deadlock->members[i].wait.blocked_ns = excess_u64(now_ns, wait->start_ns);
-        slot_unlock(wait->slot);
+    for (size_t i = ranked; i < count; i++) {
+        sample.looks = i == 0;
+        defer(&waits[i], sample, now_ns);
     }
-    deadlock->length = length;
-    deadlock->seen_ns = now_ns;
-    deadlock->older = recorder->deadlocks;
-    recorder->deadlocks = deadlock;
-    return deadlock->members;
+    sample.looks = 1;
+    sample.weight_ns *= ranked;
+    if (ranked > 0)
+        add_sample(recorder, waits, sample);
 }

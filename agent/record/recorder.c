@@ -46,6 +46,7 @@ struct recorder *recorder_create(const struct options *options) {
     recorder->depth = (size_t)options->depth;
     recorder->counters.holders = options->holders == SWITCH_ON ? HOLDERS_ON : HOLDERS_OFF;
     recorder->slots = slots_create(&recorder->slot_memory);
+    recorder->holds = holds_create(recorder, options);
     names->memory = memory;
     names->symbols = symbols_create(memory);
     names->cache = cache_create(memory, min_u64(options->memory_bytes / CACHE_DIVISOR, 16 * MIB));
@@ -63,8 +64,8 @@ struct recorder *recorder_create(const struct options *options) {
         names->truncated = symbols_marker(names->symbols, "[truncated]");
     }
     struct live_site *overflow = recorder->overflow;
-    if (recorder->slots != NULL && names->cache != NULL && recorder->queues != NULL && overflow != NULL &&
-        names->truncated != NULL && (options->log == NULL || recorder->log != NULL) &&
+    if (recorder->slots != NULL && recorder->holds != NULL && names->cache != NULL && recorder->queues != NULL &&
+        overflow != NULL && names->truncated != NULL && (options->log == NULL || recorder->log != NULL) &&
         slotless_sum_of(&recorder->slotless, overflow, &overflow->slotless, memory) != NULL)
         return recorder;
     recorder_destroy(recorder);
@@ -79,6 +80,7 @@ void recorder_destroy(struct recorder *recorder) {
         site_stats_free(&site->stats);
         lock_stats_free(&site->lock);
     }
+    holds_destroy(recorder->holds);
     table_destroy(recorder->sites);
     log_queue_destroy(recorder->log);
     for (struct live_deadlock *deadlock = recorder->deadlocks, *older; deadlock != NULL; deadlock = older) {
@@ -93,8 +95,27 @@ void recorder_destroy(struct recorder *recorder) {
     memory_give(recorder);
 }
 
-void recorder_start(struct recorder *recorder, uint64_t now_ns) {
+void recorder_start(struct recorder *recorder, uint64_t now_ns, void (*wake)(void *context), void *context) {
+    recorder->wake = wake;
+    recorder->wake_context = context;
     recorder->calendar = (struct calendar){now_ns, os_unix_ms()};
+}
+
+struct calendar recorder_calendar(const struct recorder *recorder) {
+    enum { STEP_MS = 2000 };
+    struct calendar calendar = recorder->calendar;
+    uint64_t expected_ms = calendar_unix_ms(calendar, os_now_ns()), actual_ms = os_unix_ms();
+    if (max_u64(expected_ms, actual_ms) - min_u64(expected_ms, actual_ms) > STEP_MS)
+        calendar.origin_unix_ms = excess_u64(calendar.origin_unix_ms + actual_ms, expected_ms);
+    return calendar;
+}
+
+struct holds *recorder_holds(struct recorder *recorder) {
+    return recorder->holds;
+}
+
+void recorder_note_gc(struct recorder *recorder, bool paused, uint64_t now_ns) {
+    (paused ? gc_pauses_begin : gc_pauses_end)(&recorder->gc, now_ns);
 }
 
 uint64_t recorder_start_ns(const struct recorder *recorder) {

@@ -18,8 +18,8 @@ struct slot;
 struct recorder *recorder_create(const struct options *options);
 /* No other call may be under way, and no profile from it in use. */
 void recorder_destroy(struct recorder *recorder);
-/* Once, before the first wait. */
-void recorder_start(struct recorder *recorder, uint64_t now_ns);
+/* Once, before the first wait. wake may be NULL; see open_waits_sleep. */
+void recorder_start(struct recorder *recorder, uint64_t now_ns, void (*wake)(void *context), void *context);
 /* 0 before that. */
 uint64_t recorder_start_ns(const struct recorder *recorder);
 
@@ -34,7 +34,8 @@ struct names {
 /* What the recording says of itself; see struct recording. */
 struct counters {
     _Atomic enum holder_mode holders;
-    _Atomic uint64_t lost_waits, log_dropped, earlier_waits, pause_ns, virtual_owner_samples;
+    _Atomic uint64_t lost_waits, log_dropped, earlier_waits, pause_ns, longest_pause_ns, virtual_owner_samples;
+    _Atomic uint64_t stalls_dropped, unchecked_locks;
 };
 
 const struct names *recorder_names(const struct recorder *recorder);
@@ -53,6 +54,7 @@ struct wait_handles {
     void *thread, *lock; /* weak references */
     uintptr_t monitor;   /* HotSpot's ObjectMonitor, or 0 */
     uint64_t thread_id;  /* a hash that tells threads apart */
+    int32_t cpu_clock;   /* of the thread, for os_clock_cpu_ns; or 0 */
     size_t skip;         /* frames above the site's own */
 };
 
@@ -87,10 +89,13 @@ bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns);
 /* An earlier wait counts only as far as it was seen. Whoever began it moves its end forward, and ends it there. */
 void recorder_extend(struct recorder *recorder, uint64_t token, uint64_t seen_ns, bool over);
 
+/* The JVM stands still for garbage collection, or goes on. */
+void recorder_note_gc(struct recorder *recorder, bool paused, uint64_t now_ns);
+
 /* Whether a thread with this token has waited during this recording, as far as can be told. */
 bool recorder_knows(const struct recorder *recorder, uint64_t token, uint64_t now_ns);
-/* Adds finished waits to their sites, and so to the log's queue. Returns whether there were any. */
-bool recorder_sweep(struct recorder *recorder);
+/* Adds finished waits to their sites, and so to the log's queue. */
+void recorder_sweep(struct recorder *recorder);
 /* The handles in each slot in turn, and then NULL. For releasing them, once no other thread can call. */
 struct wait_handles *recorder_handles_at(struct recorder *recorder, size_t index);
 

@@ -97,22 +97,38 @@ static void add_to_instances(struct vector *vector, uint64_t id, struct amount a
     }
 }
 
+/* The victims of one stall take only the places that no other wait wants. */
 static void add_to_longest(struct site_stats *stats, const struct wait_record *wait) {
+    struct wait_record *longest = stats->longest;
     size_t place = stats->longest_count;
-    while (place > 0 && stats->longest[place - 1].blocked_ns < wait->blocked_ns)
+    while (place > 0 && longest[place - 1].blocked_ns < wait->blocked_ns)
         place--;
-    if (place == LONGEST_WAITS)
+    if (place == LONGEST_WAITS && wait->blocked_ns < MILLISECOND)
         return;
-    if (stats->longest_count < LONGEST_WAITS)
-        stats->longest_count++;
-    memmove(stats->longest + place + 1, stats->longest + place, (stats->longest_count - place - 1) * sizeof *wait);
-    stats->longest[place] = *wait;
+    if (stats->longest_count == LONGEST_WAITS) {
+        struct thread_wait all[LONGEST_WAITS + 1];
+        for (size_t i = 0; i <= LONGEST_WAITS; i++) {
+            const struct wait_record *next = i == place ? wait : &longest[i - (i > place)];
+            all[i] = (struct thread_wait){.instance = next->instance,
+                                          .start_unix_ms = next->start_ns / MILLISECOND,
+                                          .blocked_ns = next->blocked_ns};
+        }
+        size_t out = waits_least_telling(all, LONGEST_WAITS + 1);
+        if (out == place)
+            return;
+        out -= out > place;
+        memmove(longest + out, longest + out + 1, (--stats->longest_count - out) * sizeof *wait);
+        place -= out < place;
+    }
+    memmove(longest + place + 1, longest + place, (stats->longest_count++ - place) * sizeof *wait);
+    longest[place] = *wait;
 }
 
 void site_stats_add(struct site_stats *stats, struct wait_part part, uint64_t origin_ns, struct memory *memory) {
     const struct wait_record *wait = part.wait;
     struct amount amount = {part.counts, excess_u64(wait->blocked_ns, part.before_ns)};
     amount_add(&stats->total, amount);
+    stats->gc_ns += min_u64(part.gc_ns, amount.blocked_ns);
     add_stack(stats, wait, amount, memory);
     add_share(&stats->threads, wait->thread_group, MOST_THREAD_GROUPS, amount, memory);
     add_to_instances(&stats->instances, wait->instance, amount, memory);
@@ -249,12 +265,10 @@ static void export_timeline(const struct site_stats *stats, struct site *site, s
 
 struct thread_wait site_stats_export_wait(const struct wait_record *wait, const struct site_key *key,
                                           struct calendar calendar, struct arena *arena) {
-    size_t size = strlen(wait->thread) + 1;
-    char *thread = arena_take(arena, size, 1);
     return (struct thread_wait){
         .site = *key,
         .instance = wait->instance,
-        .thread = thread != NULL ? memcpy(thread, wait->thread, size) : "",
+        .thread = arena_text(arena, wait->thread),
         .start_unix_ms = calendar_unix_ms(calendar, wait->start_ns),
         .blocked_ns = wait->blocked_ns,
         .stack = wait->stack,
@@ -267,6 +281,8 @@ void site_stats_export(const struct site_stats *stats, struct site *site, struct
     site->total = stats->total;
     site->below = stats->below;
     site->max_ns = stats->max_ns;
+    site->gc_ns = stats->gc_ns;
+    site->short_holds = stats->short_holds;
     ARRAY_COPY(arena, site->histogram, stats->histogram.items, stats->histogram.count);
     export_stacks(stats, site, arena);
     export_threads(stats, site, arena);

@@ -14,7 +14,7 @@ struct stack_weight {
 struct site_stats {
     struct amount total;
     struct amount below;
-    uint64_t max_ns;
+    uint64_t max_ns, gc_ns, short_holds;
     struct vector histogram;
     struct vector stacks;
     struct amount skipped; /* waits whose stack the budget did not allow */
@@ -25,12 +25,6 @@ struct site_stats {
     struct vector timeline; /* in time since the recording began */
     size_t longest_count;
     struct wait_record longest[LONGEST_WAITS]; /* longest first */
-};
-
-/* Turns a time from os_now_ns into wall-clock time. */
-struct calendar {
-    uint64_t origin_ns;
-    uint64_t origin_unix_ms;
 };
 
 uint64_t calendar_unix_ms(struct calendar calendar, uint64_t time_ns);
@@ -44,7 +38,8 @@ static inline bool is_above_threshold(uint64_t blocked_ns, uint64_t threshold_ns
 struct wait_part {
     const struct wait_record *wait; /* its blocked_ns is its whole length so far */
     uint64_t before_ns;             /* of which this much was in earlier intervals */
-    bool counts;                    /* the wait itself counts in this one */
+    uint64_t gc_ns;
+    bool counts; /* the wait itself counts in this one */
 };
 
 /* The wait is above the threshold. origin_ns is when the recording began. */

@@ -6,7 +6,7 @@
 
 /* A token is a generation, then the slot's index, then two zero bits. */
 enum { INDEX_SHIFT = 2, INDEX_BITS = 22, GENERATION_SHIFT = INDEX_SHIFT + INDEX_BITS };
-enum { CHUNK_SLOTS = 64, PROBES = 16 };
+enum { PROBES = 16 };
 
 /* The pool grows to this share of its limit to spare threads the cost of a new slot, and beyond only for open waits.
  */
@@ -20,12 +20,16 @@ struct slots {
     char apart[64]; /* keeps the cache line that Entered reads from the one that assigning writes */
     _Atomic size_t hand;
     char apart_again[64];
-    struct slot *_Atomic chunks[];
+    struct chunk {
+        struct slot *_Atomic slots;
+        atomic_bool used;
+    } chunks[];
 };
 
 struct slots *slots_create(struct memory *memory) {
     size_t most = (size_t)min_u64(memory->limit_bytes / (sizeof(struct slot) + 1), UINT64_C(1) << INDEX_BITS);
-    struct slots *slots = memory_take(memory, sizeof *slots + most / CHUNK_SLOTS * sizeof(void *), MEMORY_ESSENTIAL);
+    struct slots *slots =
+        memory_take(memory, sizeof *slots + most / CHUNK_SLOTS * sizeof *slots->chunks, MEMORY_ESSENTIAL);
     if (slots == NULL)
         return NULL;
     slots->memory = memory;
@@ -36,7 +40,7 @@ struct slots *slots_create(struct memory *memory) {
 
 void slots_destroy(struct slots *slots) {
     for (size_t i = 0; slots != NULL && i < slots->limit / CHUNK_SLOTS; i++)
-        memory_give(atomic_load(&slots->chunks[i]));
+        memory_give(atomic_load(&slots->chunks[i].slots));
     memory_give(slots);
 }
 
@@ -45,11 +49,23 @@ size_t slots_count(const struct slots *slots) {
 }
 
 struct slot *slots_at(const struct slots *slots, size_t index) {
-    return atomic_load_explicit(&slots->chunks[index / CHUNK_SLOTS], memory_order_acquire) + index % CHUNK_SLOTS;
+    return atomic_load_explicit(&slots->chunks[index / CHUNK_SLOTS].slots, memory_order_acquire) + index % CHUNK_SLOTS;
+}
+
+atomic_bool *slots_chunk_used(struct slots *slots, size_t index) {
+    return &slots->chunks[index / CHUNK_SLOTS].used;
+}
+
+static size_t index_of(uint64_t token) {
+    return token >> INDEX_SHIFT & ((1U << INDEX_BITS) - 1);
+}
+
+size_t slots_index(const struct slot *slot) {
+    return index_of(slot_token(slot));
 }
 
 struct slot *slots_find(const struct slots *slots, uint64_t token) {
-    size_t index = token >> INDEX_SHIFT & ((1U << INDEX_BITS) - 1);
+    size_t index = index_of(token);
     struct slot *slot = token != 0 && index < slots_count(slots) ? slots_at(slots, index) : NULL;
     return slot != NULL && slot_token(slot) == token ? slot : NULL;
 }
@@ -70,12 +86,12 @@ static struct slot *try_assign(struct slots *slots, size_t index) {
 }
 
 static bool ensure_chunk(struct slots *slots, size_t chunk) {
-    if (atomic_load(&slots->chunks[chunk]) != NULL)
+    if (atomic_load(&slots->chunks[chunk].slots) != NULL)
         return true;
     struct slot *none = NULL, *fresh = memory_take(slots->memory, CHUNK_SLOTS * sizeof *fresh, MEMORY_ESSENTIAL);
-    if (fresh != NULL && !atomic_compare_exchange_strong(&slots->chunks[chunk], &none, fresh))
+    if (fresh != NULL && !atomic_compare_exchange_strong(&slots->chunks[chunk].slots, &none, fresh))
         memory_give(fresh);
-    return atomic_load(&slots->chunks[chunk]) != NULL;
+    return atomic_load(&slots->chunks[chunk].slots) != NULL;
 }
 
 static struct slot *assign_fresh(struct slots *slots, size_t end) {

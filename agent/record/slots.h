@@ -26,13 +26,20 @@ struct slot {
     queue *joined;
     atomic_bool locked;
     struct wait_handles handles;
-    bool timed;                    /* the wait ends by itself, so it is part of no deadlock */
+    bool timed; /* the wait ends by itself, so it is part of no deadlock */
+    bool deadlocked;
+    uint8_t own_wakes; /* see holds.c */
+    struct hold *hold; /* that it waits for, if its serial still fits */
+    uint64_t hold_serial, cpu_ns;
+    struct blame blame;
+    uint64_t blamed_ns;
     struct holder_sample deferred; /* counts only if the wait outlasts the threshold */
 
     /* While site is set, the slot is on that site's list, and changing these takes the site's lock too. */
     struct live_site *site;
     struct slot *previous, *next;
-    uint64_t before_ns; /* of the wait, that is in earlier intervals */
+    uint64_t gc_mark_ns; /* the JVM's pauses before the wait, or before this interval */
+    uint64_t before_ns;  /* of the wait, that is in earlier intervals */
     struct wait_record wait;
 };
 
@@ -48,6 +55,13 @@ struct slot *slots_find(const struct slots *slots, uint64_t token);
  * has had a slot before. A quarter of the pool is kept from sites that are crowded, for the other locks during a burst.
  * NULL if a few tries find none and the pool cannot grow. */
 struct slot *slots_assign(struct slots *slots, bool returning, bool crowded);
+
+/* The pool is in chunks. Whoever opens a slot notes that in its chunk, so that a scan can pass over those that have had
+ * none since it last found them idle. With a fence between opening and noting, and between clearing and scanning, no
+ * wait is missed. */
+enum { CHUNK_SLOTS = 64 };
+atomic_bool *slots_chunk_used(struct slots *slots, size_t index);
+size_t slots_index(const struct slot *slot);
 
 size_t slots_count(const struct slots *slots);
 struct slot *slots_at(const struct slots *slots, size_t index);

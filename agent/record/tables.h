@@ -7,6 +7,8 @@
 
 #include "base/os.h"
 #include "base/table.h"
+#include "record/gc_pauses.h"
+#include "record/holds.h"
 #include "record/lock_stats.h"
 #include "record/log_queue.h"
 #include "record/site_stats.h"
@@ -19,7 +21,10 @@ struct live_site {
     _Atomic size_t slot_count;     /* of the list below */
     struct slotless_sum *_Atomic slotless;
     struct os_mutex mutex;
-    struct slot *slots; /* waits that have begun and are not yet in the stats */
+    struct slot *slots;     /* waits that have begun and are not yet in the stats */
+    uint64_t last_end_ns;   /* of the latest wait that got its lock, of any length */
+    uint32_t last_instance; /* which that was for */
+    uint64_t stall_look_ns; /* the sampler's own */
     const char *field;
     bool field_seen;
     struct site_stats stats;
@@ -35,6 +40,9 @@ struct live_deadlock {
     struct sited_wait members[];
 };
 
+/* Whether the sampler has been told of a wait since it last listed them. */
+enum sampler_state { SAMPLER_TOLD, SAMPLER_LISTENING, SAMPLER_ASLEEP };
+
 struct recorder {
     struct slots *slots;
     struct names names;
@@ -42,31 +50,40 @@ struct recorder {
     struct table *sites; /* of struct live_site, by monitor class and source line */
     struct live_site *overflow;
     struct log_queue *log; /* NULL without log= */
+    struct holds *holds;
+    void (*wake)(void *context);
+    void *wake_context;
     uint64_t threshold_ns;
     size_t depth;
     struct calendar calendar; /* its origin is the start of the recording; 0 before that */
 
     char apart[64]; /* keeps what every callback reads from the cache lines that some write */
     struct stack_budget stack_budget;
-    atomic_bool stacks_skipped; /* some open wait may lack its stack */
     char apart_again[64];
+    _Atomic enum sampler_state sampler;
+    char apart_once_more[64];
     struct memory memory, slot_memory; /* two shares of the cap, so that neither can crowd out the other */
     _Atomic uint64_t thread_groups;
     struct counters counters;
     struct live_deadlock *_Atomic deadlocks;
     struct slotless slotless;
+    struct gc_pauses gc;
 
     /* The builder's: what the recording had when the interval began. */
     struct recording before;
     const struct live_deadlock *deadlocks_before;
 };
 
+/* Times are told by the wall clock as it is now, so they match the server's logs after the clock has been set. */
+struct calendar recorder_calendar(const struct recorder *recorder);
+/* Settles a slot whose wait is over, unless someone has it locked. */
+void recorder_settle(struct recorder *recorder, struct slot *slot);
 /* Adds a wait, or part of one, to a site's figures: the live ones, with its lock, or a copy. */
 void recorder_add_wait(const struct recorder *recorder, struct live_site *site, struct wait_part part,
                        struct memory *memory);
 /* Sets the names in a wait. */
 void recorder_name_thread(struct recorder *recorder, struct wait_record *wait, const char *name);
-/* Moves the finished waits that had no slot into their sites' figures. Returns whether there were any. */
-bool recorder_drain_slotless(struct recorder *recorder);
+/* Moves the finished waits that had no slot into their sites' figures. */
+void recorder_drain_slotless(struct recorder *recorder);
 
 #endif

@@ -20,16 +20,30 @@ struct wait_record {
     char thread[THREAD_NAME_BYTES];
 };
 
+/* The holder that a wait was seen to wait for longest. */
+struct blame {
+    const struct frame *frame; /* NULL if its stack was not taken */
+    char thread[THREAD_NAME_BYTES];
+};
+
 struct sited_wait {
     const struct site_key *site;
     struct wait_record wait;
+    struct blame blame;
 };
 
 /* What a look at a lock found, as it counts for some of its waiters. */
 struct holder_sample {
-    const struct holder *holder; /* NULL if the sample was discarded */
+    const struct holder *holder; /* NULL if none was found */
     uint64_t weight_ns;          /* the waiting that it stands for */
-    uint64_t looks;              /* 1; or 0 if the look has been counted for other waiters */
+    uint8_t looks;               /* 1; or 0 if the look has been counted for other waiters */
+    bool free, changed;          /* why none was */
+};
+
+/* Turns a time from os_now_ns into wall-clock time. */
+struct calendar {
+    uint64_t origin_ns;
+    uint64_t origin_unix_ms;
 };
 
 #endif

@@ -16,10 +16,11 @@ static void count_slots(struct live_site *site, size_t more) {
     atomic_store_explicit(&site->slot_count, slots + more, memory_order_relaxed);
 }
 
-static void link_slot(struct slot *slot, struct live_site *site) {
+static void link_slot(struct slot *slot, struct live_site *site, uint64_t gc_mark_ns) {
     os_mutex_lock(&site->mutex);
     slot->site = site;
     slot->before_ns = 0;
+    slot->gc_mark_ns = gc_mark_ns;
     slot->previous = NULL;
     slot->next = site->slots;
     if (slot->next != NULL)
@@ -59,18 +60,26 @@ static void settle(struct recorder *recorder, struct slot *slot) {
     os_mutex_lock(&site->mutex);
     if (phase == SLOT_DONE) {
         slot->wait.blocked_ns = max_u64(excess_u64(slot->end_ns, slot->wait.start_ns), slot->before_ns);
-        recorder_add_wait(recorder, site, (struct wait_part){&slot->wait, slot->before_ns, true}, &recorder->memory);
+        uint64_t gc_ns = excess_u64(gc_pauses_until(&recorder->gc, slot->end_ns), slot->gc_mark_ns);
+        recorder_add_wait(recorder, site, (struct wait_part){&slot->wait, slot->before_ns, gc_ns, true},
+                          &recorder->memory);
+        if (!slot->timed && slot->end_ns > site->last_end_ns) {
+            site->last_end_ns = slot->end_ns;
+            site->last_instance = slot->wait.instance;
+        }
         if (slot->deferred.weight_ns > 0 && is_above_threshold(slot->wait.blocked_ns, recorder->threshold_ns))
             lock_stats_add_sample(&site->lock, slot->deferred, &recorder->memory);
     }
     unlink_slot(slot);
     os_mutex_unlock(&site->mutex);
+    if (slot->hold != NULL && phase == SLOT_DONE && !slot->timed) /* A time-out says nothing of the holder. */
+        hold_note_end(slot->hold, slot->hold_serial, slot->end_ns);
     slot->deferred.weight_ns = 0;
     slot_set_phase(slot, SLOT_IDLE);
 
     if (phase == SLOT_DONE && recorder->log != NULL &&
         is_above_threshold(slot->wait.blocked_ns, recorder->threshold_ns) &&
-        !log_queue_push(recorder->log, site->key, &slot->wait))
+        !log_queue_push(recorder->log, &(struct sited_wait){site->key, slot->wait, slot->blame}))
         count(&recorder->counters.log_dropped);
 }
 
@@ -125,6 +134,11 @@ static void describe(struct recorder *recorder, struct slot *slot, const struct 
     recorder_name_thread(recorder, wait, description->thread_name);
     slot->handles = description->handles;
     slot->timed = description->timed;
+    slot->deadlocked = false;
+    slot->hold = NULL;
+    slot->blame.frame = NULL;
+    slot->blame.thread[0] = '\0';
+    slot->blamed_ns = 0;
     wait->thread_id = description->handles.thread_id;
     wait->stack = description->stack;
     wait->at_least = description->earlier;
@@ -133,6 +147,12 @@ static void describe(struct recorder *recorder, struct slot *slot, const struct 
         wait->stack_weight = 0;
         count(&recorder->counters.earlier_waits);
     }
+}
+
+static void tell_sampler(struct recorder *recorder) {
+    if (atomic_load_explicit(&recorder->sampler, memory_order_relaxed) != SAMPLER_TOLD &&
+        atomic_exchange(&recorder->sampler, SAMPLER_TOLD) == SAMPLER_ASLEEP && recorder->wake != NULL)
+        recorder->wake(recorder->wake_context);
 }
 
 void recorder_begin(struct recorder *recorder, const struct reservation *reservation,
@@ -148,19 +168,18 @@ void recorder_begin(struct recorder *recorder, const struct reservation *reserva
         stack_budget_pay(&recorder->stack_budget, reservation->stack, slot->wait.start_ns, description->stack_cost_ns,
                          recorder->depth);
     slot->joined = queues_join(recorder->queues, slot->wait.instance, &slot->wait.queue_length);
-    link_slot(slot, reservation->site);
+    link_slot(slot, reservation->site, gc_pauses_until(&recorder->gc, slot->wait.start_ns));
+    tell_sampler(recorder); /* Before the clock starts, since waking it takes microseconds. */
     if (!description->earlier)
         slot->wait.start_ns = clock(); /* Nobody reads it until the slot is open. */
-    bool skipped = slot->wait.stack_skipped;
+    atomic_bool *chunk_used = slots_chunk_used(recorder->slots, slots_index(slot));
     slot_set_phase(slot, SLOT_OPEN);
     slot_unlock(slot);
-    if (!skipped)
-        return;
-    /* With the fence in open_waits_list_long: either that sees this slot open, or this sees the flag that it cleared.
-     */
+    /* With the fences in open_waits_list: either that sees this slot open, or this sees the flags that it cleared. */
     atomic_thread_fence(memory_order_seq_cst);
-    if (!atomic_load_explicit(&recorder->stacks_skipped, memory_order_relaxed))
-        atomic_store(&recorder->stacks_skipped, true);
+    if (!atomic_load_explicit(chunk_used, memory_order_relaxed))
+        atomic_store(chunk_used, true);
+    tell_sampler(recorder);
 }
 
 static void end_slotless(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
@@ -208,31 +227,28 @@ bool recorder_knows(const struct recorder *recorder, uint64_t token, uint64_t no
                : slots_find(recorder->slots, token) != NULL;
 }
 
-bool recorder_drain_slotless(struct recorder *recorder) {
-    bool found = false;
+void recorder_drain_slotless(struct recorder *recorder) {
     for (size_t i = 0; i < min_u64(atomic_load(&recorder->slotless.count), SLOTLESS_SITES); i++) {
         struct slotless_sum *sum = atomic_load(&recorder->slotless.sums[i]);
         if (sum == NULL)
             continue;
         os_mutex_lock(&sum->site->mutex); /* Even if it looks empty: another thread may be half way through. */
-        found |= atomic_load(&sum->waits) > 0;
         site_stats_drain(&sum->site->stats, sum, recorder->calendar.origin_ns, &recorder->memory);
         sum->site->lock.slotless_peak = max_u64(sum->site->lock.slotless_peak, atomic_exchange(&sum->peak, sum->open));
         sum->site->end_ns = max_u64(sum->site->end_ns, sum->end_ns);
         os_mutex_unlock(&sum->site->mutex);
     }
-    return found;
 }
 
-bool recorder_sweep(struct recorder *recorder) {
-    bool found = recorder_drain_slotless(recorder);
-    for (size_t i = 0; i < slots_count(recorder->slots); i++) {
-        struct slot *slot = slots_at(recorder->slots, i);
-        if (slot_phase(slot) >= SLOT_DONE && slot_try_lock(slot)) {
-            settle(recorder, slot);
-            slot_unlock(slot);
-            found = true;
-        }
+void recorder_settle(struct recorder *recorder, struct slot *slot) {
+    if (slot_phase(slot) >= SLOT_DONE && slot_try_lock(slot)) {
+        settle(recorder, slot);
+        slot_unlock(slot);
     }
-    return found;
+}
+
+void recorder_sweep(struct recorder *recorder) {
+    recorder_drain_slotless(recorder);
+    for (size_t i = 0; i < slots_count(recorder->slots); i++)
+        recorder_settle(recorder, slots_at(recorder->slots, i));
 }

@@ -64,7 +64,12 @@ static void add_holders(struct buffer *out, const struct lock *lock) {
         buffer_format(out, " %" PRIu64 "\n", share->blocked_ns);
         rest_ns = excess_u64(rest_ns, share->blocked_ns);
     }
-    if (rest_ns > 0) {
+    uint64_t free_ns = min_u64(lock_free_ns(lock), rest_ns);
+    if (free_ns > 0) {
+        add_name(out, lock->sum.key.monitor_class);
+        buffer_format(out, ";[free while the next thread woke] %" PRIu64 "\n", free_ns);
+    }
+    if ((rest_ns -= free_ns) > 0) {
         add_name(out, lock->sum.key.monitor_class);
         buffer_format(out, ";[unattributed] %" PRIu64 "\n", rest_ns);
     }

@@ -106,6 +106,15 @@ static bool deadlock_stays(struct filter *filter, const struct deadlock *deadloc
     return false;
 }
 
+static bool stall_stays(struct filter *filter, const struct stall *stall) {
+    const struct stack *stack = stall->holder != NULL ? stall->holder->owners[0].stack : NULL;
+    for (size_t i = 0; stack != NULL && i < stack->depth; i++)
+        if (frame_matches(filter, stack->frames[i]))
+            return true;
+    return wait_stays(filter, &stall->first) ||
+           (stall->thread != NULL && filter_matches(filter->pattern, stall->thread));
+}
+
 #define KEEP(array, stays)                                \
     do {                                                  \
         size_t kept = 0;                                  \
@@ -125,6 +134,7 @@ void filter_profile(struct profile *profile, const char *pattern) {
         ARRAY_SORT(filter.kept, by_key);
         KEEP(profile->unfinished, wait_stays);
         KEEP(profile->deadlocks, deadlock_stays);
+        KEEP(profile->stalls, stall_stays);
         profile_rank(profile);
     }
     profile->arena.failed |= buffer_finish(&filter.text) != 0;

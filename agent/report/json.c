@@ -23,6 +23,11 @@ static void put_amount_object(struct json_writer *json, const char *key, struct 
     json_put_close(json, '}');
 }
 
+static void put_numbers(struct json_writer *json, const struct number_field *fields, const void *object) {
+    for (const struct number_field *field = fields; field->name != NULL; field++)
+        json_put_number(json, field->name, NUMBER_FIELD(object, field));
+}
+
 static void put_frame(struct json_writer *json, const struct frame *frame) {
     json_put_string(json, "class", frame->class_name);
     json_put_string(json, "method", frame->method);
@@ -124,8 +129,7 @@ static void put_figures(struct json_writer *json, const struct site *site) {
     json_put_number(json, "p50_ns", site_percentile(site, 50));
     json_put_number(json, "p90_ns", site_percentile(site, 90));
     json_put_number(json, "p99_ns", site_percentile(site, 99));
-    for (const struct number_field *field = site_numbers; field->name != NULL; field++)
-        json_put_number(json, field->name, NUMBER_FIELD(site, field));
+    put_numbers(json, site_numbers, site);
     json_put_number(json, "unattributed_ns", excess_u64(site->total.blocked_ns, site_attributed_ns(site)));
 }
 
@@ -143,6 +147,56 @@ static void put_lock_frame(struct json_writer *json, int64_t position) {
         json_put_number(json, "lock_frame", (uint64_t)position);
 }
 
+static void put_chain(struct document *document, const struct holder *holder, size_t from) {
+    json_put_open(&document->json, "chain", '[');
+    for (size_t i = from; holder != NULL && i < holder->length; i++) {
+        open_owner(&document->json, &holder->owners[i]);
+        put_lock_frame(&document->json, holder->owners[i].lock_frame);
+        put_stack(document, holder->owners[i].stack);
+        json_put_close(&document->json, '}');
+    }
+    json_put_close(&document->json, ']');
+}
+
+static void put_stall_holder(struct document *document, const struct stall *stall) {
+    struct json_writer *json = &document->json;
+    const struct owner *owner = stall->holder != NULL ? stall->holder->owners : NULL;
+    if (stall->thread == NULL) {
+        json_put_string(json, "holder", NULL);
+        return;
+    }
+    json_put_open(json, "holder", '{');
+    json_put_string(json, "thread", stall->thread);
+    json_put_string(json, "state", owner != NULL ? thread_state_names[owner->state] : NULL);
+    json_put_string(json, "monitor_class", owner != NULL ? owner->monitor_class : stall->first.site.monitor_class);
+    put_lock_frame(json, owner != NULL ? owner->lock_frame : -1);
+    put_stack(document, owner != NULL ? owner->stack : NULL);
+    put_chain(document, stall->holder, 1);
+    json_put_close(json, '}');
+}
+
+static void put_stalls(struct document *document, const struct profile *profile) {
+    struct json_writer *json = &document->json;
+    json_put_open(json, "stalls", '[');
+    for (size_t i = 0; i < profile->stalls.count; i++) {
+        const struct stall *stall = &profile->stalls.items[i];
+        json_put_open(json, NULL, '{');
+        put_numbers(json, stall_numbers, stall);
+        json_put_bool(json, "ongoing", stall->ongoing);
+        json_put_string(json, "monitor_class", stall->first.site.monitor_class);
+        put_stall_holder(document, stall);
+        json_put_open(json, "victims", '[');
+        for (size_t j = 0; j < STALL_VICTIMS && stall->victims[j] != NULL; j++)
+            json_put_string(json, NULL, stall->victims[j]);
+        json_put_close(json, ']');
+        json_put_open(json, "first_wait", '{');
+        put_wait(document, &stall->first);
+        json_put_close(json, '}');
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+}
+
 static void put_holders(struct document *document, const struct site *site, bool weighed) {
     struct json_writer *json = &document->json;
     json_put_open(json, "holders", '[');
@@ -153,14 +207,7 @@ static void put_holders(struct document *document, const struct site *site, bool
         json_put_number(json, "blocked_ns", share->blocked_ns);
         if (weighed)
             json_put_number(json, "weight_ns", share->weight_ns);
-        json_put_open(json, "chain", '[');
-        for (size_t j = 0; j < share->holder->length; j++) {
-            open_owner(json, &share->holder->owners[j]);
-            put_lock_frame(json, share->holder->owners[j].lock_frame);
-            put_stack(document, share->holder->owners[j].stack);
-            json_put_close(json, '}');
-        }
-        json_put_close(json, ']');
+        put_chain(document, share->holder, 0);
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
@@ -208,7 +255,9 @@ static void put_locks(struct document *document, const struct profile *profile) 
         for (size_t j = 0; j < lock->sites.count; j++)
             json_put_number(json, NULL, (uint64_t)(lock->sites.items[j] - profile->sites.items));
         json_put_close(json, ']');
-        json_put_number(json, "sampled_ns", lock->sampled_ns);
+        put_numbers(json, lock_numbers, lock);
+        json_put_number(json, "free_ns", lock_free_ns(lock));
+        json_put_number(json, "effective_samples", lock_effective_samples(lock));
         put_holders(document, &lock->sum, true);
         put_span(json, "busiest", profile_busiest(profile, lock->sum.timeline));
         holder_groups found = holder_groups_of(lock, HOLDER_GROUPS_SHOWN, HOLDER_GROUPS_PERCENT, &document->view.arena);
@@ -285,8 +334,7 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
         json_put_string(json, "reason", reason_names[recording->reason]);
         json_put_string(json, "holders", holder_mode_names[recording->holders]);
         json_put_string(json, "locks", lock_mode_names[recording->locks]);
-        for (const struct number_field *number = recording_numbers; number->name != NULL; number++)
-            json_put_number(json, number->name, NUMBER_FIELD(recording, number));
+        put_numbers(json, recording_numbers, recording);
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
@@ -329,6 +377,7 @@ void report_json_profile(const struct profile *profile, bool with_view, struct b
     put_sites(&document, "below_threshold_sites", profile, ranked, profile->sites.count);
     put_waits(&document, "unfinished", profile->unfinished.items, profile->unfinished.count);
     put_deadlocks(&document, profile);
+    put_stalls(&document, profile);
     put_locks(&document, profile);
     put_timeline(json, merge_timeline(profile, &document.view.arena));
     if (with_view)

@@ -27,7 +27,7 @@ static void note_holders(struct view *view, struct view_item *notes) {
         view_say(view, notes, VIEW_NOTE, "%s", modes[view->run.holders]);
     if (view->run.virtual_owner_samples > 0) {
         phrase_count(&view->text, "No holder was named in ", view->run.virtual_owner_samples, "sample");
-        view_say(view, notes, VIEW_NOTE, ": this JDK does not reveal an owner that is a virtual thread.");
+        view_say(view, notes, VIEW_NOTE, ": it was probably a virtual thread that could not be found.");
     }
     if (view->run.full_heap_samples > 0) {
         phrase_count(&view->text, "", view->run.full_heap_samples, "holder sample");
@@ -79,6 +79,14 @@ struct view_item *view_notes(struct view *view) {
     if (view->run.log_dropped > 0) {
         phrase_count(&view->text, "The wait log dropped ", view->run.log_dropped, "line");
         view_say(view, notes, VIEW_NOTE, ": it could not be written, or not that fast (raise threshold=).");
+    }
+    if (view->run.stalls_dropped > 0) {
+        phrase_count(&view->text, "The stall log dropped ", view->run.stalls_dropped, "stall");
+        view_say(view, notes, VIEW_NOTE, ": it could not be written, or not that fast (raise threshold=).");
+    }
+    if (view->run.unchecked_locks > 0) {
+        phrase_count(&view->text, "Not checked for deadlocks: ", view->run.unchecked_locks, "lock");
+        view_say(view, notes, VIEW_NOTE, " with waiters, whose owners were not found in time.");
     }
     note_coverage(view, notes);
     return notes;

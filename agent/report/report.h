@@ -34,6 +34,8 @@ int report_save(const char *path, bool owner_only, const struct profile *profile
                 const struct report_settings *settings);
 
 /* One line of the wait log. */
-void report_log_line(const struct thread_wait *wait, struct buffer *out);
+void report_log_line(const struct logged_wait *line, struct buffer *out);
+/* One entry of the stall log, which ends in an empty line. */
+void report_stall(const struct stall *stall, struct buffer *out);
 
 #endif

@@ -18,6 +18,9 @@ static const struct style {
     [VIEW_SMALL_PRINT] = {.colour = COLOUR_FAINT, .wrapped = true},
     [VIEW_DEADLOCK] = {.colour = COLOUR_RED, .spaced = true},
     [VIEW_UNFINISHED] = {.colour = COLOUR_YELLOW, .spaced = true},
+    [VIEW_STALLS] = {.colour = COLOUR_YELLOW, .spaced = true},
+    [VIEW_STALL] = {.column = 3},
+    [VIEW_GC] = {.column = 13},
     [VIEW_WAIT] = {.column = 3},
     [VIEW_THREAD] = {.column = 6},
     [VIEW_SECTION] = {.colour = COLOUR_BOLD, .spaced = true},
@@ -205,8 +208,9 @@ static void add_report(struct layout *layout, const struct profile *profile, con
     add_item(layout, view_unranked(view));
     end_line(layout, NULL);
     add_item(layout, view_verdict(view));
-    add_item(layout, view_deadlocks(view));
+    add_item(layout, view_deadlocks(view, (size_t)max_u64(settings->top / 4, 1)));
     add_ranking(layout, settings);
+    add_item(layout, view_stalls(view, settings->top));
     add_item(layout, view_open_waits(view, settings->top));
     end_line(layout, NULL);
     add_item(layout, view_notes(view));

@@ -1,7 +1,6 @@
 /* The sentences that open a report, and say what to look at. */
 #include "base/units.h"
 #include "profile/callers.h"
-#include "profile/holder_groups.h"
 #include "profile/merge.h"
 #include "report/view.h"
 
@@ -20,18 +19,24 @@ static void say_nothing_ranked(struct view *view, struct view_item *verdict) {
 }
 
 static void say_deadlocks(struct view *view, struct view_item *verdict) {
+    enum { MOST_NAMED = 6 };
     if (view->profile->deadlocks.count == 0)
         return;
     const struct deadlock *first = &view->profile->deadlocks.items[0];
-    for (size_t i = 0; i < first->threads.count; i++)
+    size_t named = first->threads.count > MOST_NAMED ? MOST_NAMED - 1 : first->threads.count;
+    for (size_t i = 0; i < named; i++)
         view_thread(view,
                     i == 0                         ? "Deadlock: "
                     : i + 1 < first->threads.count ? ", "
                                                    : " and ",
                     first->threads.items[i].thread);
+    if (named < first->threads.count)
+        phrase_count(&view->text, " and ", first->threads.count - named, "more thread");
     buffer_text(&view->text, " each hold a lock that another of them needs. Take these locks in one order.");
     if (view->profile->deadlocks.count > 1)
-        buffer_format(&view->text, " There are %zu deadlocks in all.", view->profile->deadlocks.count);
+        buffer_format(&view->text,
+                      view_checked_all(view) ? " There are %s deadlocks in all." : " There are at least %s deadlocks.",
+                      figure_count(view->profile->deadlocks.count).text);
     view_add(view, verdict, VIEW_ALARM);
 }
 
@@ -51,27 +56,10 @@ static void say_top_lock(struct view *view, struct view_item *verdict, const str
         buffer_format(&view->text, ", at %s sites, most of all", figure_count(lock->sites.count).text);
     view_frame(view, sum->field != NULL && lock->sites.count == 1 ? ", at " : " at ", sum->key.frame, FRAME_FULL);
     /* With the holder known, who else was waiting is beside the point. */
-    const struct frame *caller = holder_groups_known(lock) ? NULL : callers_main(lock->sites.items[0], &view->arena);
+    const struct frame *caller = lock->sum.holders.count > 0 ? NULL : callers_main(lock->sites.items[0], &view->arena);
     if (caller != NULL)
         view_frame(view, ", called from ", caller, FRAME_FULL);
     view_say(view, verdict, VIEW_FINDING, ".");
-}
-
-/* "sleeping in A, called from B, under the lock taken in C, called from D", as far as the group's samples agree. */
-static void add_activity(struct view *view, const struct holder_group *group, const struct owner *owner) {
-    const struct frame *const *frames = owner->stack->frames;
-    struct frame_range range = holder_group_range(group, owner);
-    if (holder_group_has_state(group, owner) && owner->state != STATE_NATIVE)
-        buffer_format(&view->text, "%s ", phrase_state(owner->state));
-    view_frame(view, "in ", frames[range.from], FRAME_FULL);
-    size_t application = stack_find_application(owner->stack, range.from);
-    for (size_t i = range.from + 1; i < range.to; i++) {
-        bool took_lock = (int64_t)i == owner->lock_frame;
-        bool called_back = frames[i]->application && (int64_t)i < owner->lock_frame &&
-                           stack_find_application(owner->stack, i + 1) > (size_t)owner->lock_frame;
-        if (took_lock || i == application || called_back || (i + 1 == range.to && frames[i]->application))
-            view_frame(view, took_lock ? ", under the lock taken in " : ", called from ", frames[i], FRAME_FULL);
-    }
 }
 
 static bool is_deadlocked(const struct profile *profile, const struct site *sum) {
@@ -82,29 +70,26 @@ static bool is_deadlocked(const struct profile *profile, const struct site *sum)
     return false;
 }
 
-static void say_holder(struct view *view, struct view_item *verdict, const struct lock *lock) {
-    holder_groups found = holder_groups_of(lock, 1, 50, &view->arena);
-    uint64_t attributed_ns = site_attributed_ns(&lock->sum);
-    if (found.count > 0 && found.items[0].blocked_ns < attributed_ns / 2)
-        found = holder_groups_of(lock, HOLDER_GROUPS_SHOWN, HOLDER_GROUPS_PERCENT, &view->arena);
-    if (found.count == 0 || lock->sum.key.label == LABEL_OVERFLOW)
-        return;
-    const struct holder_group *top = &found.items[0];
-    const struct holder *holder = top->example;
-    if (top->blocked_ns > lock->sum.total.blocked_ns / 2)
-        buffer_text(&view->text, "Its holder was mostly ");
-    else
-        buffer_format(&view->text, "For about %s%% of that time, its holder was ",
-                      figure_ratio(scale_u64(top->blocked_ns, 1000, lock->sum.total.blocked_ns), 10, 0).text);
-    add_activity(view, top, &holder->owners[0]);
-    if (holder->length > 1) {
-        const struct owner *end = &holder->owners[holder->length - 1];
-        view_thread(view, ". At the end of that chain, ", end->thread);
-        view_class(view, " held a ", end->monitor_class);
-        buffer_text(&view->text, " and was ");
-        add_activity(view, top, end);
-    }
-    view_say(view, verdict, VIEW_FINDING, ".");
+static void say_gc(struct view *view, struct view_item *verdict, const struct site *sum) {
+    if (sum->gc_ns >= sum->total.blocked_ns / 10 && sum->gc_ns > 0)
+        view_say(view, verdict, VIEW_FINDING,
+                 "For %s of that time (%s) the whole JVM stood still for garbage collection%s.",
+                 figure_percent(sum->gc_ns, sum->total.blocked_ns).text, figure_long_duration(sum->gc_ns).text,
+                 sum->gc_ns > sum->total.blocked_ns / 2 ? ", so look there first" : "");
+}
+
+/* A long wait need not mean a slow holder. */
+static void say_if_queue(struct view *view, struct view_item *verdict, const struct lock *lock) {
+    enum { ENOUGH_HOLDS = 3 };
+    uint64_t stalls = 0;
+    for (size_t i = 0; i < view->profile->stalls.count; i++)
+        for (size_t j = 0; j < lock->sites.count; j++)
+            if (site_key_compare(&view->profile->stalls.items[i].first.site, &lock->sites.items[j]->key) == 0)
+                stalls += 1 + view->profile->stalls.items[i].repeats;
+    if (lock->sum.short_holds >= ENOUGH_HOLDS && lock->sum.short_holds > 4 * stalls)
+        view_say(view, verdict, VIEW_FINDING,
+                 "Its long waits were %sa queue behind many holds of under %s, not stalls.",
+                 stalls > 0 ? "mostly " : "", figure_duration(view->run.stall_ns).text);
 }
 
 /* Only a stretch that is well above the average, in a run long enough to get lost in. */
@@ -128,18 +113,18 @@ static void say_when(struct view *view, struct view_item *verdict) {
     view_say(view, verdict, VIEW_FINDING, ".");
 }
 
-/* A top row is not a problem just because it is on top. */
-static void say_if_slight(struct view *view, struct view_item *verdict) {
+/* A top row is not a problem just because it is on top. But one stall can be, however small the totals. */
+static void say_how_much(struct view *view, struct view_item *verdict) {
     uint64_t blocked_ns = view->total.blocked_ns + profile_below(view->profile).blocked_ns;
     uint64_t duration_ns = view->run.duration_ns;
-    if (blocked_ns >= duration_ns / 100 || view->profile->unfinished.count > 0)
-        return;
+    bool slight = blocked_ns < duration_ns / 100 && view->profile->unfinished.count == 0;
+    view_say_stalls(view, verdict, slight ? "Locks cost little overall, but there " : "There ");
     for (size_t i = 0; i < view->profile->sites.count; i++)
-        if (view->profile->sites.items[i].max_ns >= 100 * MILLISECOND)
-            return;
-    view_say(view, verdict, VIEW_FINDING,
-             "That is little: all waits together took %s in %s, so these locks are not a bottleneck.",
-             figure_duration(blocked_ns).text, figure_long_duration(duration_ns).text);
+        slight &= view->profile->sites.items[i].max_ns < 100 * MILLISECOND;
+    if (slight && view->profile->stalls.count == 0)
+        view_say(view, verdict, VIEW_FINDING,
+                 "That is little: all waits together took %s in %s, so these locks are not a bottleneck.",
+                 figure_duration(blocked_ns).text, figure_long_duration(duration_ns).text);
 }
 
 static void say_hidden_by_threshold(struct view *view, struct view_item *verdict) {
@@ -190,12 +175,15 @@ struct view_item *view_verdict(struct view *view) {
     say_deadlocks(view, verdict);
     if (view->profile->locks.count == 0) {
         say_nothing_ranked(view, verdict);
+        view_say_stalls(view, verdict, "But there ");
     } else {
         say_top_lock(view, verdict, view->profile->locks.items);
         if (!is_deadlocked(view->profile, &view->profile->locks.items->sum))
-            say_holder(view, verdict, view->profile->locks.items);
+            view_say_holder(view, verdict, view->profile->locks.items);
+        say_gc(view, verdict, &view->profile->locks.items->sum);
+        say_if_queue(view, verdict, view->profile->locks.items);
         say_when(view, verdict);
-        say_if_slight(view, verdict);
+        say_how_much(view, verdict);
     }
     say_hidden_by_threshold(view, verdict);
     say_unfinished(view, verdict);

@@ -105,9 +105,11 @@ void view_stack(struct view *view, struct view_item *item, const struct frame *c
     enum { APPLICATION_FRAMES = 4 };
     ARRAY_TAKE(&view->arena, item->stack, count);
     struct view_frame *lines = item->stack.items;
+    bool in_jdk = true;
     for (size_t i = 0, application_shown = 0; i < item->stack.count; i++) {
         bool took_lock = (int64_t)i == lock_frame;
-        bool shown = took_lock || i < at_top || i + 1 == count ||
+        bool leaves_jdk = in_jdk && !(in_jdk = frame_is_jdk(frames[i]));
+        bool shown = took_lock || leaves_jdk || i < at_top || i + 1 == count ||
                      (frames[i]->application && application_shown++ < APPLICATION_FRAMES);
         lines[i] = (struct view_frame){frames[i], NULL, took_lock, !shown};
         if (shown && i >= 2 && !lines[i - 2].folded) /* A fold of one frame would save nothing. */

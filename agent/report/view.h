@@ -15,11 +15,14 @@ enum view_kind {
     VIEW_SMALL_PRINT,
     VIEW_DEADLOCK,
     VIEW_UNFINISHED,
+    VIEW_STALLS,
+    VIEW_STALL,   /* and the others of its cause */
     VIEW_WAIT,    /* the lock that some threads wait for */
     VIEW_THREAD,  /* one of them */
-    VIEW_SECTION, /* on one lock or site; the next five are its parts */
+    VIEW_SECTION, /* on one lock or site; the next six are its parts */
     VIEW_SITES,
     VIEW_WHEN,
+    VIEW_GC,
     VIEW_HOLDERS,
     VIEW_WAITERS,
     VIEW_LONGEST,
@@ -76,13 +79,26 @@ struct view_item *view_headings(struct view *view); /* the application, then the
 struct view_item *view_total(struct view *view);    /* cells: blocked, waits, threads stuck, still blocked, deadlocks */
 struct view_item *view_unranked(struct view *view);
 struct view_item *view_verdict(struct view *view);
-struct view_item *view_deadlocks(struct view *view);
+struct view_item *view_deadlocks(struct view *view, size_t most);
 struct view_item *view_open_waits(struct view *view, size_t most_groups);
+struct view_item *view_stalls(struct view *view, size_t most_causes);
 struct view_item *view_notes(struct view *view);
 struct view_item *view_footers(struct view *view);
 /* For these two, site is one of the lock's, or its sum. A row's cells: blocked, share, waits, p50, p99, max. */
 struct view_item *view_row(struct view *view, const struct lock *lock, const struct site *site);
 struct view_item *view_section(struct view *view, size_t rank, const struct lock *lock, const struct site *site);
+
+/* Whether every wait was checked for deadlocks. */
+static inline bool view_checked_all(const struct view *view) {
+    return view->run.holders == HOLDERS_ON && view->run.unchecked_locks == 0 && view->run.unlisted_waits == 0;
+}
+
+/* Pieces of those. The opening of the sentence on stalls is followed by "was" or "were". */
+void view_holders(struct view *view, struct view_item *section, const struct lock *lock);
+void view_say_holder(struct view *view, struct view_item *verdict, const struct lock *lock);
+void view_say_stalls(struct view *view, struct view_item *verdict, const char *opening);
+/* The number of stalls, listed or not, and their blocked time. */
+struct amount view_stall_total(const struct view *view);
 
 /* Writes them all as the page's field "view": see page/types.d.ts. No frame may be numbered after it. */
 void view_put_json(struct view *view, struct json_writer *json, struct numbering *frames);
@@ -102,9 +118,13 @@ struct view_item *view_say(struct view *view, struct view_item *parent, enum vie
 /* Adds a folded item, and makes it the parent. Returns whether to go on and fill it. */
 bool view_fold(struct view *view, struct view_item **parent, enum view_kind kind);
 
+/* These add an item with a label: a word, or a percentage. */
+struct view_item *view_part(struct view *view, struct view_item *section, enum view_kind kind, const char *label);
+struct view_item *view_share(struct view *view, struct view_item *parent, uint64_t part, uint64_t whole);
+
 void view_cells(struct view *view, struct view_item *item, size_t count, const struct figure *cells);
-/* Gives the item a stack, of which it shows the first at_top frames, the last, the one at lock_frame (-1 for none)
- * and a few of the application's. */
+/* Gives the item a stack, of which it shows the first at_top frames, the last, the one at lock_frame (-1 for none),
+ * the first outside the JDK, and a few of the application's. */
 void view_stack(struct view *view, struct view_item *item, const struct frame *const *frames, size_t count,
                 size_t at_top, int64_t lock_frame);
 /* Gives the item the waiter's stack, or its site's frame if that was not kept. */

@@ -1,12 +1,27 @@
 #include "report/filter.h"
 #include "report/view.h"
 
-static const char *const kind_names[VIEW_KIND_COUNT] = {
-    [VIEW_LINE] = "line",        [VIEW_FINDING] = "finding",   [VIEW_ALARM] = "finding",         [VIEW_NOTE] = "note",
-    [VIEW_SMALL_PRINT] = "note", [VIEW_DEADLOCK] = "deadlock", [VIEW_UNFINISHED] = "unfinished", [VIEW_WAIT] = "wait",
-    [VIEW_THREAD] = "thread",    [VIEW_SECTION] = "section",   [VIEW_SITES] = "sites",           [VIEW_WHEN] = "when",
-    [VIEW_HOLDERS] = "holders",  [VIEW_WAITERS] = "waiters",   [VIEW_LONGEST] = "longest",       [VIEW_ENTRY] = "entry",
-    [VIEW_SHARE] = "portion",    [VIEW_CHAIN] = "chain"};
+static const char *const kind_names[VIEW_KIND_COUNT] = {[VIEW_LINE] = "line",
+                                                        [VIEW_FINDING] = "finding",
+                                                        [VIEW_ALARM] = "finding",
+                                                        [VIEW_NOTE] = "note",
+                                                        [VIEW_SMALL_PRINT] = "note",
+                                                        [VIEW_DEADLOCK] = "deadlock",
+                                                        [VIEW_UNFINISHED] = "unfinished",
+                                                        [VIEW_WAIT] = "wait",
+                                                        [VIEW_THREAD] = "thread",
+                                                        [VIEW_SECTION] = "section",
+                                                        [VIEW_SITES] = "sites",
+                                                        [VIEW_WHEN] = "when",
+                                                        [VIEW_HOLDERS] = "holders",
+                                                        [VIEW_WAITERS] = "waiters",
+                                                        [VIEW_LONGEST] = "longest",
+                                                        [VIEW_ENTRY] = "entry",
+                                                        [VIEW_SHARE] = "portion",
+                                                        [VIEW_CHAIN] = "chain",
+                                                        [VIEW_STALLS] = "stalls",
+                                                        [VIEW_STALL] = "stall",
+                                                        [VIEW_GC] = "gc"};
 
 struct writer {
     struct view *view;
@@ -110,8 +125,9 @@ void view_put_json(struct view *view, struct json_writer *json, struct numbering
     put_item(&writer, "total", view_total(view));
     put_item(&writer, "unranked", view_unranked(view));
     put_item(&writer, "verdict", view_verdict(view));
-    put_item(&writer, "deadlocks", view_deadlocks(view));
+    put_item(&writer, "deadlocks", view_deadlocks(view, SIZE_MAX));
     put_item(&writer, "open_waits", view_open_waits(view, SIZE_MAX));
+    put_item(&writer, "stalls", view_stalls(view, SIZE_MAX));
     put_item(&writer, "notes", view_notes(view));
     put_item(&writer, "footers", view_footers(view));
     json_put_open(json, "locks", '[');

@@ -1,13 +1,12 @@
 /* The view of one lock or site: its row of the table, and its section. */
 #include "base/units.h"
 #include "profile/callers.h"
-#include "profile/holder_groups.h"
 #include "report/view.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { CALLERS_SHOWN = 5, THREAD_NAMES_SHOWN = 3, LONGEST_SHOWN = 3, SITES_SHOWN = 8, FRAMES_AT_TOP = 4 };
+enum { CALLERS_SHOWN = 5, THREAD_NAMES_SHOWN = 3, LONGEST_SHOWN = 3, SITES_SHOWN = 8 };
 
 struct view_item *view_row(struct view *view, const struct lock *lock, const struct site *site) {
     bool whole = site == &lock->sum;
@@ -39,14 +38,13 @@ struct view_item *view_row(struct view *view, const struct lock *lock, const str
     return row;
 }
 
-static struct view_item *add_part(struct view *view, struct view_item *section, enum view_kind kind,
-                                  const char *label) {
+struct view_item *view_part(struct view *view, struct view_item *section, enum view_kind kind, const char *label) {
     struct view_item *part = view_add(view, section, kind);
     snprintf(part->label.text, sizeof part->label.text, "%s", label);
     return part;
 }
 
-static struct view_item *add_share(struct view *view, struct view_item *parent, uint64_t part, uint64_t whole) {
+struct view_item *view_share(struct view *view, struct view_item *parent, uint64_t part, uint64_t whole) {
     uint64_t percent = (scale_u64(part, 200, whole) + 1) / 2;
     struct view_item *share = view_add(view, parent, VIEW_SHARE);
     snprintf(share->label.text, sizeof share->label.text, "%s%" PRIu64 "%%", percent == 0 ? "<" : "",
@@ -80,56 +78,6 @@ static void add_sites(struct view *view, struct view_item *list, const struct si
     }
 }
 
-static void add_holder_stack(struct view *view, struct view_item *item, const struct holder_group *group,
-                             size_t index) {
-    const struct owner *owner = &group->example->owners[index];
-    struct frame_range range = holder_group_range(group, owner);
-    view_stack(view, item, owner->stack->frames + range.from, range.to - range.from, FRAMES_AT_TOP,
-               owner->lock_frame - (int64_t)range.from);
-    if (item->stack.count > 0)
-        item->stack.items[0].remark =
-            holder_group_has_state(group, owner) ? phrase_state(owner->state) : "and what it calls";
-}
-
-static void add_holder_group(struct view *view, struct view_item *share, const struct holder_group *group) {
-    const struct owner *owners = group->example->owners;
-    add_holder_stack(view, share, group, 0);
-    view_thread(view, "in thread ", owners[0].thread);
-    view_say(view, share, VIEW_CHAIN, "%s", group->several_threads ? " and others" : "");
-    for (size_t i = 1; i < group->example->length; i++) {
-        view_class(view, "waiting for a ", owners[i].monitor_class);
-        view_thread(view, " held by ", owners[i].thread);
-        add_holder_stack(view, view_add(view, share, VIEW_CHAIN), group, i);
-    }
-}
-
-static void add_holders(struct view *view, struct view_item *section, const struct lock *lock) {
-    struct buffer *out = &view->text;
-    uint64_t whole_ns = lock->sum.total.blocked_ns, rest_ns = site_attributed_ns(&lock->sum);
-    uint64_t usable = lock->sum.holder_samples, discarded = lock->sum.discarded_samples;
-    if (usable == 0 && view->run.holders != HOLDERS_ON)
-        buffer_text(out, "unknown: holders were not sampled (see the notes)");
-    else if (usable == 0 && lock->sum.key.kind != KIND_MONITOR && discarded >= ENOUGH_SAMPLES)
-        buffer_text(out, "unknown: readers, permits and stamps have no owner on record");
-    else if (!holder_groups_known(lock))
-        buffer_format(out, "unknown: too few samples (%s usable, %s discarded)", figure_count(usable).text,
-                      figure_count(discarded).text);
-    else
-        buffer_format(out, "(estimated from %s samples; %s%% unattributed)", figure_count(usable).text,
-                      figure_ratio(scale_u64(excess_u64(whole_ns, rest_ns), 1000, whole_ns), 10, 0).text);
-    struct view_item *part = add_part(view, section, VIEW_HOLDERS, "Held by");
-    holder_groups found = holder_groups_of(lock, HOLDER_GROUPS_SHOWN, HOLDER_GROUPS_PERCENT, &view->arena);
-    for (size_t i = 0; i < found.count; i++) {
-        if (i == HOLDER_GROUPS_SHOWN || (i > 0 && found.items[i].blocked_ns < whole_ns / 50)) {
-            buffer_text(out, "other code");
-            add_share(view, part, rest_ns, whole_ns);
-            break;
-        }
-        add_holder_group(view, add_share(view, part, found.items[i].blocked_ns, whole_ns), &found.items[i]);
-        rest_ns -= found.items[i].blocked_ns;
-    }
-}
-
 /* The application's frame, what it called, and the method that waited. */
 static void write_path(struct view *view, const struct caller *caller) {
     if (caller->frame == NULL)
@@ -152,19 +100,19 @@ static void add_waiters(struct view *view, struct view_item *section, const stru
         phrase_count(out, " (estimated from ", excess_u64(site->total.waits, site->skipped_stacks), "stack");
         buffer_char(out, ')');
     }
-    struct view_item *list = add_part(view, section, VIEW_WAITERS, "Waiting");
+    struct view_item *list = view_part(view, section, VIEW_WAITERS, "Waiting");
     callers all = callers_of(site, &view->arena);
     uint64_t rest_ns = site->total.blocked_ns;
     for (size_t i = 0; i < all.count; i++) {
         if (i == CALLERS_SHOWN) {
             phrase_count(out, "", all.count - i, "other caller");
-            list = add_share(view, list, rest_ns, site->total.blocked_ns);
+            list = view_share(view, list, rest_ns, site->total.blocked_ns);
             list->folded = true;
             if (!view->unfoldable)
                 break;
         }
         write_path(view, &all.items[i]);
-        add_share(view, list, all.items[i].blocked_ns, site->total.blocked_ns);
+        view_share(view, list, all.items[i].blocked_ns, site->total.blocked_ns);
         rest_ns -= all.items[i].blocked_ns;
     }
 }
@@ -172,8 +120,15 @@ static void add_waiters(struct view *view, struct view_item *section, const stru
 static void add_longest(struct view *view, struct view_item *list, const struct site *site) {
     if (site->longest.items[0].blocked_ns < site->max_ns)
         view_say(view, list, VIEW_ENTRY, "%s, in a thread that was not kept", figure_duration(site->max_ns).text);
-    for (size_t i = 0; i < site->longest.count && (i != LONGEST_SHOWN || view_fold(view, &list, VIEW_ENTRY)); i++) {
+    for (size_t i = 0, shown = 0; i < site->longest.count; i++) {
         const struct thread_wait *wait = &site->longest.items[i];
+        size_t longer = 0;
+        while (longer < i && !waits_overlap(&site->longest.items[longer], wait))
+            longer++;
+        if (longer < i) /* Another victim of the same hold. */
+            continue;
+        if (shown++ == LONGEST_SHOWN && !view_fold(view, &list, VIEW_ENTRY))
+            break;
         const struct frame *caller = stack_caller(wait->stack);
         buffer_format(&view->text, "%s%s at %s", wait->at_least ? "at least " : "",
                       figure_duration(wait->blocked_ns).text, phrase_moment(view->profile, wait->start_unix_ms).text);
@@ -194,18 +149,23 @@ struct view_item *view_section(struct view *view, size_t rank, const struct lock
     if (site->instance_count > 0)
         write_instances(&view->text, site);
     struct view_item *section = view_add(view, NULL, VIEW_SECTION);
-    add_sites(view, add_part(view, section, VIEW_SITES, "At"), whole ? lock->sites.items : &site,
+    add_sites(view, view_part(view, section, VIEW_SITES, "At"), whole ? lock->sites.items : &site,
               whole ? lock->sites.count : 1);
     if (site->timeline.count > 0) {
         buffer_text(&view->text, "worst ");
         phrase_span(&view->text, view->profile, profile_busiest(view->profile, site->timeline));
-        add_part(view, section, VIEW_WHEN, "When");
+        view_part(view, section, VIEW_WHEN, "When");
+    }
+    if (site->gc_ns > site->total.blocked_ns / 100) {
+        buffer_format(&view->text, "%s of the blocked time (%s), while the whole JVM stood still",
+                      figure_percent(site->gc_ns, site->total.blocked_ns).text, figure_duration(site->gc_ns).text);
+        view_part(view, section, VIEW_GC, "In GC");
     }
     if (whole)
-        add_holders(view, section, lock);
+        view_holders(view, section, lock);
     if (site->thread_count > 0)
         add_waiters(view, section, site);
     if (site->longest.count > 0)
-        add_longest(view, add_part(view, section, VIEW_LONGEST, "Longest"), site);
+        add_longest(view, view_part(view, section, VIEW_LONGEST, "Longest"), site);
     return section;
 }

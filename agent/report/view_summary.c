@@ -3,6 +3,7 @@
 #include "report/view.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* run is the sum of this many recordings. */
@@ -42,12 +43,16 @@ struct view_item *view_headings(struct view *view) {
 struct view_item *view_total(struct view *view) {
     uint64_t blocked_ns = view->total.blocked_ns, duration_ns = view->run.duration_ns;
     size_t deadlocks = view->profile->deadlocks.count;
+    struct figure found =
+        deadlocks > 0 || view_checked_all(view) ? figure_count(deadlocks) : (struct figure){"unknown"};
+    if (deadlocks > 0 && !view_checked_all(view))
+        snprintf(found.text, sizeof found.text, "at least %.30s", figure_count(deadlocks).text);
     const struct figure cells[] = {
         blocked_ns > 0 ? figure_long_duration(blocked_ns) : (struct figure){"0 s"},
         figure_count(view->total.waits),
         figure_ratio(blocked_ns, duration_ns, blocked_ns < duration_ns ? 2 : 1),
         figure_count(view->profile->unfinished.count + view->run.unlisted_waits),
-        deadlocks > 0 || view->run.holders == HOLDERS_ON ? figure_count(deadlocks) : (struct figure){"unknown"},
+        found,
     };
     buffer_format(&view->text, "Blocked %s", cells[0].text);
     phrase_count(&view->text, " in ", view->total.waits, "wait");

@@ -20,15 +20,25 @@ static void write_awaited(struct view *view, const char *before, const struct th
     buffer_format(&view->text, " @%" PRIx64, wait->instance);
 }
 
-struct view_item *view_deadlocks(struct view *view) {
+struct view_item *view_deadlocks(struct view *view, size_t most) {
     struct view_item *all = view_add(view, NULL, VIEW_LINE);
     for (size_t i = 0; i < view->profile->deadlocks.count; i++) {
+        if (i == most) {
+            view_say(view, all, VIEW_DEADLOCK, "and %s more deadlocks (raise top=, or see the JSON)",
+                     figure_count(view->profile->deadlocks.count - i).text);
+            break;
+        }
         const struct deadlock *deadlock = &view->profile->deadlocks.items[i];
         const struct thread_wait *waits = deadlock->threads.items;
         struct view_item *item =
             view_say(view, all, VIEW_DEADLOCK, "DEADLOCK of %zu threads, seen at %s", deadlock->threads.count,
                      phrase_moment(view->profile, deadlock->seen_unix_ms).text);
         for (size_t j = 0; j < deadlock->threads.count; j++) {
+            if (j == THREADS_SHOWN) {
+                buffer_format(&view->text, "and %s more", figure_count(deadlock->threads.count - j).text);
+                if (!view_fold(view, &item, VIEW_WAIT))
+                    break;
+            }
             view_thread(view, "", waits[j].thread);
             write_awaited(view, " waits for ", &waits[j]);
             view_thread(view, ", held by ", waits[(j + 1) % deadlock->threads.count].thread);

@@ -40,7 +40,7 @@ interface Profile {
     unfinished: unknown[];
     deadlocks: unknown[];
     frames: { class: string; method: string; line: number | null; application: boolean }[];
-    view: Record<'headings' | 'total' | 'unranked' | 'verdict' | 'deadlocks' | 'open_waits' | 'notes' | 'footers', Item>
+    view: Record<'headings' | 'total' | 'unranked' | 'verdict' | 'deadlocks' | 'open_waits' | 'stalls' | 'notes' | 'footers', Item>
         & { locks: LockView[]; frames: Piece[][] };
 }
 

@@ -1,0 +1,53 @@
+#include "classfile/lock_region.h"
+
+#include "classfile/constant_pool.h"
+
+enum {
+    IFEQ = 0x99,
+    JSR = 0xA8,
+    TABLESWITCH = 0xAA,
+    LOOKUPSWITCH = 0xAB,
+    INVOKEVIRTUAL = 0xB6,
+    INVOKEINTERFACE = 0xB9,
+    IFNULL = 0xC6,
+    IFNONNULL = 0xC7,
+    GOTO_W = 0xC8,
+};
+
+static bool calls(struct bytecode code, struct bytecode pool, size_t position, const char *name) {
+    return code.bytes[position] >= INVOKEVIRTUAL && code.bytes[position] <= INVOKEINTERFACE &&
+           constant_pool_is_method(pool, bytecode_unsigned(code, position + 1, 2), name);
+}
+
+/* A tryLock has taken the lock in the code that its test falls through to. */
+static bool takes_lock(struct bytecode code, struct bytecode pool, size_t position, size_t next) {
+    return calls(code, pool, position, "lock") || calls(code, pool, position, "lockInterruptibly") ||
+           (bytecode_unsigned(code, next, 1) == IFEQ && calls(code, pool, position, "tryLock"));
+}
+
+/* Whether the instruction at position may jump beyond `from`, but not beyond `to`. */
+static bool jumps_into(struct bytecode code, size_t position, size_t from, size_t to) {
+    unsigned opcode = code.bytes[position];
+    size_t target = position + (size_t)(int16_t)bytecode_unsigned(code, position + 1, 2);
+    if (opcode == TABLESWITCH || opcode == LOOKUPSWITCH || opcode == GOTO_W)
+        return true;
+    return ((opcode >= IFEQ && opcode <= JSR) || opcode == IFNULL || opcode == IFNONNULL) && target > from &&
+           target <= to;
+}
+
+bool lock_region_contains(struct bytecode code, struct bytecode pool, size_t location) {
+    size_t taken = SIZE_MAX, length;
+    bool let_go_later = false;
+    for (size_t at = 0; at < code.size && !let_go_later && (length = bytecode_length(code, at)) > 0; at += length) {
+        if (at < location && takes_lock(code, pool, at, at + length))
+            taken = at;
+        else if (at < location && calls(code, pool, at, "unlock"))
+            taken = SIZE_MAX;
+        else if (at >= location)
+            let_go_later = calls(code, pool, at, "unlock");
+    }
+    for (size_t at = 0; let_go_later && taken != SIZE_MAX && at < taken; at += bytecode_length(code, at))
+        if (jumps_into(code, at, taken, location))
+            return false;
+    return let_go_later && taken != SIZE_MAX;
+}

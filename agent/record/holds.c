@@ -1,0 +1,419 @@
+/* The mutex guards what the builder reads: the holds' records, and the list of stalls that have ended. Slots are tried
+ * under it, but no other lock is taken. */
+#include "record/holds.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "profile/stalls.h"
+#include "record/stall_record.h"
+#include "record/tables.h"
+
+#define USUAL_STALL_NS (20 * MILLISECOND)
+#define SHORTEST_STALL_NS (5 * MILLISECOND)
+#define LONGEST_LOOK_GAP_NS MINUTE
+
+enum { BYTES_PER_HOLD = 32 * KIB, MOST_CLOCKS = 1024 };
+
+struct hold {
+    struct hold *next;
+    _Atomic uint64_t serial;       /* 0 while it is spare. Its memory stays, since slots point to it */
+    _Atomic uint64_t first_end_ns; /* of its waits; UINT64_MAX if none has ended */
+    struct stall_record record;
+    struct live_site *site;
+    uint64_t round; /* in which its lock last had waiters */
+    uint64_t owner_id;
+    uint64_t found_ns, seen_ns;  /* when it was first and last seen to go on */
+    uint64_t gc_mark_ns;         /* the JVM's pauses when it began */
+    uint64_t waiting;            /* at seen_ns */
+    uint64_t looked_ns, lead_ns; /* when its stack was last taken, and by how much the one kept leads the others */
+    uint64_t told_ns;
+    bool has_long_wait;
+};
+
+struct holds {
+    struct recorder *recorder;
+    uint64_t stall_ns;
+    uint64_t serial, round;
+    size_t room; /* for more holds */
+    stall_listener *listener;
+    void *context;
+    struct os_mutex mutex;
+    struct hold *all, *spare;
+    struct vector stalls; /* of struct stall_record */
+    struct amount rest;   /* the number and blocked time of those that were left out */
+};
+
+struct holds *holds_create(struct recorder *recorder, const struct options *options) {
+    struct holds *holds = memory_take(&recorder->memory, sizeof *holds, MEMORY_ESSENTIAL);
+    if (holds == NULL)
+        return NULL;
+    holds->recorder = recorder;
+    holds->stall_ns = options->threshold_ns > 0 ? max_u64(options->threshold_ns, SHORTEST_STALL_NS) : USUAL_STALL_NS;
+    holds->room = (size_t)min_u64(options->memory_bytes / BYTES_PER_HOLD, 4096);
+    os_mutex_init(&holds->mutex);
+    return holds;
+}
+
+static void forget_stalls(struct holds *holds) {
+    for (size_t i = 0; i < holds->stalls.count; i++)
+        stall_record_free((struct stall_record *)holds->stalls.items + i);
+    vector_free(&holds->stalls);
+    holds->rest = (struct amount){0};
+}
+
+void holds_destroy(struct holds *holds) {
+    for (size_t i = 0; holds != NULL && i < 2; i++) {
+        for (struct hold *hold = i == 0 ? holds->all : holds->spare, *next; hold != NULL; hold = next) {
+            next = hold->next;
+            stall_record_free(&hold->record);
+            memory_give(hold);
+        }
+        forget_stalls(holds);
+    }
+    memory_give(holds);
+}
+
+void holds_listen(struct holds *holds, stall_listener *listener, void *context) {
+    holds->listener = listener;
+    holds->context = context;
+}
+
+uint64_t holds_stall_ns(const struct holds *holds) {
+    return holds->stall_ns;
+}
+
+void hold_note_end(struct hold *hold, uint64_t serial, uint64_t end_ns) {
+    uint64_t first_ns = hold->first_end_ns;
+    while (hold->serial == serial && end_ns < first_ns &&
+           !atomic_compare_exchange_weak(&hold->first_end_ns, &first_ns, end_ns)) {
+    }
+}
+
+/* Half of the stall length must have been seen: before a hold was found, the lock may have changed hands unnoticed.
+ * Nobody lets go during a collection. */
+static bool is_stall(const struct holds *holds, const struct hold *hold) {
+    const struct stall *stall = &hold->record.stall;
+    return stall->waits > 0 && stall->duration_ns >= holds->stall_ns &&
+           max_u64(excess_u64(hold->record.start_ns + stall->duration_ns, hold->found_ns), stall->gc_ns) >=
+               min_u64(holds->stall_ns, USUAL_STALL_NS) / 2;
+}
+
+static void tell(struct holds *holds, const struct stall_record *record) {
+    struct arena arena = {0};
+    if (holds->listener == NULL)
+        return;
+    struct stall stall = stall_record_export(record, recorder_calendar(holds->recorder), &arena);
+    holds->listener(holds->context, arena.failed ? NULL : &stall);
+    arena_free(&arena);
+}
+
+/* With the mutex. */
+static void extend(struct holds *holds, struct hold *hold, uint64_t until_ns) {
+    struct stall_record *record = &hold->record;
+    until_ns = max_u64(until_ns, hold->seen_ns);
+    record->stall.blocked_ns += hold->waiting * (until_ns - hold->seen_ns);
+    record->stall.duration_ns = until_ns - record->start_ns;
+    record->stall.gc_ns = min_u64(excess_u64(gc_pauses_until(&holds->recorder->gc, until_ns), hold->gc_mark_ns),
+                                  record->stall.duration_ns);
+    record->first.blocked_ns = excess_u64(until_ns, record->first.start_ns);
+    hold->seen_ns = until_ns;
+}
+
+/* With the mutex. Takes the record over. */
+static void keep(struct holds *holds, struct stall_record *record) {
+    struct vector *stalls = &holds->stalls;
+    struct stall_record *place =
+        vector_insert(stalls, sizeof *place, stalls->count, &holds->recorder->memory, MEMORY_STATISTICS);
+    if (place == NULL) {
+        amount_add(&holds->rest, (struct amount){1, record->stall.blocked_ns});
+        return;
+    }
+    *place = *record;
+    *record = (struct stall_record){0};
+    if (stalls->count > STALLS_KEPT) {
+        size_t index = stalls_fold_one(stalls->items, stalls->count, sizeof *place, &holds->rest);
+        stall_record_free((struct stall_record *)stalls->items + index);
+        vector_remove(stalls, sizeof *place, index);
+    }
+}
+
+/* It ended when one of its waits did, or else at some time since it was last seen. Returns that time. */
+static uint64_t finish(struct holds *holds, struct hold *hold, uint64_t now_ns) {
+    uint64_t end_ns = hold->first_end_ns <= now_ns ? hold->first_end_ns : (hold->seen_ns + now_ns) / 2;
+    hold->serial = 0;
+    os_mutex_lock(&holds->mutex);
+    extend(holds, hold, end_ns);
+    hold->record.stall.ongoing = false;
+    os_mutex_unlock(&holds->mutex);
+    bool stalled = is_stall(holds, hold);
+    if (stalled)
+        tell(holds, &hold->record);
+    os_mutex_lock(&holds->mutex);
+    if (stalled)
+        keep(holds, &hold->record);
+    stall_record_free(&hold->record);
+    os_mutex_unlock(&holds->mutex);
+    if (!stalled && hold->has_long_wait) {
+        os_mutex_lock(&hold->site->mutex);
+        hold->site->stats.short_holds++;
+        os_mutex_unlock(&hold->site->mutex);
+    }
+    return hold->seen_ns;
+}
+
+/* Up to JDK 23 one waiter wakes now and then, unasked, at about these ages. Each look may excuse one. */
+static uint8_t own_wakes_until(uint64_t age_ns) {
+    uint64_t age_ms = age_ns / MILLISECOND;
+    int early = (age_ms >= 1) + (age_ms >= 9) + (age_ms >= 73);
+    return (uint8_t)((uint64_t)early + (age_ms + 415) / 1000);
+}
+
+/* A thread that lets go of a monitor wakes a waiter, even if it takes the monitor back before that one can. So a
+ * waiter's CPU time shows a release that nothing else does. */
+static bool was_woken(struct slot *slot, bool seen_before, uint64_t now_ns) {
+    uint64_t cpu_ns = os_clock_cpu_ns(slot->handles.cpu_clock), age_ns = excess_u64(now_ns, slot->wait.start_ns);
+    bool ran = seen_before && cpu_ns != slot->cpu_ns;
+    slot->cpu_ns = cpu_ns;
+    if (!seen_before)
+        slot->own_wakes = own_wakes_until(excess_u64(age_ns, SHORTEST_STALL_NS));
+    int8_t unseen = (int8_t)(own_wakes_until(age_ns) - slot->own_wakes);
+    /* One that has only just come may still have been on its way to sleep. */
+    if (!ran || age_ns < MILLISECOND)
+        return false;
+    slot->own_wakes = (uint8_t)(slot->own_wakes + (unseen > 2 ? unseen - 1 : unseen > 0));
+    return unseen == 0;
+}
+
+static void add_victim(struct stall *stall, const char *group) {
+    size_t i = 0;
+    while (i < STALL_VICTIMS && stall->victims[i] != NULL && stall->victims[i] != group)
+        i++;
+    if (i < STALL_VICTIMS)
+        stall->victims[i] = group;
+}
+
+/* For the wait log, a wait keeps the holder that it waited for longest. */
+static void blame(struct slot *slot, const struct hold *hold) {
+    const struct stall *stall = &hold->record.stall;
+    uint64_t waited_ns = excess_u64(hold->seen_ns, max_u64(slot->wait.start_ns, hold->record.start_ns));
+    if (stall->thread == NULL || waited_ns < slot->blamed_ns ||
+        (stall->holder == NULL && slot->blame.frame != NULL && waited_ns < 2 * slot->blamed_ns))
+        return;
+    slot->blamed_ns = waited_ns;
+    slot->blame.frame = holder_frame(stall->holder);
+    text_copy(slot->blame.thread, sizeof slot->blame.thread, stall->thread);
+}
+
+/* Takes in the waits that are new to the hold. */
+static void enlist(struct holds *holds, const struct lock_waits *lock, uint64_t now_ns) {
+    struct hold *hold = lock->hold;
+    struct stall_record *record = &hold->record;
+    os_mutex_lock(&holds->mutex);
+    extend(holds, hold, now_ns);
+    hold->waiting = 0;
+    for (const struct open_wait *wait = lock->waits; wait < lock->waits + lock->count; wait++) {
+        if (!open_wait_lock(wait))
+            continue;
+        struct slot *slot = wait->slot;
+        if (slot->hold != hold || slot->hold_serial != hold->serial) {
+            if (record->stall.waits++ == 0) {
+                record->first = slot->wait;
+                record->stall.first.site = *wait->key;
+            }
+            record->stall.blocked_ns += excess_u64(hold->seen_ns, max_u64(wait->start_ns, record->start_ns));
+            add_victim(&record->stall, slot->wait.thread_group);
+            slot->hold = hold;
+            slot->hold_serial = hold->serial;
+        }
+        hold->waiting++;
+        blame(slot, hold);
+        open_wait_unlock(wait);
+    }
+    extend(holds, hold, now_ns);
+    hold->has_long_wait = excess_u64(now_ns, lock->waits->start_ns) >= holds->stall_ns;
+    os_mutex_unlock(&holds->mutex);
+}
+
+static void start(struct holds *holds, const struct lock_waits *lock, uint64_t after_ns, uint64_t now_ns) {
+    struct hold *hold = lock->hold;
+    uint64_t start_ns = min_u64(max_u64(lock->waits->start_ns, after_ns), now_ns);
+    hold->first_end_ns = UINT64_MAX;
+    hold->serial = ++holds->serial;
+    hold->site = lock->waits->site;
+    hold->round = holds->round;
+    hold->owner_id = hold->waiting = hold->looked_ns = hold->lead_ns = hold->told_ns = 0;
+    hold->seen_ns = now_ns;
+    hold->gc_mark_ns = gc_pauses_until(&holds->recorder->gc, start_ns);
+    os_mutex_lock(&holds->mutex);
+    hold->found_ns = now_ns;
+    hold->record = (struct stall_record){.stall.ongoing = true, .start_ns = start_ns};
+    os_mutex_unlock(&holds->mutex);
+    enlist(holds, lock, now_ns);
+}
+
+static bool can_follow(const struct holds *holds, const struct site_key *key) {
+    return (holds->spare != NULL || holds->room > 0) && key->kind != KIND_SEMAPHORE && key->label != LABEL_OVERFLOW;
+}
+
+static uint64_t next_check_ns(const struct holds *holds, const struct hold *hold) {
+    uint64_t gap_ns = max_u64(hold->record.stall.duration_ns / 32, min_u64(holds->stall_ns, USUAL_STALL_NS) / 5);
+    return hold->seen_ns + min_u64(gap_ns, SECOND / 4);
+}
+
+void holds_find(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) {
+    const struct open_wait *oldest = lock->waits;
+    struct hold *hold = oldest->hold != NULL && oldest->hold->serial == oldest->hold_serial ? oldest->hold : NULL;
+    if ((lock->hold = hold) != NULL)
+        hold->round = holds->round;
+    lock->due = hold != NULL ? hold->first_end_ns != UINT64_MAX || hold->waiting != lock->count ||
+                                   now_ns >= next_check_ns(holds, hold)
+                             : can_follow(holds, oldest->key) &&
+                                   excess_u64(now_ns, oldest->start_ns) >= min_u64(holds->stall_ns, USUAL_STALL_NS) / 5;
+}
+
+static struct hold *take_hold(struct holds *holds) {
+    struct hold *hold = holds->spare;
+    if (hold != NULL)
+        holds->spare = hold->next;
+    else if ((hold = memory_take(&holds->recorder->memory, sizeof *hold, MEMORY_STATISTICS)) != NULL)
+        holds->room--;
+    else
+        return NULL;
+    os_mutex_lock(&holds->mutex);
+    hold->next = holds->all;
+    holds->all = hold;
+    os_mutex_unlock(&holds->mutex);
+    return hold;
+}
+
+/* When a wait for this object last ended at the lock's oldest site, or 0. */
+static uint64_t last_handover_ns(const struct open_wait *wait) {
+    os_mutex_lock(&wait->site->mutex);
+    uint64_t end_ns = wait->site->last_instance == wait->instance ? wait->site->last_end_ns : 0;
+    os_mutex_unlock(&wait->site->mutex);
+    return end_ns;
+}
+
+void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) {
+    bool known = lock->hold != NULL, released = known && lock->hold->first_end_ns != UINT64_MAX;
+    if (!known && (!can_follow(holds, lock->waits->key) || (lock->hold = take_hold(holds)) == NULL))
+        return;
+    for (size_t i = 0; i < lock->count && i < MOST_CLOCKS; i++) {
+        const struct open_wait *wait = &lock->waits[i];
+        if (!open_wait_lock(wait)) {
+            released |= !wait->timed;
+            continue;
+        }
+        released |= was_woken(wait->slot, wait->slot->hold != NULL, now_ns);
+        open_wait_unlock(wait);
+    }
+    if (!known)
+        start(holds, lock, last_handover_ns(lock->waits), now_ns);
+    else if (released)
+        start(holds, lock, finish(holds, lock->hold, now_ns), now_ns);
+}
+
+bool holds_see_owner(struct holds *holds, struct lock_waits *lock, enum owner_status status, uint64_t thread_id,
+                     uint64_t now_ns) {
+    struct hold *hold = lock->hold;
+    if (hold == NULL || status == OWNER_CHANGED) /* The next round finds when its wait ended. */
+        return false;
+    if (status == OWNER_NONE || (status == OWNER_FOUND && hold->owner_id != 0 && hold->owner_id != thread_id)) {
+        uint64_t end_ns = finish(holds, hold, now_ns);
+        start(holds, lock, status == OWNER_NONE ? now_ns : end_ns, now_ns);
+    } else {
+        enlist(holds, lock, now_ns);
+    }
+    hold->owner_id = status == OWNER_FOUND ? thread_id : hold->owner_id;
+    return status == OWNER_FOUND && hold->record.stall.thread == NULL;
+}
+
+enum stack_need holds_need_stack(const struct holds *holds, const struct lock_waits *lock, uint64_t now_ns) {
+    const struct hold *hold = lock->hold;
+    if (hold == NULL || hold->record.stall.duration_ns < holds->stall_ns * 2 / 5)
+        return STACK_NOT_NEEDED;
+    if (hold->record.stall.holder == NULL)
+        return hold->site->stall_look_ns == 0 || now_ns - hold->site->stall_look_ns > SECOND ? STACK_FIRST_ON_RARE_LOCK
+                                                                                             : STACK_FIRST;
+    /* Each time that the hold has doubled in length. */
+    uint64_t gap_ns = min_u64(excess_u64(hold->looked_ns, hold->record.start_ns), LONGEST_LOOK_GAP_NS);
+    return now_ns >= hold->looked_ns + gap_ns ? STACK_AGAIN : STACK_NOT_NEEDED;
+}
+
+/* A stall keeps one stack. Each look stands for the time since the last, and the work that has the majority wins. */
+static void weigh_look(struct holds *holds, struct hold *hold, const struct holder *holder, const struct owner *whole,
+                       uint64_t now_ns) {
+    struct stall *stall = &hold->record.stall;
+    uint64_t weight_ns = excess_u64(now_ns, max_u64(hold->looked_ns, hold->record.start_ns));
+    const struct owner *kept = stall->holder != NULL ? stall->holder->owners : NULL;
+    bool same = kept != NULL && kept->state == whole->state &&
+                frame_same_method(holder_frame(stall->holder), holder_frame(holder));
+    if (kept == NULL || same || weight_ns >= hold->lead_ns)
+        stall_record_set_holder(&hold->record, holder, whole, &holds->recorder->memory);
+    hold->lead_ns =
+        same ? hold->lead_ns + weight_ns : max_u64(hold->lead_ns, weight_ns) - min_u64(hold->lead_ns, weight_ns);
+    hold->looked_ns = now_ns;
+    stall->looks++;
+    if (kept == NULL && stall->duration_ns >= holds->stall_ns * 2 / 5)
+        hold->site->stall_look_ns = now_ns;
+}
+
+void holds_describe(struct holds *holds, const struct lock_waits *lock, const char *thread, const struct holder *holder,
+                    const struct owner *whole, uint64_t now_ns) {
+    struct hold *hold = lock->hold;
+    if (hold == NULL)
+        return;
+    os_mutex_lock(&holds->mutex);
+    if (thread != NULL)
+        stall_record_name(&hold->record, thread, &holds->recorder->memory);
+    if (holder != NULL && hold->record.stall.thread != NULL)
+        weigh_look(holds, hold, holder, whole, now_ns);
+    os_mutex_unlock(&holds->mutex);
+    enlist(holds, lock, hold->seen_ns);
+}
+
+uint64_t holds_end_round(struct holds *holds, uint64_t now_ns) {
+    uint64_t due_ns = UINT64_MAX;
+    for (struct hold **place = &holds->all, *hold; (hold = *place) != NULL;) {
+        uint64_t length_ns = hold->record.stall.duration_ns;
+        if (hold->round != holds->round) {
+            finish(holds, hold, now_ns);
+            os_mutex_lock(&holds->mutex);
+            *place = hold->next;
+            os_mutex_unlock(&holds->mutex);
+            hold->next = holds->spare;
+            holds->spare = hold;
+            continue;
+        }
+        if (length_ns >= max_u64(SECOND, 10 * hold->told_ns) && is_stall(holds, hold)) {
+            hold->told_ns = length_ns;
+            tell(holds, &hold->record);
+        }
+        bool has_waited = hold->record.first.blocked_ns >= min_u64(holds->stall_ns, USUAL_STALL_NS) / 5;
+        if (has_waited && length_ns < min_u64(holds->stall_ns, USUAL_STALL_NS))
+            due_ns = min_u64(due_ns, next_check_ns(holds, hold));
+        place = &hold->next;
+    }
+    holds->round++;
+    return due_ns;
+}
+
+struct amount holds_export(struct holds *holds, struct calendar calendar, bool forget, struct profile *profile) {
+    os_mutex_lock(&holds->mutex);
+    size_t most = holds->stalls.count, count = 0;
+    for (const struct hold *hold = holds->all; hold != NULL; hold = hold->next)
+        most++;
+    struct stall *stalls = profile->stalls.items = arena_take(&profile->arena, most, sizeof *stalls);
+    for (size_t i = 0; stalls != NULL && i < holds->stalls.count; i++)
+        stalls[count++] =
+            stall_record_export((struct stall_record *)holds->stalls.items + i, calendar, &profile->arena);
+    for (const struct hold *hold = holds->all; stalls != NULL && hold != NULL; hold = hold->next)
+        if (is_stall(holds, hold))
+            stalls[count++] = stall_record_export(&hold->record, calendar, &profile->arena);
+    profile->stalls.count = count;
+    struct amount rest = holds->rest;
+    if (forget)
+        forget_stalls(holds);
+    os_mutex_unlock(&holds->mutex);
+    return rest;
+}

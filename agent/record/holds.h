@@ -1,0 +1,63 @@
+/* Follows each hold of a lock that has waiters, to find the stalls: holds that keep a thread waiting for the stall
+ * length or more. docs/sampling.md has the rules. For the sampler thread alone, unless noted.
+ *
+ * In each round: holds_find for every lock, then for those that are looked at holds_check, holds_see_owner and perhaps
+ * holds_describe; then holds_end_round. */
+#ifndef JLOCKPROF_RECORD_HOLDS_H
+#define JLOCKPROF_RECORD_HOLDS_H
+
+#include "record/open_waits.h"
+
+struct holds;
+struct hold;
+
+/* Is told of each stall when it has ended, and now and then once it has lasted a second. stall is NULL if memory
+ * was short. */
+typedef void stall_listener(void *context, const struct stall *stall);
+
+struct holds *holds_create(struct recorder *recorder, const struct options *options);
+void holds_destroy(struct holds *holds);
+struct holds *recorder_holds(struct recorder *recorder);
+void holds_listen(struct holds *holds, stall_listener *listener, void *context);
+uint64_t holds_stall_ns(const struct holds *holds);
+
+/* One lock's open waits, oldest first. */
+struct lock_waits {
+    const struct open_wait *waits;
+    size_t count;
+    struct hold *hold; /* NULL if it is not being followed */
+    bool due;          /* it should be looked at in this round */
+};
+
+void holds_find(struct holds *holds, struct lock_waits *lock, uint64_t now_ns);
+/* Sees by its waiters whether the lock has been let go. That takes no call to the VM, which a collection would block.
+ */
+void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns);
+
+enum owner_status {
+    OWNER_UNKNOWN, /* the JVM does not say, or the lock has no single owner */
+    OWNER_FOUND,
+    OWNER_NONE,    /* the lock is free, and the next thread is waking */
+    OWNER_CHANGED, /* in mid-look */
+};
+
+/* Returns whether the hold lacks its thread's name. */
+bool holds_see_owner(struct holds *holds, struct lock_waits *lock, enum owner_status status, uint64_t thread_id,
+                     uint64_t now_ns);
+
+enum stack_need { STACK_NOT_NEEDED, STACK_AGAIN, STACK_FIRST, STACK_FIRST_ON_RARE_LOCK };
+
+enum stack_need holds_need_stack(const struct holds *holds, const struct lock_waits *lock, uint64_t now_ns);
+/* thread is the full name. holder is NULL, or from the recorder's symbols; whole is its first stack, uncut, and is
+ * copied. */
+void holds_describe(struct holds *holds, const struct lock_waits *lock, const char *thread, const struct holder *holder,
+                    const struct owner *whole, uint64_t now_ns);
+/* Ends the holds that nobody waits for any more. Returns when a young one should be checked again, or UINT64_MAX. */
+uint64_t holds_end_round(struct holds *holds, uint64_t now_ns);
+
+/* For any thread: a wait that holds_check has seen is over, so the hold is. */
+void hold_note_end(struct hold *hold, uint64_t serial, uint64_t end_ns);
+/* For the builder: the stalls, those that go on included. With forget, the next call starts afresh. */
+struct amount holds_export(struct holds *holds, struct calendar calendar, bool forget, struct profile *profile);
+
+#endif

@@ -1,0 +1,24 @@
+/* How budget= is shared out. Each part saves up what it does not use, and none can take another's, so a busy lock
+ * cannot starve a rare stall. For the sampler thread alone. */
+#ifndef JLOCKPROF_RECORD_SAMPLING_BUDGET_H
+#define JLOCKPROF_RECORD_SAMPLING_BUDGET_H
+
+#include "record/holds.h"
+#include "record/time_budget.h"
+
+struct look_budget {
+    struct time_budget cpu, pauses;
+};
+
+struct sampling_budget {
+    struct time_budget rounds; /* CPU for waking, listing the waits and following the holds */
+    struct look_budget routine, reserve;
+};
+
+struct sampling_budget sampling_budget_of(uint64_t budget_ppm);
+/* The weight of a sample in a round that stands for interval_ns, or 0 if this round is to take none. */
+uint64_t sampling_budget_draw(struct sampling_budget *budget, uint64_t interval_ns, uint64_t now_ns, uint64_t random);
+/* What pays for a stall's stack, or NULL if nothing can. */
+struct look_budget *sampling_budget_for(struct sampling_budget *budget, enum stack_need need, uint64_t now_ns);
+
+#endif

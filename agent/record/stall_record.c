@@ -1,0 +1,59 @@
+#include "record/stall_record.h"
+
+#include "base/text.h"
+
+enum { LONGEST_NAME_BYTES = 4096 };
+
+static size_t chain_bytes(const struct holder *holder) {
+    return sizeof *holder + holder->length * sizeof *holder->owners;
+}
+
+/* The chain, and after it the first owner's stack. room may be NULL. */
+static const struct holder *copy_holder(struct holder *room, const struct holder *holder, const struct owner *first) {
+    if (room == NULL)
+        return NULL;
+    memcpy(room, holder, chain_bytes(holder));
+    room->owners[0] = *first;
+    room->owners[0].stack = memcpy((char *)room + chain_bytes(holder), first->stack, STACK_BYTES(first->stack->depth));
+    return room;
+}
+
+void stall_record_name(struct stall_record *record, const char *thread, struct memory *memory) {
+    size_t size = strlen(thread) < LONGEST_NAME_BYTES ? 3 * strlen(thread) + 1 : LONGEST_NAME_BYTES;
+    char *name = memory_take(memory, size, MEMORY_STATISTICS);
+    if (name == NULL)
+        return;
+    text_copy(name, size, thread);
+    memory_give((void *)record->stall.thread);
+    record->stall.thread = name;
+}
+
+void stall_record_set_holder(struct stall_record *record, const struct holder *holder, const struct owner *whole,
+                             struct memory *memory) {
+    const struct holder *copy = copy_holder(
+        memory_take(memory, chain_bytes(holder) + STACK_BYTES(whole->stack->depth), MEMORY_STATISTICS), holder, whole);
+    if (copy == NULL)
+        return;
+    memory_give((void *)record->stall.holder);
+    record->stall.holder = copy;
+}
+
+void stall_record_free(struct stall_record *record) {
+    memory_give((void *)record->stall.thread);
+    memory_give((void *)record->stall.holder);
+    *record = (struct stall_record){0};
+}
+
+struct stall stall_record_export(const struct stall_record *record, struct calendar calendar, struct arena *arena) {
+    struct stall stall = record->stall;
+    stall.start_unix_ms = calendar_unix_ms(calendar, record->start_ns);
+    stall.first = site_stats_export_wait(&record->first, &stall.first.site, calendar, arena);
+    if (stall.thread != NULL)
+        stall.thread = arena_text(arena, stall.thread);
+    if (stall.holder != NULL) {
+        const struct owner *first = stall.holder->owners;
+        stall.holder = copy_holder(arena_take(arena, 1, chain_bytes(stall.holder) + STACK_BYTES(first->stack->depth)),
+                                   stall.holder, first);
+    }
+    return stall;
+}

@@ -1,0 +1,24 @@
+/* A stall as the recorder keeps it. The caller guards it. */
+#ifndef JLOCKPROF_RECORD_STALL_RECORD_H
+#define JLOCKPROF_RECORD_STALL_RECORD_H
+
+#include "record/site_stats.h"
+
+struct stall_record {
+    /* It owns its thread's name and its holder, with the first stack: those are of too many kinds to be interned for
+     * good. Of the first wait only the site is set, and of the times only the lengths. */
+    struct stall stall;
+    uint64_t start_ns;
+    struct wait_record first;
+};
+
+/* Each keeps what there was if memory is short. */
+void stall_record_name(struct stall_record *record, const char *thread, struct memory *memory);
+void stall_record_set_holder(struct stall_record *record, const struct holder *holder, const struct owner *whole,
+                             struct memory *memory);
+void stall_record_free(struct stall_record *record);
+
+/* A copy that has all it needs in the arena. */
+struct stall stall_record_export(const struct stall_record *record, struct calendar calendar, struct arena *arena);
+
+#endif

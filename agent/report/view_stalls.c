@@ -1,0 +1,140 @@
+/* The parts of the view that tell of stalls: a sentence of the verdict, and their list, by cause. */
+#include "base/units.h"
+#include "profile/stalls.h"
+#include "report/view.h"
+
+enum { TIMES_SHOWN = 4, FRAMES_AT_TOP = 4 };
+
+struct amount view_stall_total(const struct view *view) {
+    struct amount total = {view->run.omitted_stalls, view->run.omitted_stalls_blocked_ns};
+    for (size_t i = 0; i < view->profile->stalls.count; i++) {
+        const struct stall *stall = &view->profile->stalls.items[i];
+        amount_add(&total, (struct amount){1 + stall->repeats, stall->blocked_ns + stall->repeats_blocked_ns});
+    }
+    return total;
+}
+
+/* "scheduler-2 held com.acme.Rates for 412 ms". */
+static void write_hold(struct view *view, const struct stall *stall) {
+    if (stall->thread != NULL) {
+        view_thread(view, "", stall->thread);
+        view_monitor(view, stall->ongoing ? " has held " : " held ", &stall->first.site);
+    } else {
+        view_monitor(view, "", &stall->first.site);
+        buffer_text(&view->text, stall->ongoing ? " has been held" : " was held");
+    }
+    buffer_format(&view->text, " for %s%s", stall->first.at_least ? "at least " : "",
+                  figure_long_duration(stall->duration_ns).text);
+    if (stall->gc_ns > stall->duration_ns / 20)
+        buffer_format(&view->text, " (%s of it in garbage collection)", figure_long_duration(stall->gc_ns).text);
+}
+
+static void write_victims(struct view *view, const struct stall *stall) {
+    phrase_count(&view->text, ", and ", stall->waits, "thread");
+    buffer_text(&view->text, " waited");
+}
+
+void view_say_stalls(struct view *view, struct view_item *verdict, const char *opening) {
+    const struct stall *worst = view->profile->stalls.items;
+    uint64_t count = view_stall_total(view).waits;
+    if (view->profile->stalls.count == 0)
+        return;
+    buffer_format(&view->text, "%s%s ", opening, count == 1 ? "was" : "were");
+    phrase_count(&view->text, "", count, "stall");
+    buffer_format(&view->text, "%s %s: ", count == 1 ? ", at" : ". The worst, at",
+                  phrase_moment(view->profile, worst->start_unix_ms).text);
+    write_hold(view, worst);
+    /* A thread that a collection has stopped is not doing what its stack says. */
+    if (worst->holder != NULL && worst->gc_ns <= worst->duration_ns / 2) {
+        buffer_format(&view->text, ", %s", phrase_state(worst->holder->owners[0].state));
+        view_frame(view, worst->holder->owners[0].state == STATE_NATIVE ? " under " : " in ",
+                   holder_frame(worst->holder), FRAME_FULL);
+    }
+    write_victims(view, worst);
+    view_say(view, verdict, VIEW_FINDING, ".");
+}
+
+static void add_owner_stack(struct view *view, struct view_item *item, const struct owner *owner) {
+    view_stack(view, item, owner->stack->frames, owner->stack->depth, FRAMES_AT_TOP, owner->lock_frame);
+    if (item->stack.count > 0)
+        item->stack.items[0].remark = phrase_state(owner->state);
+}
+
+static void add_holder(struct view *view, struct view_item *item, const struct stall *stall) {
+    if (stall->holder == NULL) {
+        view_frame(view, "Its holder's stack was not seen. They waited at ", stall->first.site.frame, FRAME_FULL);
+        view_add(view, item, VIEW_THREAD);
+        return;
+    }
+    add_owner_stack(view, view_add(view, item, VIEW_LINE), stall->holder->owners);
+    for (size_t i = 1; i < stall->holder->length; i++) {
+        view_class(view, "waiting for a ", stall->holder->owners[i].monitor_class);
+        view_thread(view, " held by ", stall->holder->owners[i].thread);
+        add_owner_stack(view, view_add(view, item, VIEW_CHAIN), &stall->holder->owners[i]);
+    }
+}
+
+static void write_stall(struct view *view, const struct stall *stall) {
+    buffer_format(&view->text, "%s  ", phrase_moment(view->profile, stall->start_unix_ms).text);
+    write_hold(view, stall);
+    write_victims(view, stall);
+}
+
+/* The stall at index, which is its cause's worst, and the others of that cause, which it marks as listed. */
+static void add_cause(struct view *view, struct view_item *parent, size_t index, bool *listed) {
+    const struct stall *stalls = view->profile->stalls.items, *worst = &stalls[index];
+    write_stall(view, worst);
+    for (size_t i = 0; i < STALL_VICTIMS && worst->victims[i] != NULL; i++)
+        view_thread(view, i == 0 ? ": " : ", ", worst->victims[i]);
+    struct view_item *item = view_add(view, parent, VIEW_STALL), *list = item;
+    add_holder(view, item, worst);
+    struct amount more = {0};
+    for (size_t i = index; i < view->profile->stalls.count; i++) {
+        if (!stalls_same_cause(worst, &stalls[i]))
+            continue;
+        listed[i] = true;
+        amount_add(&more, (struct amount){stalls[i].repeats + (i > index),
+                                          stalls[i].repeats_blocked_ns + (i > index ? stalls[i].blocked_ns : 0)});
+    }
+    if (more.waits == 0)
+        return;
+    phrase_count(&view->text, "The same cause ", more.waits, "more time");
+    view_say(view, item, VIEW_THREAD, ", with %s blocked:", figure_long_duration(more.blocked_ns).text);
+    for (size_t i = index + 1, shown = 0; i < view->profile->stalls.count; i++) {
+        if (!stalls_same_cause(worst, &stalls[i]))
+            continue;
+        if (shown++ == TIMES_SHOWN) {
+            buffer_text(&view->text, "and shorter ones");
+            if (!view_fold(view, &list, VIEW_THREAD))
+                break;
+        }
+        write_stall(view, &stalls[i]);
+        view_add(view, list, VIEW_THREAD);
+    }
+}
+
+struct view_item *view_stalls(struct view *view, size_t most_causes) {
+    struct view_item *all = view_add(view, NULL, VIEW_LINE);
+    size_t count = view->profile->stalls.count;
+    bool *listed = arena_take(&view->arena, count, sizeof *listed);
+    if (count == 0 || listed == NULL)
+        return all;
+    struct amount total = view_stall_total(view),
+                  rest = {view->run.omitted_stalls, view->run.omitted_stalls_blocked_ns};
+    struct view_item *item =
+        view_say(view, all, VIEW_STALLS,
+                 "Stalls: %s, with %s blocked. Each is one hold that kept a thread waiting for %s or more.",
+                 figure_count(total.waits).text, figure_long_duration(total.blocked_ns).text,
+                 figure_duration(view->run.stall_ns).text);
+    for (size_t i = 0, causes = 0; i < count; i++) {
+        const struct stall *stall = &view->profile->stalls.items[i];
+        if (!listed[i] && causes++ < most_causes)
+            add_cause(view, item, i, listed);
+        else if (!listed[i])
+            amount_add(&rest, (struct amount){1 + stall->repeats, stall->blocked_ns + stall->repeats_blocked_ns});
+    }
+    if (rest.waits > 0)
+        view_say(view, item, VIEW_STALL, "and %s of other causes, with %s blocked", figure_count(rest.waits).text,
+                 figure_long_duration(rest.blocked_ns).text);
+    return all;
+}
