@@ -1,5 +1,6 @@
 #include "jvm/chain.h"
 
+#include "base/hash.h"
 #include "base/units.h"
 #include "jvm/lock_type.h"
 
@@ -57,6 +58,7 @@ struct sighting {
     const struct frame *top; /* where it waits, if that is known: the synchronized line */
     enum thread_state state;
     struct raw_stack raw;
+    bool confirmed; /* it still had the lock afterwards */
 };
 
 /* Keeps the frame that took the lock, the one that it called, and those down to the application's next. */
@@ -88,17 +90,30 @@ static const struct stack *keep_stack(struct inspector *inspector, int32_t *lock
     return symbols_stack(names->symbols, inspector->stack, MEMORY_SITE);
 }
 
+/* A running holder usually walks its stack at once, but may have let go before the sampler has a CPU again. That stack
+ * is good if it is inside code that is known to take this lock: as the waiter's does, or as an earlier look showed. */
+static bool takes_this_lock(struct inspector *inspector, const struct sighting *seen, const struct frame *taker) {
+    const struct site_key *key = seen->step->waiter.wait.key;
+    uint64_t hash = hash_mix(hash_mix((uintptr_t)key, (uintptr_t)taker->class_name), (uintptr_t)taker->method);
+    uint64_t *known = &inspector->lock_takers[hash % LOCK_TAKERS];
+    if (seen->confirmed)
+        *known = hash;
+    return *known == hash || frame_same_method(taker, key->frame);
+}
+
 static enum owner_status make_owner(struct inspector *inspector, const struct sighting *seen, struct owner *owner,
                                     struct owner *whole) {
     const struct resolver *resolver = &inspector->resolver;
     const struct waiter *waiter = &seen->step->waiter;
     const struct stack *stack = inspector->stack;
     if (!frames_fill(resolver, seen->raw, seen->top, MEMORY_SITE, inspector->stack))
-        return OWNER_UNKNOWN;
+        return seen->confirmed ? OWNER_UNKNOWN : OWNER_CHANGED;
     struct holder_frames holder = {seen->raw.frames, stack, seen->state == STATE_BLOCKED};
     int32_t lock_frame = lock_type_of(waiter->wait.key)->lock_frame(resolver, holder, waiter);
     /* The thread let go and took the lock again between the two look-ups; unless it holds it in native code. */
     if (lock_frame == LOCK_FRAME_NONE && !stack->frames[0]->native && seen->state != STATE_BLOCKED)
+        return OWNER_CHANGED;
+    if (lock_frame >= 0 ? !takes_this_lock(inspector, seen, stack->frames[lock_frame]) : !seen->confirmed)
         return OWNER_CHANGED;
     char *name = vm_thread_name(resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
@@ -131,8 +146,11 @@ enum owner_status chain_describe(struct inspector *inspector, const struct chain
         seen->state = awaits != NULL ? STATE_BLOCKED : inspector_state(&seen->raw);
         taken_ns = i == 0 ? os_now_ns() : taken_ns;
     }
-    if (!still_holds(inspector, chain))
+    bool confirmed = still_holds(inspector, chain);
+    if (!confirmed && chain->length > 1)
         return OWNER_CHANGED;
+    for (size_t i = 0; i < length; i++)
+        sightings[i].confirmed = confirmed;
     struct owner owners[LONGEST_CHAIN];
     enum owner_status status = OWNER_FOUND;
     for (size_t i = 0; i < length && status == OWNER_FOUND; i++)

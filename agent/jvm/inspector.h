@@ -11,6 +11,7 @@
 
 /* From this version on, taking a thread's stack stops that thread alone. */
 enum { FIRST_WITH_HANDSHAKES = 17 };
+enum { LOCK_TAKERS = 256 };
 
 struct inspector {
     struct resolver resolver;
@@ -21,7 +22,8 @@ struct inspector {
     /* Room for LONGEST_CHAIN raw stacks and two resolved, each of the depth and one more. */
     jvmtiFrameInfo *frames;
     struct stack *stack, *whole;
-    uint64_t holder_bytes; /* of whole holder stacks kept so far */
+    uint64_t holder_bytes;             /* of whole holder stacks kept so far */
+    uint64_t lock_takers[LOCK_TAKERS]; /* hashes of a site, and a method that was seen to hold its lock */
 };
 
 /* A wait, with local references to its thread and lock. */

@@ -21,11 +21,18 @@ static bool allows(const struct look_budget *budget, uint64_t now_ns) {
     return time_budget_allows(&budget->cpu, now_ns) && time_budget_allows(&budget->pauses, now_ns);
 }
 
+/* Most of the allowance is unspent, so there is no need to pace it: rare waits get every look. */
+static bool is_plentiful(const struct time_budget *budget, uint64_t now_ns) {
+    return budget->paid_until_ns <= now_ns + budget->allowance_ns / 8 * budget->divisor;
+}
+
 uint64_t sampling_budget_draw(struct sampling_budget *budget, uint64_t interval_ns, uint64_t now_ns, uint64_t random) {
     struct look_budget *routine = &budget->routine;
     uint64_t period_ns =
         max_u64(max_u64(time_budget_rest_ns(&routine->cpu, now_ns), time_budget_rest_ns(&routine->pauses, now_ns)),
                 interval_ns);
+    if (is_plentiful(&routine->cpu, now_ns) && is_plentiful(&routine->pauses, now_ns))
+        return interval_ns;
     return allows(routine, now_ns) && random % period_ns < interval_ns ? period_ns : 0;
 }
 

@@ -27,6 +27,7 @@ public final class Bench {
         parts.put("idle", Bench::idle);
         parts.put("scale", ScaleBench::run);
         parts.put("burst", Bench::burst);
+        parts.put("holders", HoldersBench::run);
         parts.put("jdks", Bench::otherJdks);
         List<String> wanted = args.length > 0 ? List.of(args) : List.copyOf(parts.keySet());
         if (!parts.keySet().containsAll(wanted)) {
