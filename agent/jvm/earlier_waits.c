@@ -84,7 +84,8 @@ void earlier_waits_pass_on(struct inspector *inspector, const struct vector *wai
         const struct open_wait *wait = (const struct open_wait *)waits->items + i;
         struct waiter waiter = {0};
         struct stuck_thread *stuck = NULL;
-        if (os_now_ns() - wait->start_ns > 100 * MILLISECOND && inspector_waiter(inspector, wait, &waiter) &&
+        if ((wait->earlier || os_now_ns() - wait->start_ns > 100 * MILLISECOND) &&
+            inspector_waiter(inspector, wait, &waiter) &&
             threads_is_virtual(inspector->resolver.threads, vm, waiter.thread) &&
             (stuck = vector_insert(threads, sizeof *stuck, threads->count, NULL, MEMORY_ESSENTIAL)) != NULL) {
             *stuck = (struct stuck_thread){

@@ -18,7 +18,9 @@ struct inspector {
     bool follows_parks;
     struct owners owners;
     struct recent_owner virtual_owners[RECENT_OWNERS];
-    struct time_budget *pauses; /* that pays for the next calls */
+    struct time_budget *pauses;   /* that pays for the next calls */
+    struct time_budget *searches; /* that pays for searches among virtual threads */
+    uint64_t searched_ns;         /* the CPU time that they have taken */
     /* Room for LONGEST_CHAIN raw stacks and two resolved, each of the depth and one more. */
     jvmtiFrameInfo *frames;
     struct stack *stack, *whole;

@@ -151,7 +151,7 @@ static enum owner_status find_owner(struct inspector *inspector, const struct op
     if ((*owner = owners_find(&inspector->owners, word)) != NULL)
         return OWNER_FOUND;
     bool may_be_virtual = resolver->feature_version >= 23 && threads_any_virtual(resolver->threads, resolver->vm);
-    if (may_be_virtual && (word.type == WORD_OBJECT || word.type == WORD_THREAD_ID))
+    if (may_be_virtual && ((word.type == WORD_OBJECT && word.value != 0) || word.type == WORD_THREAD_ID))
         *owner = virtual_threads_find_owner(inspector, wait, word);
     if (*owner == NULL &&
         (word.type == WORD_UNREADABLE || (word.type == WORD_OBJECT && (word.value == 0 || !may_be_virtual))))

@@ -26,7 +26,7 @@ struct sampler {
 };
 
 static void pay(struct sampler *sampler, struct time_budget *budget) {
-    uint64_t cpu_ns = os_thread_cpu_ns();
+    uint64_t cpu_ns = os_thread_cpu_ns() - sampler->inspector.searched_ns;
     if (budget != NULL)
         time_budget_spend(budget, os_now_ns(), cpu_ns - sampler->cpu_ns);
     sampler->cpu_ns = cpu_ns;
@@ -71,17 +71,22 @@ static void look_at_locks(struct sampler *sampler, uint64_t weight_ns) {
                               &sampler->chain};
     size_t due = group_by_lock(sampler, os_now_ns()), checks = CHECKS_PER_ROUND, left = sampler->locks.count;
     size_t samples = weight_ns > 0 ? (size_t)min_u64(left, SAMPLES_PER_ROUND) : 0;
+    uint64_t unfollowed = 0;
     weight_ns = scale_u64(weight_ns, left, samples);
     for (size_t i = 0; i < sampler->locks.count && session_is_recording(sampler->session); i++) {
         struct lock_waits *lock = (struct lock_waits *)sampler->locks.items + i;
         bool sampled = pick(sampler, &samples, &left), checked = lock->due && pick(sampler, &checks, &due);
-        if (!sampled && !checked)
+        if (!sampled && !checked) {
+            unfollowed += holds_may_miss(recorder_holds(sampler->session->recorder), lock, os_now_ns());
             continue;
+        }
         pay(sampler, &sampler->budget.rounds);
         struct time_budget *payer = look_at(&look, lock, sampled ? weight_ns : 0);
         renew_frame(sampler);
         pay(sampler, payer);
     }
+    struct counters *counters = recorder_counters(sampler->session->recorder);
+    counters->unfollowed_locks = max_u64(counters->unfollowed_locks, unfollowed);
 }
 
 static void keep_long_stacks(struct sampler *sampler) {
@@ -164,7 +169,7 @@ static void sample_until_end(struct sampler *sampler) {
         os_event_wait(&session->sampler_wake,
                       min_u64(next_ns, max_u64(round.due_ns, now_ns + max_u64(least_ns, MILLISECOND))));
         if (asleep && open_waits_woken(session->recorder) && !session->ending) {
-            interval_ns = max_u64(FIRST_INTERVAL_NS, least_ns);
+            interval_ns = max_u64(FIRST_INTERVAL_NS, time_budget_rest_ns(&sampler->budget.rounds, os_now_ns()));
             next_ns = os_now_ns() + hash_random(&sampler->random) % interval_ns;
             os_event_wait(&session->sampler_wake, next_ns);
         } else if (asleep) { /* Whatever woke it, it must list the waits before it sleeps again. */
@@ -191,6 +196,7 @@ static void serve(struct session *session, struct vm vm) {
         sampler->session = session;
         sampler->random = os_now_ns();
         sampler->budget = sampling_budget_of(session->options.budget_ppm);
+        sampler->inspector.searches = &sampler->budget.reserve.cpu;
         sampler->deadlocks.session = session;
         renew_frame(sampler);
         if (session->options.stalls != NULL)

@@ -22,6 +22,7 @@ void threads_open(struct threads *threads, struct vm vm) {
         return;
     threads->containers = vm_load_class(vm, CONTAINERS);
     threads->root_container = vm_load_class(vm, CONTAINERS "$RootContainer$TrackingRootContainer");
+    threads->flock = vm_load_class(vm, "jdk.internal.misc.ThreadFlock");
     threads->node_key = vm_find_field(vm, NODE, "key", "Ljava/lang/Object;");
     threads->node_next = vm_find_field(vm, NODE, "next", "Ljava/util/concurrent/ConcurrentHashMap$Node;");
 }
@@ -31,6 +32,7 @@ void threads_close(struct threads *threads, struct vm vm) {
     vm_drop(vm, threads->carrier_class);
     vm_drop(vm, threads->containers);
     vm_drop(vm, threads->root_container);
+    vm_drop(vm, threads->flock);
 }
 
 uint64_t threads_id(const struct threads *threads, struct vm vm, jthread thread) {

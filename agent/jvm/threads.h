@@ -10,7 +10,7 @@ struct threads {
     jfieldID id, java_thread, holder, status, park_blocker;
     jclass virtual_class, carrier_class;
     /* For virtual_threads.c. */
-    jclass containers, root_container;
+    jclass containers, root_container, flock;
     jfieldID node_key, node_next;
 };
 

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "jvm/lock_frame.h"
 
-#define SEARCH_PATIENCE_NS (100 * MILLISECOND)
+#define SEARCH_PATIENCE_NS (50 * MILLISECOND)
 
 #define SET "Ljava/util/Set;"
 #define NODE "Ljava/util/concurrent/ConcurrentHashMap$Node;"
@@ -15,6 +15,7 @@ struct search {
     struct waiter waiter;
     uint64_t deadline_ns;
     jthread found;
+    bool may_ask; /* what a thread owns: only an agent that is there from the start may */
     bool over, certain;
 };
 
@@ -60,18 +61,23 @@ static void for_each(struct search *search, jobject set, visitor *visit) {
     vm_forget(vm, set);
 }
 
-/* False if the JVM will not say: only an agent that is there from the start may ask. */
-static bool ask_if_it_owns(const struct search *search, jthread thread, bool *owns) {
+/* A mounted thread is not asked: the JVM would deoptimise its frames and move their objects to the heap. Its carrier's
+ * lock stack has been read already. */
+static bool says_it_owns(const struct search *search, jthread thread) {
     struct vm vm = search->inspector->resolver.vm;
+    jthread carrier = threads_carrier(search->inspector->resolver.threads, vm, thread);
     jint count = 0;
     jobject *monitors = NULL;
-    jvmtiError result = (*vm.jvmti)->GetOwnedMonitorInfo(vm.jvmti, thread, &count, &monitors);
-    for (jint i = 0; result == JVMTI_ERROR_NONE && i < count; i++) {
-        *owns |= (*vm.jni)->IsSameObject(vm.jni, monitors[i], search->waiter.lock);
+    bool owns = false;
+    if (carrier != thread || (*vm.jvmti)->GetOwnedMonitorInfo(vm.jvmti, thread, &count, &monitors) != JVMTI_ERROR_NONE)
+        count = 0;
+    for (jint i = 0; i < count; i++) {
+        owns |= (*vm.jni)->IsSameObject(vm.jni, monitors[i], search->waiter.lock);
         vm_forget(vm, monitors[i]);
     }
     vm_free(vm.jvmti, monitors);
-    return result != JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+    vm_forget(vm, carrier != thread ? carrier : NULL);
+    return owns;
 }
 
 static int32_t find_lock_frame(const struct search *search, jthread thread) {
@@ -86,9 +92,12 @@ static int32_t find_lock_frame(const struct search *search, jthread thread) {
 static void try_thread(struct search *search, jobject thread) {
     const struct resolver *resolver = &search->inspector->resolver;
     struct vm vm = resolver->vm;
-    bool owns = search->word.type == WORD_THREAD_ID && threads_id(resolver->threads, vm, thread) == search->word.value;
-    if (search->word.type == WORD_THREAD_ID || !threads_is_virtual(resolver->threads, vm, thread) ||
-        ask_if_it_owns(search, thread, &owns)) {
+    if (!threads_is_virtual(resolver->threads, vm, thread))
+        return;
+    if (search->word.type == WORD_THREAD_ID || search->may_ask) {
+        bool owns = search->word.type == WORD_THREAD_ID
+                        ? threads_id(resolver->threads, vm, thread) == search->word.value
+                        : says_it_owns(search, thread);
         search->found = owns ? (*vm.jni)->NewLocalRef(vm.jni, thread) : search->found;
         search->over = search->certain = owns;
         return;
@@ -124,15 +133,27 @@ jthread virtual_threads_find_owner(struct inspector *inspector, const struct ope
     /* A monitor stays anonymous only until its owner lets go, so for one wait the owner is the same throughout. */
     uintptr_t key = word.type == WORD_THREAD_ID ? word.value : hash_mix(wait->monitor, wait->start_ns);
     struct recent_owner *recent = &inspector->virtual_owners[hash_mix(0, key) % RECENT_OWNERS];
-    if (recent->key == key && recent->thread != NULL)
+    uint64_t now_ns = os_now_ns(), cpu_ns = os_thread_cpu_ns();
+    uintptr_t missed = hash_mix(key, now_ns / SECOND); /* A search that fails is made again in the next second. */
+    if (recent->key == key)
         return (*vm.jni)->NewLocalRef(vm.jni, recent->thread);
-    struct search search = {inspector, word, .deadline_ns = os_now_ns() + SEARCH_PATIENCE_NS};
-    if (!inspector_waiter(inspector, wait, &search.waiter))
+    jvmtiCapabilities has = {0};
+    (*vm.jvmti)->GetCapabilities(vm.jvmti, &has);
+    struct search search = {inspector, word, .deadline_ns = now_ns + SEARCH_PATIENCE_NS,
+                            .may_ask = has.can_get_owned_monitor_info};
+    /* Elimination needs every thread. Those of a StructuredTaskScope are not listed, nor any with tracking off. */
+    bool lists_all = vm_is_initialised(vm, threads->root_container) && !vm_is_initialised(vm, threads->flock);
+    if (recent->key == missed || !time_budget_allows(inspector->searches, now_ns) ||
+        (word.type != WORD_THREAD_ID && !search.may_ask && !lists_all) ||
+        !inspector_waiter(inspector, wait, &search.waiter))
         return NULL;
     for_each(&search, read_static(vm, threads->root_container, "VTHREADS"), try_thread);
     for_each(&search, read_static(vm, threads->containers, "CONTAINER_REGISTRY"), try_container);
     jthread owner = search.certain ? search.found : NULL;
-    recent->key = key;
+    cpu_ns = os_thread_cpu_ns() - cpu_ns;
+    time_budget_spend(inspector->searches, os_now_ns(), cpu_ns);
+    inspector->searched_ns += cpu_ns;
+    recent->key = owner != NULL ? key : missed;
     vm_point_weakly(vm, &recent->thread, owner);
     return owner;
 }

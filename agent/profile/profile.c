@@ -35,6 +35,7 @@ const struct number_field recording_numbers[] = {
     NUMBER(omitted_stalls_blocked_ns, COMBINE_SUM),
     NUMBER(stalls_dropped, COMBINE_SUM),
     NUMBER(unchecked_locks, COMBINE_DISTINCT),
+    NUMBER(unfollowed_locks, COMBINE_DISTINCT),
     NUMBER(earlier_waits, COMBINE_SUM),
     NUMBER(parks_blind_ns, COMBINE_SUM),
     NUMBER(parks_blind_since_unix_ms, COMBINE_MOST),

@@ -168,7 +168,8 @@ struct recording {
     uint64_t pause_ns, longest_pause_ns;
     uint64_t stall_ns; /* the stall length; 0 if stalls were not looked for */
     uint64_t omitted_stalls, omitted_stalls_blocked_ns, stalls_dropped;
-    uint64_t unchecked_locks; /* for deadlocks */
+    uint64_t unchecked_locks;  /* for deadlocks */
+    uint64_t unfollowed_locks; /* the most at once that had a long wait, and whose holds nobody followed */
     uint64_t earlier_waits;
     uint64_t parks_blind_ns;
     uint64_t parks_blind_since_unix_ms;

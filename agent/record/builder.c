@@ -152,6 +152,7 @@ static void describe(const struct builder *builder, struct recording *recording)
     recording->holders = counters->holders;
     recording->longest_pause_ns = counters->longest_pause_ns;
     recording->unchecked_locks = counters->unchecked_locks;
+    recording->unfollowed_locks = counters->unfollowed_locks;
     recording->stall_ns = recording->holders != HOLDERS_OFF ? holds_stall_ns(recorder->holds) : 0;
     recording->omitted_stalls = builder->omitted_stalls.waits;
     recording->omitted_stalls_blocked_ns = builder->omitted_stalls.blocked_ns;

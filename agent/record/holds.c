@@ -17,7 +17,8 @@ enum { BYTES_PER_HOLD = 32 * KIB, MOST_CLOCKS = 1024 };
 struct hold {
     struct hold *next;
     _Atomic uint64_t serial;       /* 0 while it is spare. Its memory stays, since slots point to it */
-    _Atomic uint64_t first_end_ns; /* of its waits; UINT64_MAX if none has ended */
+    _Atomic uint64_t first_end_ns; /* of its waits that have no time-out; UINT64_MAX if none has ended */
+    _Atomic uint64_t last_end_ns;  /* of any of its waits, or 0 */
     struct stall_record record;
     struct live_site *site;
     uint64_t round; /* in which its lock last had waiters */
@@ -82,19 +83,26 @@ uint64_t holds_stall_ns(const struct holds *holds) {
     return holds->stall_ns;
 }
 
-void hold_note_end(struct hold *hold, uint64_t serial, uint64_t end_ns) {
-    uint64_t first_ns = hold->first_end_ns;
-    while (hold->serial == serial && end_ns < first_ns &&
+void hold_note_end(struct hold *hold, uint64_t serial, uint64_t end_ns, bool timed) {
+    uint64_t first_ns = hold->first_end_ns, last_ns = hold->last_end_ns;
+    while (hold->serial == serial && end_ns > last_ns &&
+           !atomic_compare_exchange_weak(&hold->last_end_ns, &last_ns, end_ns)) {
+    }
+    while (!timed && hold->serial == serial && end_ns < first_ns &&
            !atomic_compare_exchange_weak(&hold->first_end_ns, &first_ns, end_ns)) {
     }
 }
 
-/* Half of the stall length must have been seen: before a hold was found, the lock may have changed hands unnoticed.
- * Nobody lets go during a collection. */
+/* With no owner to go by, a wait that may have timed out must be taken for one that got the lock. */
+static bool has_handed_over(const struct hold *hold) {
+    return hold->first_end_ns != UINT64_MAX || (hold->owner_id == 0 && hold->last_end_ns != 0);
+}
+
+/* Half of the stall length must have been seen: before a hold was found, the lock may have changed hands unnoticed. */
 static bool is_stall(const struct holds *holds, const struct hold *hold) {
     const struct stall *stall = &hold->record.stall;
     return stall->waits > 0 && stall->duration_ns >= holds->stall_ns &&
-           max_u64(excess_u64(hold->record.start_ns + stall->duration_ns, hold->found_ns), stall->gc_ns) >=
+           excess_u64(hold->record.start_ns + stall->duration_ns, hold->found_ns) >=
                min_u64(holds->stall_ns, USUAL_STALL_NS) / 2;
 }
 
@@ -137,9 +145,20 @@ static void keep(struct holds *holds, struct stall_record *record) {
     }
 }
 
-/* It ended when one of its waits did, or else at some time since it was last seen. Returns that time. */
+/* It ended when one of its waits did, or else at some time since it was last seen, but not in a collection. */
+static uint64_t end_of(const struct holds *holds, const struct hold *hold, uint64_t now_ns) {
+    uint64_t first_ns = hold->first_end_ns, last_ns = hold->last_end_ns;
+    if (first_ns <= now_ns || last_ns > hold->seen_ns)
+        return min_u64(first_ns, min_u64(last_ns, now_ns));
+    const struct gc_pauses *gc = &holds->recorder->gc;
+    return min_u64(
+        (hold->seen_ns + now_ns + excess_u64(gc_pauses_until(gc, now_ns), gc_pauses_until(gc, hold->seen_ns))) / 2,
+        now_ns);
+}
+
+/* Returns the earliest time at which the next can have begun. */
 static uint64_t finish(struct holds *holds, struct hold *hold, uint64_t now_ns) {
-    uint64_t end_ns = hold->first_end_ns <= now_ns ? hold->first_end_ns : (hold->seen_ns + now_ns) / 2;
+    uint64_t end_ns = end_of(holds, hold, now_ns);
     hold->serial = 0;
     os_mutex_lock(&holds->mutex);
     extend(holds, hold, end_ns);
@@ -158,7 +177,7 @@ static uint64_t finish(struct holds *holds, struct hold *hold, uint64_t now_ns) 
         hold->site->stats.short_holds++;
         os_mutex_unlock(&hold->site->mutex);
     }
-    return hold->seen_ns;
+    return max_u64(hold->seen_ns, hold->last_end_ns);
 }
 
 /* Up to JDK 23 one waiter wakes now and then, unasked, at about these ages. Each look may excuse one. */
@@ -238,6 +257,7 @@ static void start(struct holds *holds, const struct lock_waits *lock, uint64_t a
     struct hold *hold = lock->hold;
     uint64_t start_ns = min_u64(max_u64(lock->waits->start_ns, after_ns), now_ns);
     hold->first_end_ns = UINT64_MAX;
+    hold->last_end_ns = 0;
     hold->serial = ++holds->serial;
     hold->site = lock->waits->site;
     hold->round = holds->round;
@@ -265,10 +285,15 @@ void holds_find(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) {
     struct hold *hold = oldest->hold != NULL && oldest->hold->serial == oldest->hold_serial ? oldest->hold : NULL;
     if ((lock->hold = hold) != NULL)
         hold->round = holds->round;
-    lock->due = hold != NULL ? hold->first_end_ns != UINT64_MAX || hold->waiting != lock->count ||
-                                   now_ns >= next_check_ns(holds, hold)
-                             : can_follow(holds, oldest->key) &&
-                                   excess_u64(now_ns, oldest->start_ns) >= min_u64(holds->stall_ns, USUAL_STALL_NS) / 5;
+    lock->due = hold != NULL
+                    ? has_handed_over(hold) || hold->waiting != lock->count || now_ns >= next_check_ns(holds, hold)
+                    : can_follow(holds, oldest->key) &&
+                          excess_u64(now_ns, oldest->start_ns) >= min_u64(holds->stall_ns, USUAL_STALL_NS) / 5;
+}
+
+bool holds_may_miss(const struct holds *holds, const struct lock_waits *lock, uint64_t now_ns) {
+    return lock->hold == NULL && lock->waits->key->kind != KIND_SEMAPHORE &&
+           excess_u64(now_ns, lock->waits->start_ns) >= holds->stall_ns;
 }
 
 static struct hold *take_hold(struct holds *holds) {
@@ -295,22 +320,22 @@ static uint64_t last_handover_ns(const struct open_wait *wait) {
 }
 
 void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) {
-    bool known = lock->hold != NULL, released = known && lock->hold->first_end_ns != UINT64_MAX;
+    bool known = lock->hold != NULL, released = known && has_handed_over(lock->hold);
     if (!known && (!can_follow(holds, lock->waits->key) || (lock->hold = take_hold(holds)) == NULL))
         return;
     for (size_t i = 0; i < lock->count && i < MOST_CLOCKS; i++) {
         const struct open_wait *wait = &lock->waits[i];
         if (!open_wait_lock(wait)) {
-            released |= !wait->timed;
+            released |= !wait->timed || !known || lock->hold->owner_id == 0;
             continue;
         }
         released |= was_woken(wait->slot, wait->slot->hold != NULL, now_ns);
         open_wait_unlock(wait);
     }
     if (!known)
-        start(holds, lock, last_handover_ns(lock->waits), now_ns);
+        start(holds, lock, released ? now_ns : last_handover_ns(lock->waits), now_ns);
     else if (released)
-        start(holds, lock, finish(holds, lock->hold, now_ns), now_ns);
+        start(holds, lock, max_u64(finish(holds, lock->hold, now_ns), last_handover_ns(lock->waits)), now_ns);
 }
 
 bool holds_see_owner(struct holds *holds, struct lock_waits *lock, enum owner_status status, uint64_t thread_id,
@@ -318,9 +343,14 @@ bool holds_see_owner(struct holds *holds, struct lock_waits *lock, enum owner_st
     struct hold *hold = lock->hold;
     if (hold == NULL || status == OWNER_CHANGED) /* The next round finds when its wait ended. */
         return false;
+    /* A synchronizer's owner is read through the VM, so after any collection, when it may be the next one. */
+    const struct gc_pauses *gc = &holds->recorder->gc;
+    if (lock->waits->key->kind != KIND_MONITOR && hold->owner_id == 0 &&
+        gc_pauses_until(gc, UINT64_MAX - 1) > gc_pauses_until(gc, now_ns))
+        return false;
     if (status == OWNER_NONE || (status == OWNER_FOUND && hold->owner_id != 0 && hold->owner_id != thread_id)) {
         uint64_t end_ns = finish(holds, hold, now_ns);
-        start(holds, lock, status == OWNER_NONE ? now_ns : end_ns, now_ns);
+        start(holds, lock, status == OWNER_NONE ? now_ns : max_u64(end_ns, last_handover_ns(lock->waits)), now_ns);
     } else {
         enlist(holds, lock, now_ns);
     }

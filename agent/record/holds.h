@@ -30,6 +30,8 @@ struct lock_waits {
 };
 
 void holds_find(struct holds *holds, struct lock_waits *lock, uint64_t now_ns);
+/* Whether a stall might go unrecorded, if the lock is not looked at in this round. */
+bool holds_may_miss(const struct holds *holds, const struct lock_waits *lock, uint64_t now_ns);
 /* Sees by its waiters whether the lock has been let go. That takes no call to the VM, which a collection would block.
  */
 void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns);
@@ -55,8 +57,8 @@ void holds_describe(struct holds *holds, const struct lock_waits *lock, const ch
 /* Ends the holds that nobody waits for any more. Returns when a young one should be checked again, or UINT64_MAX. */
 uint64_t holds_end_round(struct holds *holds, uint64_t now_ns);
 
-/* For any thread: a wait that holds_check has seen is over, so the hold is. */
-void hold_note_end(struct hold *hold, uint64_t serial, uint64_t end_ns);
+/* For any thread: a wait that holds_check has seen is over. So is the hold, unless the wait may have timed out. */
+void hold_note_end(struct hold *hold, uint64_t serial, uint64_t end_ns, bool timed);
 /* For the builder: the stalls, those that go on included. With forget, the next call starts afresh. */
 struct amount holds_export(struct holds *holds, struct calendar calendar, bool forget, struct profile *profile);
 

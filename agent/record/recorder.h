@@ -35,7 +35,7 @@ struct names {
 struct counters {
     _Atomic enum holder_mode holders;
     _Atomic uint64_t lost_waits, log_dropped, earlier_waits, pause_ns, longest_pause_ns, virtual_owner_samples;
-    _Atomic uint64_t stalls_dropped, unchecked_locks;
+    _Atomic uint64_t stalls_dropped, unchecked_locks, unfollowed_locks;
 };
 
 const struct names *recorder_names(const struct recorder *recorder);

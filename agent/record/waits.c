@@ -72,8 +72,8 @@ static void settle(struct recorder *recorder, struct slot *slot) {
     }
     unlink_slot(slot);
     os_mutex_unlock(&site->mutex);
-    if (slot->hold != NULL && phase == SLOT_DONE && !slot->timed) /* A time-out says nothing of the holder. */
-        hold_note_end(slot->hold, slot->hold_serial, slot->end_ns);
+    if (slot->hold != NULL && phase == SLOT_DONE)
+        hold_note_end(slot->hold, slot->hold_serial, slot->end_ns, slot->timed);
     slot->deferred.weight_ns = 0;
     slot_set_phase(slot, SLOT_IDLE);
 
@@ -168,7 +168,8 @@ void recorder_begin(struct recorder *recorder, const struct reservation *reserva
         stack_budget_pay(&recorder->stack_budget, reservation->stack, slot->wait.start_ns, description->stack_cost_ns,
                          recorder->depth);
     slot->joined = queues_join(recorder->queues, slot->wait.instance, &slot->wait.queue_length);
-    link_slot(slot, reservation->site, gc_pauses_until(&recorder->gc, slot->wait.start_ns));
+    link_slot(slot, reservation->site,
+              gc_pauses_until(&recorder->gc, description->earlier ? slot->wait.start_ns : clock()));
     tell_sampler(recorder); /* Before the clock starts, since waking it takes microseconds. */
     if (!description->earlier)
         slot->wait.start_ns = clock(); /* Nobody reads it until the slot is open. */

@@ -88,6 +88,10 @@ struct view_item *view_notes(struct view *view) {
         phrase_count(&view->text, "Not checked for deadlocks: ", view->run.unchecked_locks, "lock");
         view_say(view, notes, VIEW_NOTE, " with waiters, whose owners were not found in time.");
     }
+    if (view->run.unfollowed_locks > 0) {
+        phrase_count(&view->text, "Stalls may be missing: up to ", view->run.unfollowed_locks, "lock");
+        view_say(view, notes, VIEW_NOTE, " at once had long waits and could not be followed (raise budget=).");
+    }
     note_coverage(view, notes);
     return notes;
 }

@@ -178,9 +178,11 @@ struct view_item *view_verdict(struct view *view) {
         view_say_stalls(view, verdict, "But there ");
     } else {
         say_top_lock(view, verdict, view->profile->locks.items);
-        if (!is_deadlocked(view->profile, &view->profile->locks.items->sum))
+        const struct site *sum = &view->profile->locks.items->sum;
+        say_gc(view, verdict, sum);
+        /* If collections made the waits long, then no holder did. */
+        if (!is_deadlocked(view->profile, sum) && sum->gc_ns <= sum->total.blocked_ns / 2)
             view_say_holder(view, verdict, view->profile->locks.items);
-        say_gc(view, verdict, &view->profile->locks.items->sum);
         say_if_queue(view, verdict, view->profile->locks.items);
         say_when(view, verdict);
         say_how_much(view, verdict);

@@ -14,6 +14,10 @@ struct amount view_stall_total(const struct view *view) {
     return total;
 }
 
+static const char *at_least(const struct view *view) {
+    return view->run.unfollowed_locks > 0 ? "at least " : "";
+}
+
 /* "scheduler-2 held com.acme.Rates for 412 ms". */
 static void write_hold(struct view *view, const struct stall *stall) {
     if (stall->thread != NULL) {
@@ -40,7 +44,7 @@ void view_say_stalls(struct view *view, struct view_item *verdict, const char *o
     if (view->profile->stalls.count == 0)
         return;
     buffer_format(&view->text, "%s%s ", opening, count == 1 ? "was" : "were");
-    phrase_count(&view->text, "", count, "stall");
+    phrase_count(&view->text, at_least(view), count, "stall");
     buffer_format(&view->text, "%s %s: ", count == 1 ? ", at" : ". The worst, at",
                   phrase_moment(view->profile, worst->start_unix_ms).text);
     write_hold(view, worst);
@@ -123,8 +127,8 @@ struct view_item *view_stalls(struct view *view, size_t most_causes) {
                   rest = {view->run.omitted_stalls, view->run.omitted_stalls_blocked_ns};
     struct view_item *item =
         view_say(view, all, VIEW_STALLS,
-                 "Stalls: %s, with %s blocked. Each is one hold that kept a thread waiting for %s or more.",
-                 figure_count(total.waits).text, figure_long_duration(total.blocked_ns).text,
+                 "Stalls: %s%s, with %s blocked. Each is one hold that kept a thread waiting for %s or more.",
+                 at_least(view), figure_count(total.waits).text, figure_long_duration(total.blocked_ns).text,
                  figure_duration(view->run.stall_ns).text);
     for (size_t i = 0, causes = 0; i < count; i++) {
         const struct stall *stall = &view->profile->stalls.items[i];

@@ -13,21 +13,22 @@ final class HoldersBench {
 
     static void run() {
         System.out.println(
-                "\nHolders\n\n| JDK | Lone stalls named | As first contention | Virtual | 3 ms holder, share "
+                "\nHolders\n\n| JDK | Lone stalls named | As first contention | Beside busy locks | Virtual | 3 ms holder, share "
                 + "| 500 us: 80% got, explained | 5 ms: 80% got, explained | Stalls in a queue |");
-        System.out.println("|---".repeat(8) + "|");
+        System.out.println("|---".repeat(9) + "|");
         for (int version : List.of(8, 11, 17, 21, 25)) {
             Jvm jvm = version == 17 ? Jvm.DEFAULT : new Jvm(Path.of(System.getProperty("bench.jdk" + version)));
             long first = 0;
             for (int i = 0; i < STALLS; i++) {
                 first += named(jvm, "lone 1");
             }
-            System.out.println(
-                    "| " +
-                    String.join(" | ", "" + version, named(jvm, "lone " + STALLS) + "/" + STALLS, first + "/" + STALLS,
-                                version < 21 ? "" : named(jvm, "lone " + STALLS + " virtual") + "/" + STALLS,
-                                brief(jvm), split(jvm, 500), split(jvm, 5000), "" + stalls(jvm, "barging 3").size()) +
-                    " |");
+            System.out.println("| " +
+                               String.join(" | ", "" + version, named(jvm, "lone " + STALLS) + "/" + STALLS,
+                                           first + "/" + STALLS, named(jvm, "crowded " + STALLS) + "/" + STALLS,
+                                           version < 21 ? "" : named(jvm, "lone " + STALLS + " virtual") + "/" + STALLS,
+                                           brief(jvm), split(jvm, 500), split(jvm, 5000),
+                                           "" + stalls(jvm, "barging 3").size()) +
+                               " |");
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <pre>
  * lone TIMES [virtual]    holds of 30 ms with one victim, 300 ms apart
+ * crowded TIMES           the same, while 200 threads queue for 20 other locks
  * brief SECONDS           a thread that never waits holds for 3 ms, ten times a second, against quick readers
  * split SECONDS MICROS    four threads hold and compute, in often() for 80% and in seldom() for 20%
  * barging SECONDS         the same with 2 ms and no pause, so that waits are long though no hold is
@@ -27,6 +28,11 @@ public final class Holders {
         long endNs = System.nanoTime() + number * 1000 * MILLISECOND;
         switch (args[0]) {
         case "lone":
+        case "crowded":
+            for (int i = 0; i < 20 && args[0].equals("crowded"); i++) {
+                Object other = new Object();
+                repeat(10, System.nanoTime() + number * 340 * MILLISECOND, () -> nap(other), MILLISECOND);
+            }
             ThreadFactory threads = args.length > 2 ? virtualThreads() : Thread::new;
             for (int i = 0; i < number; i++) {
                 Thread.sleep(i > 0 ? 300 : 0);
@@ -83,6 +89,12 @@ public final class Holders {
                     LockSupport.parkNanos(pauseNs);
                 }
             }).start();
+        }
+    }
+
+    private static void nap(Object lock) {
+        synchronized (lock) {
+            LockSupport.parkNanos(10 * MILLISECOND);
         }
     }
 
