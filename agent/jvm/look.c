@@ -18,7 +18,10 @@ struct time_budget *look_at(const struct look *look, struct lock_waits *lock, ui
     struct holds *holds = recorder_holds(recorder);
     const struct resolver *resolver = &look->inspector->resolver;
     uint64_t now_ns = os_now_ns();
+    struct time_budget *follower = lock->hold == NULL ? &look->budget->reserve.cpu : &look->budget->rounds;
     holds_check(holds, lock, now_ns);
+    if (lock->hold == NULL && weight_ns == 0)
+        return follower;
 
     jthread owner = NULL;
     look->inspector->pauses = &look->budget->routine.pauses;
@@ -31,7 +34,7 @@ struct time_budget *look_at(const struct look *look, struct lock_waits *lock, ui
     struct look_budget *payer =
         weight_ns > 0 && need < STACK_FIRST ? &look->budget->routine : sampling_budget_for(look->budget, need, now_ns);
     if (payer == NULL)
-        return &look->budget->rounds;
+        return follower;
     look->inspector->pauses = &payer->pauses;
     struct holder_sample sample = {.weight_ns = max_u64(weight_ns, STALL_LOOK_WEIGHT_NS)};
     struct owner whole;

@@ -8,6 +8,8 @@
 #define FIRST_INTERVAL_NS (2 * MILLISECOND)
 #define USUAL_INTERVAL_NS (5 * MILLISECOND)
 #define LONGEST_INTERVAL_NS (100 * MILLISECOND)
+/* Rounds out of turn, for a rare wait, may borrow from the regular ones of about this long. */
+#define EXTRA_ROUNDS_NS (100 * MILLISECOND)
 #define NEVER UINT64_MAX
 
 enum { SAMPLES_PER_ROUND = 4, CHECKS_PER_ROUND = 32, STACKS_PER_ROUND = 32 };
@@ -65,21 +67,24 @@ static bool pick(struct sampler *sampler, size_t *wanted, size_t *left) {
     return picked;
 }
 
-/* A few locks are sampled, with a weight that stands for all. */
-static void look_at_locks(struct sampler *sampler, uint64_t weight_ns) {
+/* A few locks are sampled, with a weight that stands for all. Returns when a young hold will be due. */
+static uint64_t look_at_locks(struct sampler *sampler, uint64_t weight_ns) {
     const struct look look = {sampler->session, &sampler->inspector, &sampler->budget, &sampler->waits,
                               &sampler->chain};
     size_t due = group_by_lock(sampler, os_now_ns()), checks = CHECKS_PER_ROUND, left = sampler->locks.count;
     size_t samples = weight_ns > 0 ? (size_t)min_u64(left, SAMPLES_PER_ROUND) : 0;
-    uint64_t unfollowed = 0;
+    uint64_t unfollowed = 0, due_ns = NEVER;
     weight_ns = scale_u64(weight_ns, left, samples);
     for (size_t i = 0; i < sampler->locks.count && session_is_recording(sampler->session); i++) {
         struct lock_waits *lock = (struct lock_waits *)sampler->locks.items + i;
         bool sampled = pick(sampler, &samples, &left), checked = lock->due && pick(sampler, &checks, &due);
-        if (!sampled && !checked) {
-            unfollowed += holds_may_miss(recorder_holds(sampler->session->recorder), lock, os_now_ns());
+        uint64_t now_ns = os_now_ns();
+        bool affordable = lock->hold != NULL || sampling_budget_may_follow(&sampler->budget, lock->urgent, now_ns);
+        lock->due = checked && affordable;
+        due_ns = affordable ? min_u64(due_ns, lock->due_ns) : due_ns;
+        unfollowed += !lock->due && holds_may_miss(recorder_holds(sampler->session->recorder), lock, now_ns);
+        if (!sampled && !lock->due)
             continue;
-        }
         pay(sampler, &sampler->budget.rounds);
         struct time_budget *payer = look_at(&look, lock, sampled ? weight_ns : 0);
         renew_frame(sampler);
@@ -87,6 +92,7 @@ static void look_at_locks(struct sampler *sampler, uint64_t weight_ns) {
     }
     struct counters *counters = recorder_counters(sampler->session->recorder);
     counters->unfollowed_locks = max_u64(counters->unfollowed_locks, unfollowed);
+    return due_ns;
 }
 
 static void keep_long_stacks(struct sampler *sampler) {
@@ -113,8 +119,8 @@ static struct round run_round(struct sampler *sampler, uint64_t weight_ns, bool 
     earlier_waits_poll(&sampler->earlier, &sampler->inspector);
     struct round round = {open_waits_list(session->recorder, &sampler->waits), NEVER};
     if (session->options.holders == SWITCH_ON && session_is_recording(session)) {
-        look_at_locks(sampler, weight_ns);
-        round.due_ns = holds_end_round(recorder_holds(session->recorder), os_now_ns());
+        round.due_ns = look_at_locks(sampler, weight_ns);
+        round.due_ns = min_u64(round.due_ns, holds_end_round(recorder_holds(session->recorder), os_now_ns()));
         pay(sampler, &sampler->budget.rounds);
         sampler->inspector.pauses = &sampler->budget.reserve.pauses;
         if (deadlock_search_run(&sampler->deadlocks, &sampler->inspector, &sampler->waits, last)) {
@@ -166,8 +172,11 @@ static void sample_until_end(struct sampler *sampler) {
                 interval_ns == NEVER ? NEVER : now_ns + interval_ns / 2 + hash_random(&sampler->random) % interval_ns;
             begun = false;
         }
-        os_event_wait(&session->sampler_wake,
-                      min_u64(next_ns, max_u64(round.due_ns, now_ns + max_u64(least_ns, MILLISECOND))));
+        bool affordable = time_budget_allows(&sampler->budget.rounds, now_ns + EXTRA_ROUNDS_NS);
+        open_waits_want_rare(session->recorder, affordable && !asleep && interval_ns > usual_ns);
+        if (!time_budget_allows(&sampler->budget.rounds, now_ns + 2 * EXTRA_ROUNDS_NS))
+            round.due_ns = NEVER;
+        os_event_wait(&session->sampler_wake, min_u64(next_ns, max_u64(round.due_ns, now_ns + MILLISECOND)));
         if (asleep && open_waits_woken(session->recorder) && !session->ending) {
             interval_ns = max_u64(FIRST_INTERVAL_NS, time_budget_rest_ns(&sampler->budget.rounds, os_now_ns()));
             next_ns = os_now_ns() + hash_random(&sampler->random) % interval_ns;

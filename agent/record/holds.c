@@ -11,6 +11,9 @@
 #define USUAL_STALL_NS (20 * MILLISECOND)
 #define SHORTEST_STALL_NS (5 * MILLISECOND)
 #define LONGEST_LOOK_GAP_NS MINUTE
+/* A site is busy when more than ten of its holds are followed in a second. */
+#define BUSY_PER_HOLD_NS (100 * MILLISECOND)
+#define BUSY_NS SECOND
 
 enum { BYTES_PER_HOLD = 32 * KIB, MOST_CLOCKS = 1024 };
 
@@ -28,7 +31,8 @@ struct hold {
     uint64_t waiting;            /* at seen_ns */
     uint64_t looked_ns, lead_ns; /* when its stack was last taken, and by how much the one kept leads the others */
     uint64_t told_ns;
-    bool has_long_wait;
+    uint32_t instance;
+    bool urgent;
 };
 
 struct holds {
@@ -156,8 +160,7 @@ static uint64_t end_of(const struct holds *holds, const struct hold *hold, uint6
         now_ns);
 }
 
-/* Returns the earliest time at which the next can have begun. */
-static uint64_t finish(struct holds *holds, struct hold *hold, uint64_t now_ns) {
+static void finish(struct holds *holds, struct hold *hold, uint64_t now_ns) {
     uint64_t end_ns = end_of(holds, hold, now_ns);
     hold->serial = 0;
     os_mutex_lock(&holds->mutex);
@@ -165,6 +168,7 @@ static uint64_t finish(struct holds *holds, struct hold *hold, uint64_t now_ns) 
     hold->record.stall.ongoing = false;
     os_mutex_unlock(&holds->mutex);
     bool stalled = is_stall(holds, hold);
+    uint64_t length_ns = hold->record.stall.duration_ns;
     if (stalled)
         tell(holds, &hold->record);
     os_mutex_lock(&holds->mutex);
@@ -172,12 +176,10 @@ static uint64_t finish(struct holds *holds, struct hold *hold, uint64_t now_ns) 
         keep(holds, &hold->record);
     stall_record_free(&hold->record);
     os_mutex_unlock(&holds->mutex);
-    if (!stalled && hold->has_long_wait) {
-        os_mutex_lock(&hold->site->mutex);
-        hold->site->stats.short_holds++;
-        os_mutex_unlock(&hold->site->mutex);
-    }
-    return max_u64(hold->seen_ns, hold->last_end_ns);
+    uint64_t *patience_ns = &hold->site->holds.patience_ns;
+    if (!stalled)
+        *patience_ns = min_u64(max_u64(*patience_ns - *patience_ns / 8, length_ns + length_ns / 4), holds->stall_ns);
+    handovers_note(&holds->recorder->handovers, hold->instance, max_u64(hold->seen_ns, hold->last_end_ns));
 }
 
 /* Up to JDK 23 one waiter wakes now and then, unasked, at about these ages. Each look may excuse one. */
@@ -249,17 +251,25 @@ static void enlist(struct holds *holds, const struct lock_waits *lock, uint64_t 
         open_wait_unlock(wait);
     }
     extend(holds, hold, now_ns);
-    hold->has_long_wait = excess_u64(now_ns, lock->waits->start_ns) >= holds->stall_ns;
     os_mutex_unlock(&holds->mutex);
 }
 
-static void start(struct holds *holds, const struct lock_waits *lock, uint64_t after_ns, uint64_t now_ns) {
+/* When the present hold began to keep somebody waiting. */
+static uint64_t held_since_ns(const struct holds *holds, const struct lock_waits *lock) {
+    return max_u64(lock->waits->start_ns, handovers_last_ns(&holds->recorder->handovers, lock->waits->instance));
+}
+
+static void start(struct holds *holds, const struct lock_waits *lock, uint64_t now_ns) {
     struct hold *hold = lock->hold;
-    uint64_t start_ns = min_u64(max_u64(lock->waits->start_ns, after_ns), now_ns);
+    uint64_t start_ns = min_u64(held_since_ns(holds, lock), now_ns);
     hold->first_end_ns = UINT64_MAX;
     hold->last_end_ns = 0;
     hold->serial = ++holds->serial;
     hold->site = lock->waits->site;
+    hold->instance = lock->waits->instance;
+    hold->urgent = lock->urgent;
+    uint64_t *busy_until_ns = &hold->site->holds.busy_until_ns;
+    *busy_until_ns = min_u64(max_u64(*busy_until_ns, now_ns) + BUSY_PER_HOLD_NS, now_ns + 2 * BUSY_NS);
     hold->round = holds->round;
     hold->owner_id = hold->waiting = hold->looked_ns = hold->lead_ns = hold->told_ns = 0;
     hold->seen_ns = now_ns;
@@ -280,20 +290,44 @@ static uint64_t next_check_ns(const struct holds *holds, const struct hold *hold
     return hold->seen_ns + min_u64(gap_ns, SECOND / 4);
 }
 
+/* A wait that has lasted the stall length, and has seen the lock go to another, stands in a queue. */
+static void count_short_hold(const struct holds *holds, const struct lock_waits *lock, uint64_t since_ns) {
+    struct live_site *site = lock->waits->site;
+    if (since_ns < lock->waits->start_ns + holds->stall_ns || since_ns <= site->holds.counted_ns)
+        return;
+    site->holds.counted_ns = since_ns;
+    os_mutex_lock(&site->mutex);
+    site->stats.short_holds++;
+    os_mutex_unlock(&site->mutex);
+}
+
+/* Following costs far more than listing, so a busy site's hold must first outlast the usual ones. */
 void holds_find(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) {
     const struct open_wait *oldest = lock->waits;
     struct hold *hold = oldest->hold != NULL && oldest->hold->serial == oldest->hold_serial ? oldest->hold : NULL;
-    if ((lock->hold = hold) != NULL)
+    *lock = (struct lock_waits){lock->waits, lock->count, hold, .due_ns = UINT64_MAX};
+    if (hold != NULL) {
         hold->round = holds->round;
-    lock->due = hold != NULL
-                    ? has_handed_over(hold) || hold->waiting != lock->count || now_ns >= next_check_ns(holds, hold)
-                    : can_follow(holds, oldest->key) &&
-                          excess_u64(now_ns, oldest->start_ns) >= min_u64(holds->stall_ns, USUAL_STALL_NS) / 5;
+        lock->urgent = hold->urgent;
+        lock->due = has_handed_over(hold) || hold->waiting != lock->count || now_ns >= next_check_ns(holds, hold);
+        return;
+    }
+    const struct site_holds *site = &oldest->site->holds;
+    bool busy = site->busy_until_ns > now_ns + BUSY_NS;
+    uint64_t since_ns = held_since_ns(holds, lock);
+    uint64_t due_ns = since_ns + max_u64(min_u64(holds->stall_ns, USUAL_STALL_NS) / 5, busy ? site->patience_ns : 0);
+    count_short_hold(holds, lock, since_ns);
+    if (!can_follow(holds, oldest->key))
+        return;
+    lock->due = now_ns >= due_ns;
+    lock->urgent = !busy || now_ns >= since_ns + 5 * holds->stall_ns;
+    if (!lock->due && !busy && since_ns == oldest->start_ns)
+        lock->due_ns = due_ns;
 }
 
 bool holds_may_miss(const struct holds *holds, const struct lock_waits *lock, uint64_t now_ns) {
     return lock->hold == NULL && lock->waits->key->kind != KIND_SEMAPHORE &&
-           excess_u64(now_ns, lock->waits->start_ns) >= holds->stall_ns;
+           now_ns >= held_since_ns(holds, lock) + holds->stall_ns * 3 / 2;
 }
 
 static struct hold *take_hold(struct holds *holds) {
@@ -311,17 +345,15 @@ static struct hold *take_hold(struct holds *holds) {
     return hold;
 }
 
-/* When a wait for this object last ended at the lock's oldest site, or 0. */
-static uint64_t last_handover_ns(const struct open_wait *wait) {
-    os_mutex_lock(&wait->site->mutex);
-    uint64_t end_ns = wait->site->last_instance == wait->instance ? wait->site->last_end_ns : 0;
-    os_mutex_unlock(&wait->site->mutex);
-    return end_ns;
+/* The next hold is followed when it is due in its turn. */
+static void let_go(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) {
+    finish(holds, lock->hold, now_ns);
+    lock->hold = NULL;
 }
 
 void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) {
     bool known = lock->hold != NULL, released = known && has_handed_over(lock->hold);
-    if (!known && (!can_follow(holds, lock->waits->key) || (lock->hold = take_hold(holds)) == NULL))
+    if (!known && (!lock->due || !can_follow(holds, lock->waits->key) || (lock->hold = take_hold(holds)) == NULL))
         return;
     for (size_t i = 0; i < lock->count && i < MOST_CLOCKS; i++) {
         const struct open_wait *wait = &lock->waits[i];
@@ -333,9 +365,9 @@ void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) 
         open_wait_unlock(wait);
     }
     if (!known)
-        start(holds, lock, released ? now_ns : last_handover_ns(lock->waits), now_ns);
-    else if (released)
-        start(holds, lock, max_u64(finish(holds, lock->hold, now_ns), last_handover_ns(lock->waits)), now_ns);
+        start(holds, lock, now_ns);
+    if (released)
+        let_go(holds, lock, now_ns);
 }
 
 bool holds_see_owner(struct holds *holds, struct lock_waits *lock, enum owner_status status, uint64_t thread_id,
@@ -349,11 +381,10 @@ bool holds_see_owner(struct holds *holds, struct lock_waits *lock, enum owner_st
         gc_pauses_until(gc, UINT64_MAX - 1) > gc_pauses_until(gc, now_ns))
         return false;
     if (status == OWNER_NONE || (status == OWNER_FOUND && hold->owner_id != 0 && hold->owner_id != thread_id)) {
-        uint64_t end_ns = finish(holds, hold, now_ns);
-        start(holds, lock, status == OWNER_NONE ? now_ns : max_u64(end_ns, last_handover_ns(lock->waits)), now_ns);
-    } else {
-        enlist(holds, lock, now_ns);
+        let_go(holds, lock, now_ns);
+        return false;
     }
+    enlist(holds, lock, now_ns);
     hold->owner_id = status == OWNER_FOUND ? thread_id : hold->owner_id;
     return status == OWNER_FOUND && hold->record.stall.thread == NULL;
 }
@@ -363,8 +394,7 @@ enum stack_need holds_need_stack(const struct holds *holds, const struct lock_wa
     if (hold == NULL || hold->record.stall.duration_ns < holds->stall_ns * 2 / 5)
         return STACK_NOT_NEEDED;
     if (hold->record.stall.holder == NULL)
-        return hold->site->stall_look_ns == 0 || now_ns - hold->site->stall_look_ns > SECOND ? STACK_FIRST_ON_RARE_LOCK
-                                                                                             : STACK_FIRST;
+        return hold->urgent ? STACK_FIRST_ON_RARE_LOCK : STACK_FIRST;
     /* Each time that the hold has doubled in length. */
     uint64_t gap_ns = min_u64(excess_u64(hold->looked_ns, hold->record.start_ns), LONGEST_LOOK_GAP_NS);
     return now_ns >= hold->looked_ns + gap_ns ? STACK_AGAIN : STACK_NOT_NEEDED;
@@ -384,8 +414,6 @@ static void weigh_look(struct holds *holds, struct hold *hold, const struct hold
         same ? hold->lead_ns + weight_ns : max_u64(hold->lead_ns, weight_ns) - min_u64(hold->lead_ns, weight_ns);
     hold->looked_ns = now_ns;
     stall->looks++;
-    if (kept == NULL && stall->duration_ns >= holds->stall_ns * 2 / 5)
-        hold->site->stall_look_ns = now_ns;
 }
 
 void holds_describe(struct holds *holds, const struct lock_waits *lock, const char *thread, const struct holder *holder,
@@ -406,8 +434,9 @@ uint64_t holds_end_round(struct holds *holds, uint64_t now_ns) {
     uint64_t due_ns = UINT64_MAX;
     for (struct hold **place = &holds->all, *hold; (hold = *place) != NULL;) {
         uint64_t length_ns = hold->record.stall.duration_ns;
-        if (hold->round != holds->round) {
+        if (hold->round != holds->round && hold->serial != 0)
             finish(holds, hold, now_ns);
+        if (hold->serial == 0) {
             os_mutex_lock(&holds->mutex);
             *place = hold->next;
             os_mutex_unlock(&holds->mutex);
@@ -419,8 +448,7 @@ uint64_t holds_end_round(struct holds *holds, uint64_t now_ns) {
             hold->told_ns = length_ns;
             tell(holds, &hold->record);
         }
-        bool has_waited = hold->record.first.blocked_ns >= min_u64(holds->stall_ns, USUAL_STALL_NS) / 5;
-        if (has_waited && length_ns < min_u64(holds->stall_ns, USUAL_STALL_NS))
+        if (!is_stall(holds, hold) && now_ns < hold->found_ns + USUAL_STALL_NS)
             due_ns = min_u64(due_ns, next_check_ns(holds, hold));
         place = &hold->next;
     }

@@ -27,12 +27,15 @@ struct lock_waits {
     size_t count;
     struct hold *hold; /* NULL if it is not being followed */
     bool due;          /* it should be looked at in this round */
+    bool urgent;       /* its site is seldom followed, or the hold is very long: it has the first call on the budget */
+    uint64_t due_ns;   /* when an urgent one that is too young will be due, or UINT64_MAX */
 };
 
 void holds_find(struct holds *holds, struct lock_waits *lock, uint64_t now_ns);
 /* Whether a stall might go unrecorded, if the lock is not looked at in this round. */
 bool holds_may_miss(const struct holds *holds, const struct lock_waits *lock, uint64_t now_ns);
-/* Sees by its waiters whether the lock has been let go. That takes no call to the VM, which a collection would block.
+/* Begins to follow a hold that is due, or sees by its waiters whether the lock has been let go. That takes no call to
+ * the VM, which a collection would block.
  */
 void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns);
 

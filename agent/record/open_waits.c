@@ -97,6 +97,10 @@ bool open_waits_sleep(struct recorder *recorder) {
     return atomic_compare_exchange_strong(&recorder->sampler, &listening, SAMPLER_ASLEEP);
 }
 
+void open_waits_want_rare(struct recorder *recorder, bool wanted) {
+    recorder->wants_rare = wanted;
+}
+
 bool open_waits_woken(const struct recorder *recorder) {
     return recorder->sampler == SAMPLER_TOLD;
 }

@@ -26,6 +26,8 @@ struct open_wait {
 bool open_waits_list(struct recorder *recorder, struct vector *waits);
 /* Has the next wait that begins call the recorder's wake function. False if one has begun since the last list. */
 bool open_waits_sleep(struct recorder *recorder);
+/* Has the next wait at a quiet site call it too, for when busy locks have slowed the rounds down. */
+void open_waits_want_rare(struct recorder *recorder, bool wanted);
 /* Whether one has since. */
 bool open_waits_woken(const struct recorder *recorder);
 bool open_waits_same_lock(const struct open_wait *a, const struct open_wait *b);

@@ -65,6 +65,7 @@ struct reservation {
     struct stack_grant stack;
     struct slot *slot; /* NULL: the wait has begun already, with just its site and time, and needs no description */
     struct live_site *site;
+    bool rare; /* its site has had no wait for a while */
 };
 
 struct wait_description {

@@ -12,8 +12,8 @@ static struct time_budget part(uint64_t budget_ppm, uint64_t sixteenths, uint64_
 struct sampling_budget sampling_budget_of(uint64_t budget_ppm) {
     return (struct sampling_budget){
         .rounds = part(budget_ppm, 6, 80),
-        .routine = {part(budget_ppm, 6, 120), part(budget_ppm, 3, 40)},
-        .reserve = {part(budget_ppm, 2, 120), part(budget_ppm, 1, 40)},
+        .routine = {part(budget_ppm, 5, 120), part(budget_ppm, 3, 40)},
+        .reserve = {part(budget_ppm, 3, 120), part(budget_ppm, 1, 40)},
     };
 }
 
@@ -34,6 +34,10 @@ uint64_t sampling_budget_draw(struct sampling_budget *budget, uint64_t interval_
     if (is_plentiful(&routine->cpu, now_ns) && is_plentiful(&routine->pauses, now_ns))
         return interval_ns;
     return allows(routine, now_ns) && random % period_ns < interval_ns ? period_ns : 0;
+}
+
+bool sampling_budget_may_follow(const struct sampling_budget *budget, bool urgent, uint64_t now_ns) {
+    return (urgent ? time_budget_allows_finishing : time_budget_allows)(&budget->reserve.cpu, now_ns);
 }
 
 struct look_budget *sampling_budget_for(struct sampling_budget *budget, enum stack_need need, uint64_t now_ns) {

@@ -8,6 +8,7 @@
 #include "base/os.h"
 #include "base/table.h"
 #include "record/gc_pauses.h"
+#include "record/handovers.h"
 #include "record/holds.h"
 #include "record/lock_stats.h"
 #include "record/log_queue.h"
@@ -15,16 +16,21 @@
 #include "record/slotless.h"
 #include "record/slots.h"
 
+/* What holds.c remembers of a site. */
+struct site_holds {
+    uint64_t busy_until_ns; /* each hold that is followed puts it off */
+    uint64_t patience_ns;   /* a little more than its holds have lasted without being stalls */
+    uint64_t counted_ns;    /* the last handover that was counted among its short holds */
+};
+
 struct live_site {
     const struct site_key *key;
     _Atomic uint64_t last_wait_ns; /* for the stack budget */
     _Atomic size_t slot_count;     /* of the list below */
     struct slotless_sum *_Atomic slotless;
     struct os_mutex mutex;
-    struct slot *slots;     /* waits that have begun and are not yet in the stats */
-    uint64_t last_end_ns;   /* of the latest wait that got its lock, of any length */
-    uint32_t last_instance; /* which that was for */
-    uint64_t stall_look_ns; /* the sampler's own */
+    struct slot *slots;      /* waits that have begun and are not yet in the stats */
+    struct site_holds holds; /* the sampler's own */
     const char *field;
     bool field_seen;
     struct site_stats stats;
@@ -61,6 +67,7 @@ struct recorder {
     struct stack_budget stack_budget;
     char apart_again[64];
     _Atomic enum sampler_state sampler;
+    atomic_bool wants_rare; /* the sampler is to be woken by a rare wait */
     char apart_once_more[64];
     struct memory memory, slot_memory; /* two shares of the cap, so that neither can crowd out the other */
     _Atomic uint64_t thread_groups;
@@ -68,6 +75,7 @@ struct recorder {
     struct live_deadlock *_Atomic deadlocks;
     struct slotless slotless;
     struct gc_pauses gc;
+    struct handovers handovers;
 
     /* The builder's: what the recording had when the interval began. */
     struct recording before;

@@ -3,6 +3,8 @@
 #include "base/units.h"
 #include "record/tables.h"
 
+#define RARE_GAP_NS (100 * MILLISECOND)
+
 /* With more slots than this, a site leaves the last ones to others. */
 enum { CROWD = 64 };
 
@@ -63,10 +65,8 @@ static void settle(struct recorder *recorder, struct slot *slot) {
         uint64_t gc_ns = excess_u64(gc_pauses_until(&recorder->gc, slot->end_ns), slot->gc_mark_ns);
         recorder_add_wait(recorder, site, (struct wait_part){&slot->wait, slot->before_ns, gc_ns, true},
                           &recorder->memory);
-        if (!slot->timed && slot->end_ns > site->last_end_ns) {
-            site->last_end_ns = slot->end_ns;
-            site->last_instance = slot->wait.instance;
-        }
+        if (!slot->timed)
+            handovers_note(&recorder->handovers, slot->wait.instance, slot->end_ns);
         if (slot->deferred.weight_ns > 0 && is_above_threshold(slot->wait.blocked_ns, recorder->threshold_ns))
             lock_stats_add_sample(&site->lock, slot->deferred, &recorder->memory);
     }
@@ -120,13 +120,14 @@ struct reservation recorder_reserve(struct recorder *recorder, uint64_t token, s
         return (struct reservation){.token = begin_slotless(recorder, site, now_ns)};
     settle(recorder, slot);
     uint64_t random = hash_mix(hash_mix(slot_token(slot), now_ns), slot->wait.start_ns);
+    bool rare = now_ns > atomic_load_explicit(&site->last_wait_ns, memory_order_relaxed) + RARE_GAP_NS;
     struct stack_grant grant = stack_budget_ask(&recorder->stack_budget, &site->last_wait_ns, now_ns, random);
     slot->wait.instance = instance;
     slot->wait.start_ns = slot->end_ns = now_ns;
     slot->wait.stack_skipped = grant.period == 0;
     slot->wait.stack_weight = grant.period > 0 ? grant.period - 1 : 0;
     grant.period *= site != recorder->overflow; /* Its waits have nothing in common. */
-    return (struct reservation){slot_token(slot), slot->handles, grant, slot, site};
+    return (struct reservation){slot_token(slot), slot->handles, grant, slot, site, rare};
 }
 
 static void describe(struct recorder *recorder, struct slot *slot, const struct wait_description *description) {
@@ -181,6 +182,9 @@ void recorder_begin(struct recorder *recorder, const struct reservation *reserva
     if (!atomic_load_explicit(chunk_used, memory_order_relaxed))
         atomic_store(chunk_used, true);
     tell_sampler(recorder);
+    if (reservation->rare && recorder->wants_rare && atomic_exchange(&recorder->wants_rare, false) &&
+        recorder->wake != NULL)
+        recorder->wake(recorder->wake_context);
 }
 
 static void end_slotless(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
