@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define SLOW_WAKING_NS (500 * MICROSECOND)
+
 /* With fewer effective samples than this, a count says more than a percentage. */
 enum { ENOUGH_FOR_SHARES = 10, FRAMES_AT_TOP = 4, HOT_SPOTS_SHOWN = 3 };
 
@@ -139,16 +141,26 @@ static void write_activity(struct view *view, const struct holder_group *group, 
     }
 }
 
-/* If the lock is mostly free or changing hands, no holder is slow. */
+/* If the lock is mostly free or changing hands, by more than a standard error, no holder is slow. */
 static bool say_short_holds(struct view *view, struct view_item *verdict, const struct lock *lock) {
     enum { TAKERS_NAMED = 2 };
-    if (!has_shares(lock) || lock->free_weight_ns + lock->changed_weight_ns <= lock->sampled_ns / 2)
+    uint64_t permille = scale_u64(lock->free_weight_ns + lock->changed_weight_ns, 1000, lock->sampled_ns);
+    if (!has_shares(lock) || permille <= 500 + 5 * margin_of(lock_effective_samples(lock)))
         return false;
+    /* All who are queued wait through each wake-up, so this is the least that one can have taken. */
+    uint64_t waking_ns = lock_free_ns(lock) / max_u64(lock->sum.total.waits, 1) / max_u64(lock->sum.peak_queue, 1);
+    if (waking_ns > SLOW_WAKING_NS) {
+        view_say(view, verdict, VIEW_FINDING,
+                 "For %s%% of that time it was free, or changing hands, while the next thread took %s or more to wake. "
+                 "See whether the CPUs are saturated.",
+                 figure_ratio(permille, 10, 0).text, figure_duration(waking_ns).text);
+        return true;
+    }
     buffer_format(
         &view->text,
         "Its holds are short: for %s%% of that time it was free while the next thread woke, or changing hands. The "
         "trouble is how often it is taken (%s waits a second)",
-        figure_ratio(scale_u64(lock->free_weight_ns + lock->changed_weight_ns, 1000, lock->sampled_ns), 10, 0).text,
+        figure_ratio(permille, 10, 0).text,
         figure_count(scale_u64(lock->sum.total.waits, SECOND, view->run.duration_ns)).text);
     for (size_t i = 0; i < lock->sites.count && i < TAKERS_NAMED; i++) {
         const struct site *site = lock->sites.items[i];
