@@ -38,7 +38,9 @@ uint64_t events_open_wait(const struct resolver *resolver, const struct contenti
         return 0;
     const struct raw_stack *raw = contention->stack;
     jthread thread = raw != NULL ? contention->thread : frames_self(resolver, contention->thread);
-    uint32_t instance = contention->instance != 0 ? contention->instance : vm_identity_hash(vm, contention->lock);
+    uint32_t hash = contention->lock != NULL ? vm_identity_hash(vm, contention->lock) : contention->instance;
+    uint32_t instance =
+        raw != NULL || hash != 0 ? recorder_instance(resolver->recorder, position.site, contention->monitor, hash) : 0;
     struct reservation reserved = recorder_reserve(resolver->recorder, token, position.site, instance,
                                                    raw != NULL ? contention->seen_ns : os_now_ns());
     bool stored = raw != NULL || reserved.token == token || store_token(vm.jvmti, thread, reserved.token);

@@ -2,14 +2,18 @@
 
 #include "base/units.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 /* A look that was taken because of a stall was not drawn at random. It shows a holder, but must not sway the shares. */
 #define STALL_LOOK_WEIGHT_NS MICROSECOND
 
-static void name_holder(const struct look *look, const struct lock_waits *lock, jthread owner) {
+static void name_holder(const struct look *look, const struct lock_waits *lock, jthread owner, uint64_t id) {
     struct vm vm = look->inspector->resolver.vm;
     char *name = vm_thread_name(vm, owner);
-    holds_describe(recorder_holds(look->session->recorder), lock, name != NULL ? name : VM_UNNAMED_THREAD, NULL, NULL,
-                   0);
+    char unnamed[sizeof VM_UNNAMED_THREAD + 24]; /* Most virtual threads have only their id. */
+    snprintf(unnamed, sizeof unnamed, VM_UNNAMED_THREAD " #%" PRIu64, id);
+    holds_describe(recorder_holds(look->session->recorder), lock, name != NULL ? name : unnamed, NULL, NULL, 0);
     vm_free(vm.jvmti, name);
 }
 
@@ -28,7 +32,7 @@ struct time_budget *look_at(const struct look *look, struct lock_waits *lock, ui
     enum owner_status status = inspector_owner(look->inspector, lock->waits, &owner);
     uint64_t owner_id = status == OWNER_FOUND ? threads_id(resolver->threads, resolver->vm, owner) : 0;
     if (holds_see_owner(holds, lock, status, owner_id, now_ns))
-        name_holder(look, lock, owner);
+        name_holder(look, lock, owner, owner_id);
 
     enum stack_need need = status == OWNER_FOUND ? holds_need_stack(holds, lock, now_ns) : STACK_NOT_NEEDED;
     struct look_budget *payer =

@@ -121,8 +121,7 @@ static struct position locate(const struct resolver *resolver, const struct cont
     return (struct position){site, skip};
 }
 
-/* JVMTI tells a thread's monitor only to an agent that asked at start-up. An object that has no identity hash yet goes
- * by its ObjectMonitor's address. */
+/* JVMTI tells a thread's monitor only to an agent that asked at start-up. */
 static bool recognise(struct inspector *inspector, struct contention *contention, struct buffer *name) {
     const struct resolver *resolver = &inspector->resolver;
     const struct hotspot *hotspot = resolver->hotspot;
@@ -132,8 +131,6 @@ static bool recognise(struct inspector *inspector, struct contention *contention
         hotspot_add_class_name(hotspot, contention->monitor, name);
         contention->instance = hotspot_identity_hash(hotspot, contention->monitor);
     }
-    if (contention->instance == 0)
-        contention->instance = (uint32_t)hash_mix(0, contention->monitor) >> 1;
     contention->lock_class = name->size > 0 ? name->data : UNKNOWN_MONITOR;
     return !threads_is_carrier(resolver->threads, resolver->vm, contention->thread);
 }

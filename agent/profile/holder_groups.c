@@ -114,18 +114,20 @@ holder_groups holder_groups_of(const struct lock *lock, size_t groups, unsigned 
     return result;
 }
 
+static int by_method(const struct frame *a, const struct frame *b) {
+    int order = text_compare(a != NULL ? a->class_name : "", b != NULL ? b->class_name : "");
+    return order != 0 ? order : text_compare(a != NULL ? a->method : "", b != NULL ? b->method : "");
+}
+
 static int by_spot(const void *left, const void *right) {
     const struct hot_spot *a = left, *b = right;
-    int order = text_compare(a->frame->class_name, b->frame->class_name);
-    order = order != 0 ? order : text_compare(a->frame->method, b->frame->method);
+    int order = by_method(a->frame, b->frame);
+    order = order != 0 ? order : by_method(a->callee, b->callee);
     return order != 0 ? order : compare_u64(a->state, b->state);
 }
 
-static void add_spot(void *left, const void *right) {
-    struct hot_spot *sum = left;
-    const struct hot_spot *more = right;
-    sum->blocked_ns += more->blocked_ns;
-    sum->top = sum->top != NULL && more->top != NULL && frame_same_method(sum->top, more->top) ? sum->top : NULL;
+static void add_spot(void *sum, const void *more) {
+    ((struct hot_spot *)sum)->blocked_ns += ((const struct hot_spot *)more)->blocked_ns;
 }
 
 static int hotter_first(const void *a, const void *b) {
@@ -144,8 +146,9 @@ hot_spots holder_group_hot_spots(const struct lock *lock, const struct holder_gr
         const struct owner *last = &share->holder->owners[share->holder->length - 1];
         size_t index = stack_find_outside_jdk(last->stack) % last->stack->depth;
         if (hash_shared_frames(&(struct holder_group){.example = share->holder, .level = group->level}) == hash)
-            spots.items[spots.count++] = (struct hot_spot){
-                last->stack->frames[index], index > 0 ? last->stack->frames[0] : NULL, last->state, share->blocked_ns};
+            spots.items[spots.count++] =
+                (struct hot_spot){last->stack->frames[index], index > 0 ? last->stack->frames[index - 1] : NULL,
+                                  last->state, share->blocked_ns};
     }
     ARRAY_FOLD(spots, by_spot, add_spot);
     ARRAY_SORT(spots, hotter_first);

@@ -35,7 +35,7 @@ bool holder_group_has_state(const struct holder_group *group, const struct owner
 /* What the last thread of a chain spends its time in: the first method outside the JDK, and a state. */
 struct hot_spot {
     const struct frame *frame;
-    const struct frame *top; /* the JDK's method that it was in, if that was always the same; or NULL */
+    const struct frame *callee; /* the JDK's method that it had called, or NULL */
     enum thread_state state;
     uint64_t blocked_ns;
 };

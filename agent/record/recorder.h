@@ -68,6 +68,9 @@ struct reservation {
     bool rare; /* its site has had no wait for a while */
 };
 
+/* The id of a lock object: its identity hash, unless the sampler met it when it had none (0). */
+uint32_t recorder_instance(struct recorder *recorder, const struct live_site *site, uintptr_t monitor, uint32_t hash);
+
 struct wait_description {
     const char *thread_name; /* in modified UTF-8 */
     struct wait_handles handles;

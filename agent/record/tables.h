@@ -15,6 +15,7 @@
 #include "record/site_stats.h"
 #include "record/slotless.h"
 #include "record/slots.h"
+#include "record/stand_ins.h"
 
 /* What holds.c remembers of a site. */
 struct site_holds {
@@ -74,6 +75,7 @@ struct recorder {
     struct counters counters;
     struct live_deadlock *_Atomic deadlocks;
     struct slotless slotless;
+    struct stand_ins stand_ins;
     struct gc_pauses gc;
     struct handovers handovers;
 

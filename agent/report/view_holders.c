@@ -41,9 +41,9 @@ static void add_owner_stack(struct view *view, struct view_item *item, const str
 static void write_hot_spot(struct view *view, const struct hot_spot *spot) {
     if (spot->state != STATE_NATIVE)
         buffer_format(&view->text, "%s ", phrase_state(spot->state));
-    if (spot->top != NULL)
-        view_frame(view, "in ", spot->top, FRAME_METHOD);
-    view_frame(view, spot->top != NULL ? " under " : "in ", spot->frame, FRAME_METHOD);
+    if (spot->callee != NULL)
+        view_frame(view, "in ", spot->callee, FRAME_METHOD);
+    view_frame(view, spot->callee != NULL ? " under " : "in ", spot->frame, FRAME_METHOD);
 }
 
 static void add_group(struct view *view, struct view_item *share, const struct lock *lock,
@@ -198,7 +198,10 @@ void view_say_holder(struct view *view, struct view_item *verdict, const struct 
         write_activity(view, top, end);
     }
     hot_spots spots = holder_group_hot_spots(lock, top, &view->arena);
-    if (spots.count > 0) {
+    const struct owner *last = &holder->owners[holder->length - 1];
+    if (spots.count > 0 &&
+        (spots.items->callee != NULL ||
+         !frame_same_method(spots.items->frame, last->stack->frames[holder_group_range(top, last).from]))) {
         buffer_text(&view->text, ". There it was most often ");
         write_hot_spot(view, spots.items);
     }

@@ -1,0 +1,31 @@
+#include "record/stand_ins.h"
+#include "tests/support.h"
+
+static const char rates[] = "Rates", other[] = "Other";
+
+static void an_object_keeps_its_id_when_it_gets_a_hash(void **state) {
+    (void)state;
+    struct stand_ins stand_ins = {0};
+    uint32_t id = stand_ins_instance(&stand_ins, rates, 0x1000, 0);
+    assert_int_equal(stand_ins_instance(&stand_ins, rates, 0x1000, 0), id);
+    assert_int_not_equal(stand_ins_instance(&stand_ins, rates, 0x2000, 0), id);
+    assert_int_equal(stand_ins_instance(&stand_ins, rates, 0x1000, 77), id);
+    assert_int_equal(stand_ins_instance(&stand_ins, rates, 0x3000, 77), id); /* inflated anew */
+}
+
+static void a_monitor_that_is_used_again_is_another_object(void **state) {
+    (void)state;
+    struct stand_ins stand_ins = {0};
+    uint32_t id = stand_ins_instance(&stand_ins, rates, 0x1000, 0);
+    assert_int_equal(stand_ins_instance(&stand_ins, other, 0x1000, 66), 66);
+    assert_int_equal(stand_ins_instance(&stand_ins, rates, 0x1000, 77), id);
+    assert_int_equal(stand_ins_instance(&stand_ins, rates, 0x1000, 88), 88);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_object_keeps_its_id_when_it_gets_a_hash),
+        cmocka_unit_test(a_monitor_that_is_used_again_is_another_object),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
