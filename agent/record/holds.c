@@ -190,17 +190,20 @@ static uint8_t own_wakes_until(uint64_t age_ns) {
 }
 
 /* A thread that lets go of a monitor wakes a waiter, even if it takes the monitor back before that one can. So a
- * waiter's CPU time shows a release that nothing else does. */
-static bool was_woken(struct slot *slot, bool seen_before, uint64_t now_ns) {
+ * waiter's CPU time shows a release that nothing else does. On a busy machine its own wakes come late, and one can
+ * stretch over two looks, which must not cut a stall in two. */
+static bool was_woken(struct slot *slot, bool seen_before, bool in_stall, uint64_t now_ns) {
     uint64_t cpu_ns = os_clock_cpu_ns(slot->handles.cpu_clock), age_ns = excess_u64(now_ns, slot->wait.start_ns);
-    bool ran = seen_before && cpu_ns != slot->cpu_ns;
+    bool ran = seen_before && cpu_ns != slot->cpu_ns, same_wake = in_stall && slot->waking;
+    slot->waking = false;
     slot->cpu_ns = cpu_ns;
     if (!seen_before)
-        slot->own_wakes = own_wakes_until(excess_u64(age_ns, SHORTEST_STALL_NS));
+        slot->own_wakes = own_wakes_until(excess_u64(age_ns, USUAL_STALL_NS));
     int8_t unseen = (int8_t)(own_wakes_until(age_ns) - slot->own_wakes);
     /* One that has only just come may still have been on its way to sleep. */
-    if (!ran || age_ns < MILLISECOND)
+    if (!ran || age_ns < MILLISECOND || (same_wake && unseen == 0))
         return false;
+    slot->waking = unseen > 0;
     slot->own_wakes = (uint8_t)(slot->own_wakes + (unseen > 2 ? unseen - 1 : unseen > 0));
     return unseen == 0;
 }
@@ -361,7 +364,7 @@ void holds_check(struct holds *holds, struct lock_waits *lock, uint64_t now_ns) 
             released |= !wait->timed || !known || lock->hold->owner_id == 0;
             continue;
         }
-        released |= was_woken(wait->slot, wait->slot->hold != NULL, now_ns);
+        released |= was_woken(wait->slot, wait->slot->hold != NULL, known && is_stall(holds, lock->hold), now_ns);
         open_wait_unlock(wait);
     }
     if (!known)
