@@ -77,14 +77,25 @@ static void take_passed_on(struct earlier_waits *earlier, struct vm vm, struct v
     memory_give(threads);
 }
 
+/* Whether a member of a deadlock is among the waits for the first one's lock. */
+static bool is_held_for_ever(const struct open_wait *waits, size_t count) {
+    for (size_t i = 0; i < count && open_waits_same_lock(waits, &waits[i]); i++)
+        if (waits[i].deadlocked)
+            return true;
+    return false;
+}
+
 void earlier_waits_pass_on(struct inspector *inspector, const struct vector *waits) {
     struct vm vm = inspector->resolver.vm;
     struct vector *threads = memory_take(NULL, sizeof *threads, MEMORY_ESSENTIAL);
+    bool for_ever = false;
     for (size_t i = 0; threads != NULL && i < waits->count; i++) {
         const struct open_wait *wait = (const struct open_wait *)waits->items + i;
         struct waiter waiter = {0};
         struct stuck_thread *stuck = NULL;
-        if ((wait->earlier || os_now_ns() - wait->start_ns > 100 * MILLISECOND) &&
+        if (i == 0 || !open_waits_same_lock(wait - 1, wait))
+            for_ever = is_held_for_ever(wait, waits->count - i);
+        if ((for_ever || wait->earlier || os_now_ns() - wait->start_ns > 100 * MILLISECOND) &&
             inspector_waiter(inspector, wait, &waiter) &&
             threads_is_virtual(inspector->resolver.threads, vm, waiter.thread) &&
             (stuck = vector_insert(threads, sizeof *stuck, threads->count, NULL, MEMORY_ESSENTIAL)) != NULL) {
