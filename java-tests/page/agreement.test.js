@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import {readFileSync, readdirSync} from 'node:fs';
 import {convert, pageTest, report, save, texts} from './harness.js';
-import {ProfileBuilder, START, shop} from './profiles.js';
+import {ProfileBuilder, START, shop, stalled} from './profiles.js';
 
 const SAMPLES = new URL('../../agent/tests/samples/', import.meta.url);
 const sample = (name) => JSON.parse(readFileSync(new URL(name, SAMPLES), 'utf8'));
@@ -35,8 +35,9 @@ function deadlockedWithoutHolders() {
 
 const CASES = [
     ...readdirSync(SAMPLES).map((name) => [name, sample(name), []]),
-    ['a crowded profile', crowded(), [/and what it calls/, /the hottest with/, /and others/, /3 other callers/]],
-    ['a deadlock without holders', deadlockedWithoutHolders(), [/Deadlocks: 1/, /holders were not sampled/]],
+    ['a crowded profile', crowded(), [/100% of that sleeping/, /the hottest with/, /and others/, /3 other callers/]],
+    ['stalls', stalled(), [/Stalls: 9,/, /same cause 6 more times/, /held by audit/, /stack was not seen/]],
+    ['a deadlock without holders', deadlockedWithoutHolders(), [/Deadlocks: at least 1/, /holders were not sampled/]],
 ];
 
 /** Leaves out what is layout: white space, and the marks for a fold and for the lock's frame. */
@@ -63,6 +64,9 @@ for (const [name, profile, expected] of CASES) {
         assert.equal(await wordsOf(page, '#notes > .note'), words(blocks.at(-1)));
         for (const summary of await page.locator('.wait > div > details > summary').all()) await summary.click();
         assert.equal(await wordsOf(page, '#stuck'), words(starting(/^(DEADLOCK|Still blocked)/).join('')));
+        for (const summary of (await page.locator('.stall > div > details > summary').all()).slice(1))
+            await summary.click();
+        assert.equal(await wordsOf(page, '#stalls'), words(starting(/^Stalls/).join('')));
 
         for (const twisty of await page.locator('[aria-expanded=false] .twisty').all()) await twisty.click();
         const rows = await page.locator('#rows tr').evaluateAll((all) => all.map((row) => {
@@ -76,8 +80,8 @@ for (const [name, profile, expected] of CASES) {
         assert.equal(locks.length, sections.length);
         for (const [index, lock] of locks.entries()) {
             await lock.locator('.rank').click();
-            assert.equal(await wordsOf(page, '#detail > h2', '#sites', '#timeline .readout', '#held-by', '#waiting',
-                '#longest'), words(sections[index]));
+            assert.equal(await wordsOf(page, '#detail > h2', '#sites', '#timeline .readout', '#gc', '#held-by',
+                '#waiting', '#longest'), words(sections[index]));
         }
     });
 }

@@ -2,24 +2,41 @@
 import assert from 'node:assert/strict';
 import {statSync, truncateSync} from 'node:fs';
 import {assertText, convert, pageTest, record, texts} from './harness.js';
-import {MS, ProfileBuilder, START, shop} from './profiles.js';
+import {MS, ProfileBuilder, START, shop, stalled} from './profiles.js';
 
 pageTest('opens with the verdict, the totals and the worst lock', () => convert(shop()), async (page) => {
     assert.equal(await page.title(), 'com.acme.Shop · jlockprof');
     await assertText(page, '#verdict', /60\.0% of blocked time .*com\.acme\.Log/);
     assert.deepEqual(await texts(page, '#totals dd'), ['10.0 s', '2,802', '1.0', '0', '0']);
     assert.deepEqual(await texts(page, '#rows td.share'), ['60.0%', '30.0%', '20.0%', '10.0%', '10.0%']);
-    await assertText(page, '#held-by', /40 samples; 20% unattr.*80%.*sleeping.*Log\.java:8\)took the lock.*worker/);
+    await assertText(page, '#held-by',
+        /40 samples, to within about 16 points.*80%.*sleeping.*Log\.java:8\)took the lock.*worker/);
     await assertText(page, '#waiting', /33%com\.acme\.Catalog\.browse\(Catalog\.java:16\)/);
     assert.deepEqual(await texts(page, '#longest summary'),
         ['20 ms at 03:04:02.000, worker, from Catalog.browse(Catalog.java:16)']);
     await assertText(page, '#notes', /Not measured/);
 });
 
-pageTest('names no holder on too few samples', () => convert(shop()), async (page) => {
+pageTest('gives counts and no shares on too few samples', () => convert(shop()), async (page) => {
     await page.click('#rows >> text=Pool.lock');
-    await assertText(page, '#held-by', /too few samples \(3 usable, 0 discarded\)/);
-    assert.doesNotMatch(await page.textContent('#detail'), /Pool\.fill/);
+    await assertText(page, '#held-by', /as seen in 3 samples, too few for shares.*3\/3.*Pool\.fill/);
+    assert.doesNotMatch(await page.textContent('#held-by'), /%/);
+});
+
+pageTest('lists stalls above the table, worst first and by cause', () => convert(stalled()), async (page) => {
+    await assertText(page, '#verdict', /9 stalls\. The worst, at 03:04:02\.000: scheduler-2 held com\.acme\.Rates/);
+    assert.deepEqual(await texts(page, '.stall > div > details > summary'), [
+        '03:04:02.000  scheduler-2 held com.acme.Rates for 412 ms (100 ms of it in garbage collection), ' +
+            'and 9 threads waited: exec-*',
+        '03:04:07.000  admin-1 held com.acme.Rates for 300 ms, and 2 threads waited: exec-*',
+        '03:04:08.000  com.acme.Rates was held for 25 ms, and 1 thread waited: exec-*',
+    ]);
+    assert.equal(await page.locator('#stalls .stack').count(), 1, 'only the worst starts open');
+    assert.ok((await page.locator('#stalls').boundingBox()).y < (await page.locator('#locks').boundingBox()).y);
+});
+
+pageTest("shows the stall of a real JVM's holder", () => record('Puppet', 'contend 2 1000'), async (page) => {
+    await assertText(page, '#stalls', /main held workloads\.Puppet\$Lock.*Stage\.contend\([^)]*\)took the lock/);
 });
 
 pageTest('does not claim there was no deadlock with holders=off', () => {
@@ -86,14 +103,16 @@ const SHOWN = '"\'</script><script>alert(1)</script><!--<img src=x onerror=alert
 pageTest('keeps hostile names as text everywhere', () => {
     const builder = new ProfileBuilder({application: HOSTILE, host: HOSTILE, jvm: HOSTILE});
     const frames = [`${HOSTILE}.${HOSTILE}:1`, `${HOSTILE}.__proto__:2`];
-    const [wait] = builder.site({monitor: HOSTILE, field: HOSTILE, thread: HOSTILE, stacks: [frames], holder: frames})
-        .longest;
+    const site = builder.site({monitor: HOSTILE, field: HOSTILE, thread: HOSTILE, stacks: [frames], holder: frames,
+        wait_ms: 30});
+    const [wait] = site.longest;
+    builder.stall(site, {at_ms: 2000, ms: 30, thread: HOSTILE, holder: frames});
     builder.json.unfinished.push(wait);
     builder.json.deadlocks.push({seen_unix_ms: START, threads: [wait, wait]});
     return convert(builder.json);
 }, async (page) => {
-    for (const part of ['title', 'h1', '#recordings', '#verdict', '.deadlock', '.unfinished', '#rows', '#held-by',
-        '#waiting', '#longest', '#waiter-flame', '#holder-flame'])
+    for (const part of ['title', 'h1', '#recordings', '#verdict', '.deadlock', '.unfinished', '#stalls', '#rows',
+        '#held-by', '#waiting', '#longest', '#waiter-flame', '#holder-flame'])
         assert.ok((await page.textContent(part)).includes(SHOWN), part);
     assert.equal(await page.locator('script').count(), 2);
     assert.equal(await page.locator('img').count(), 0);

@@ -2,7 +2,7 @@
 // anything but itself, opens a dialog, or logs an error.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {existsSync, mkdtempSync, rmSync, writeFileSync} from 'node:fs';
+import {existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {delimiter, join, resolve} from 'node:path';
 import {after, test} from 'node:test';
@@ -43,6 +43,13 @@ export function save(profile) {
     const file = newFile('.json');
     writeFileSync(file, JSON.stringify(profile));
     return file;
+}
+
+/** The profile as the command writes it, with its locks and all that it works out. */
+export function resaved(profile) {
+    const file = newFile('.json');
+    report(save(profile), '-o', file);
+    return JSON.parse(readFileSync(file, 'utf8'));
 }
 
 /** The page that the agent writes for a workload. */

@@ -22,7 +22,7 @@ export class ProfileBuilder {
                 memory_bytes: 2 ** 20, memory_limit_bytes: 2 ** 25, ...recording,
             }],
             totals: {waits: 0, blocked_ns: 0}, below_threshold: {waits: 0, blocked_ns: 0},
-            sites: [], below_threshold_sites: [], unfinished: [], deadlocks: [], frames: [],
+            sites: [], below_threshold_sites: [], unfinished: [], deadlocks: [], stalls: [], frames: [],
         };
     }
 
@@ -64,6 +64,21 @@ export class ProfileBuilder {
         this.json.totals.blocked_ns += amount.blocked_ns;
         return site;
     }
+
+    /** One hold of a site's lock, `at_ms` into the recording, for all of which `waits` threads wait. */
+    stall(site, {at_ms, ms, waits = 1, gc_ms = 0, thread, holder}) {
+        const start_unix_ms = this.json.recordings[0].start_unix_ms + at_ms, {monitor_class} = site;
+        const stall = {
+            start_unix_ms, duration_ns: ms * MS, gc_ns: gc_ms * MS, waits, blocked_ns: waits * ms * MS, ongoing: false,
+            monitor_class, victims: [site.threads[0].name],
+            first_wait: {...site.longest[0], start_unix_ms, blocked_ns: ms * MS},
+            holder: holder ? {thread, state: 'sleeping', monitor_class, lock_frame: holder.length - 2,
+                stack: this.stack(holder), chain: []} : null,
+        };
+        this.json.recordings[0].stall_ns = 20 * MS;
+        this.json.stalls.push(stall);
+        return stall;
+    }
 }
 
 /** A log with 6 s of blocked time, a cache with 3 s at two sites, and a pool with 1 s and few holder samples. */
@@ -80,5 +95,24 @@ export function shop(recording) {
         stacks: [['com.acme.Cache.put:20']]});
     builder.site({monitor: 'java.lang.Object', field: 'com.acme.Pool.lock', waits: 2, wait_ms: 500, thread: 'reaper',
         stacks: [['com.acme.Pool.take:30']], holder: ['com.acme.Pool.fill:41', 'com.acme.Pool.run:40'], samples: 3});
+    return builder.json;
+}
+
+/** Seven stalls by a job with a deep stack, one by a holder that is blocked itself, and one whose holder is unknown. */
+export function stalled() {
+    const builder = new ProfileBuilder();
+    const driver = Array.from({length: 12}, (_, i) => `java.sql.Driver.step${i}:${i + 1}`);
+    const evict = [...driver, 'com.acme.Rates.evict:31', 'com.acme.Job.run:3'];
+    const rates = builder.site({monitor: 'com.acme.Rates', waits: 20, wait_ms: 420, thread: 'exec-*', holder: evict,
+        stacks: [['com.acme.Rates.get:12', 'com.acme.Web.serve:5']]});
+    builder.stall(rates, {at_ms: 2000, ms: 412, waits: 9, gc_ms: 100, thread: 'scheduler-2', holder: evict});
+    for (let i = 0; i < 6; i++)
+        builder.stall(rates, {at_ms: 3000 + 500 * i, ms: 90 - i, thread: `scheduler-${i + 3}`, holder: evict});
+    const {holder} = builder.stall(rates, {at_ms: 7000, ms: 300, waits: 2, thread: 'admin-1',
+        holder: ['com.acme.Log.write:7', 'com.acme.Rates.reload:50', 'com.acme.Admin.run:2']});
+    holder.chain.push({thread: 'audit', state: 'sleeping', monitor_class: 'com.acme.Log', lock_frame: 1,
+        stack: builder.stack(['java.lang.Thread.sleep:9', 'com.acme.Log.write:8'])});
+    holder.state = 'blocked';
+    builder.stall(rates, {at_ms: 8000, ms: 25});
     return builder.json;
 }

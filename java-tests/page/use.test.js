@@ -1,7 +1,7 @@
 // Finding one's way round the page, by mouse and by keyboard.
 import assert from 'node:assert/strict';
-import {assertText, convert, pageTest, texts} from './harness.js';
-import {ProfileBuilder, shop} from './profiles.js';
+import {assertText, convert, pageTest, resaved, texts} from './harness.js';
+import {ProfileBuilder, shop, stalled} from './profiles.js';
 
 const shopPage = () => convert(shop());
 const lockNames = (page) => texts(page, '#rows .name b');
@@ -77,6 +77,27 @@ pageTest('unfolds library frames, and leaves unattributed time in the holders', 
     assert.equal(await widthOf(page.locator('#holder-flame >> text=[unattributed]')), 20);
     await page.check('text=Every frame');
     assert.deepEqual(await texts(page, '#waiter-flame .library'), ['Thread.run:1', 'Valve.run:2', 'Filter.run:3']);
+});
+
+pageTest('tells a free lock from unattributed time', () => {
+    const profile = resaved(shop()), [log] = profile.locks;
+    Object.assign(log, {free_samples: 6, free_weight_ns: log.sampled_ns / 100 * 15});
+    return convert(profile);
+}, async (page) => {
+    assert.equal(await widthOf(page.locator('#holder-flame .lock')), 80);
+    assert.equal(await widthOf(page.locator('#holder-flame >> text=[free]')), 15);
+    assert.equal(await widthOf(page.locator('#holder-flame .remark', {hasText: '[unattributed]'})), 5);
+    await assertText(page, '#held-by', /15%nobody: the lock was free/);
+});
+
+pageTest("unfolds the stack of a stall's holder, and its repeats", () => convert(stalled()), async (page) => {
+    const worst = page.locator('#stalls .stall').first();
+    assert.doesNotMatch(await worst.innerText(), /step7|scheduler-8/);
+    await worst.getByRole('button', {name: /frames/}).click();
+    assert.deepEqual((await worst.locator('.stack code').allTextContents()).map((frame) => /(\w+)\(/.exec(frame)[1]),
+        [...Array.from({length: 12}, (_, i) => `step${i}`), 'evict', 'run']);
+    await worst.getByText('and shorter ones').click();
+    assert.match(await worst.innerText(), /scheduler-8 held/);
 });
 
 for (const colorScheme of ['light', 'dark']) {

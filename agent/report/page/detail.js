@@ -24,8 +24,9 @@ function panel(id, title, content) {
 function flameGraphs(profile, subject) {
     const maker = new PathMaker(profile, everyFrame.checked);
     return [
-        subject.lock.culprits.length > 0 && panel('holder-flame', 'Stacks of holders (estimated)',
-            [new FlameGraph('All holders', maker.holders(subject)).element]),
+        (subject.lock.culprits.length > 0 || Boolean(subject.figures.free_ns)) &&
+            panel('holder-flame', 'Stacks of holders (estimated)',
+                [new FlameGraph('All holders', maker.holders(subject)).element]),
         panel('waiter-flame', 'Stacks of waiters', [new FlameGraph('All waiters', maker.waiters(subject)).element]),
     ];
 }

@@ -49,13 +49,13 @@ export function drawInside(profile, {stack, children = []}, first = 12) {
 }
 
 /**
- * Groups of waits start closed too, to keep the table in sight. What is closed is drawn when it is opened.
+ * Stalls and groups of waits start closed too, to keep the table in sight. What is closed is drawn when it is opened.
  * @param {Profile} profile
  * @param {Item} item
  */
 function drawItem(profile, item) {
     const text = drawText(item.text), body = el('div');
-    if (item.folded || (item.kind === 'wait' && item.children)) {
+    if (item.folded || (['wait', 'stall'].includes(item.kind) && item.children)) {
         const summary = el('summary', text.length > 0 ? text : 'More'), details = el('details', summary);
         summary.addEventListener('click', () => details.append(...drawInside(profile, item)), {once: true});
         fill(body, details);

@@ -87,7 +87,10 @@ export class PathMaker {
             ]),
             blocked_ns,
         }));
-        const rest_ns = figures.blocked_ns - sum(paths, (path) => path.blocked_ns);
-        return rest_ns > 0 ? [...paths, {steps: [this.remark('[unattributed]')], blocked_ns: rest_ns}] : paths;
+        const free_ns = figures.free_ns ?? 0, rest_ns = figures.blocked_ns - sum(paths, (path) => path.blocked_ns);
+        return [...paths, ...[
+            {steps: [this.remark('[free]', 'The lock was free while the next thread woke')], blocked_ns: free_ns},
+            {steps: [this.remark('[unattributed]')], blocked_ns: rest_ns - free_ns},
+        ].filter((path) => path.blocked_ns > 0)];
     }
 }

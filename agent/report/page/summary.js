@@ -17,5 +17,6 @@ export function showSummary(profile) {
         el(alarms[at] > 0 ? 'div.alarming' : 'div', el('dt', name), el('dd', view.total.cells?.[at]))));
     fill(byId('stuck'), cards(view.deadlocks, 'alarm'), cards(view.open_waits, 'warning'));
     fill(byId('stalls'), cards(view.stalls, 'warning'));
+    byId('stalls').querySelector('summary')?.click(); // The worst one.
     fill(byId('notes'), [view.unranked, view.notes, view.footers].flatMap((list) => drawInside(profile, list)));
 }

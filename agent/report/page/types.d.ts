@@ -3,6 +3,8 @@
 interface Span { start_unix_ms: number; end_unix_ms: number; blocked_ns: number }
 interface Figures {
     waits: number; blocked_ns: number; p50_ns: number; p99_ns: number; max_ns: number;
+    /** A lock has it, and a site does not. */
+    free_ns?: number;
     holders: { blocked_ns: number; chain: { monitor_class: string; lock_frame: number | null; stack: Stack }[] }[];
 }
 interface RankedLock extends Figures { sites: number[]; culprits: unknown[] }
@@ -40,8 +42,8 @@ interface Profile {
     unfinished: unknown[];
     deadlocks: unknown[];
     frames: { class: string; method: string; line: number | null; application: boolean }[];
-    view: Record<'headings' | 'total' | 'unranked' | 'verdict' | 'deadlocks' | 'open_waits' | 'stalls' | 'notes' | 'footers', Item>
-        & { locks: LockView[]; frames: Piece[][] };
+    view: Record<'headings' | 'total' | 'unranked' | 'verdict' | 'deadlocks' | 'open_waits' | 'stalls' | 'notes'
+        | 'footers', Item> & { locks: LockView[]; frames: Piece[][] };
 }
 
 /** What a row of the table stands for: a lock, or one of its sites. */
