@@ -15,21 +15,21 @@ import junit.harness.Source;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.opentest4j.TestAbortedException;
 import workloads.Puppet;
 import workloads.ShortAndLong;
 
 /** What is ranked, and in which order. */
 @Portable
 class RankingTest extends JvmTest {
-    /** Far enough above the short waits for a busy machine not to push one over it. */
-    private static final String THRESHOLD = "threshold=" + (ShortAndLong.LONG_MS - 50);
+    private static final String THRESHOLD = "threshold=" + ShortAndLong.BETWEEN_MS;
     /** Enough short waits to add up to three times the long one. */
     private static final long MANY = 3 * ShortAndLong.LONG_MS / ShortAndLong.SHORT_MS;
     private static final Pattern ROW = Pattern.compile("(?m)^ *\\d+ .*%.* workloads\\.ShortAndLong\\$(\\w+)");
 
     @Test
     void thresholdRanksAndLogsOnlyLongerWaits() {
-        Child child = jvm(ShortAndLong.class, "3").options(THRESHOLD + ",log=waits.log").run();
+        Child child = stage(3, THRESHOLD + ",log=waits.log");
         Profile profile = child.profile();
         assertEquals(
                 List.of("1 workloads.ShortAndLong$LongLock " + Source.place(ShortAndLong.class, "longWait", "long")),
@@ -45,7 +45,7 @@ class RankingTest extends JvmTest {
 
     @Test
     void manyShortWaitsDoNotHideBehindOneLongOne() {
-        Child child = jvm(ShortAndLong.class, "" + MANY).options(THRESHOLD).run();
+        Child child = stage(MANY, THRESHOLD);
         Profile profile = child.profile();
         assertEquals(MANY, shortWaits(profile).waits());
         assertTrue(profile.object("below_threshold").waits() >= MANY);
@@ -57,12 +57,12 @@ class RankingTest extends JvmTest {
     @ParameterizedTest
     @CsvSource({"top=20, ShortLock, LongLock", "sort=max, LongLock, ShortLock", "sort=p99, LongLock, ShortLock"})
     void sortOrdersTheRows(String option, String first, String second) {
-        assertEquals(List.of(first, second), rows(jvm(ShortAndLong.class, "" + MANY).options(option).run()));
+        assertEquals(List.of(first, second), rows(stage(MANY, option)));
     }
 
     @Test
     void topCutsTheTextAfterSortingAndLeavesTheJsonWhole() {
-        Child child = jvm(ShortAndLong.class, "10").options("top=1,sort=count").run();
+        Child child = stage(10, "top=1,sort=count");
         assertEquals(List.of("ShortLock"), rows(child));
         assertEquals(2, child.profile().sitesIn(ShortAndLong.class).size());
     }
@@ -73,6 +73,18 @@ class RankingTest extends JvmTest {
         Child child = jvm(Puppet.class, "halt 0").run();
         assertEquals(0, child.profile().object("totals").waits());
         assertTrue(child.text().contains("No contention") && child.text().contains("Not measured"), child::text);
+    }
+
+    /** A run in which the short waits were short, by the workload's own clock. */
+    private Child stage(long shortWaits, String options) {
+        for (int run = 0; run < 10; run++) {
+            dir.resolve("waits.log").toFile().delete();
+            Child child = jvm(ShortAndLong.class, "" + shortWaits).options(options).run();
+            if (child.stdout().contains("staged")) {
+                return child;
+            }
+        }
+        throw new TestAbortedException("the machine is too busy to keep a wait short");
     }
 
     private static Node shortWaits(Profile profile) {
