@@ -49,6 +49,10 @@ final class Cast {
     /** Prints "ready", and stays in native code until stdin is closed. */
     static void awaitEnd() {
         System.out.println("ready");
+        readToEnd();
+    }
+
+    static void readToEnd() {
         try {
             while (System.in.read() >= 0) {
                 System.out.println("done");

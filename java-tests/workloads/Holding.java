@@ -1,9 +1,8 @@
 package workloads;
 
 import java.security.Permission;
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ThreadFactory;
-import java.util.function.Consumer;
 
 /** Each argument stages a holder, in a thread of that name, that never lets go of a lock that another waits for. */
 public final class Holding {
@@ -26,37 +25,53 @@ public final class Holding {
             stage(name);
         }
         Object lock = new Native();
+        Thread main = Thread.currentThread();
         synchronized (lock) {
-            queueFor(lock);
-            Cast.awaitEnd();
+            Cast.start("usher", () -> queueOnceReading(main, lock));
+            Cast.readToEnd();
         }
+    }
+
+    /** Nobody waits before a holder has settled, so that every sample finds it in the same state. */
+    private static void queueOnceReading(Thread holder, Object lock) {
+        while (Arrays.stream(holder.getStackTrace()).noneMatch(frame -> frame.getMethodName().equals("readBytes"))) {
+            Stage.hold(1);
+        }
+        queueFor(lock);
+        System.out.println("ready");
     }
 
     private static void stage(String name) throws ReflectiveOperationException {
         switch (name) {
         case "running":
-            holdInBlock(name, new Running(), Holding::spin);
+            Object spunOn = new Running();
+            Cast.start(name, () -> inBlock(spunOn, Holding::spin));
+            while (spins == 0) {
+                Stage.hold(1);
+            }
+            queueFor(spunOn);
             break;
         case "sleeping":
             holdInBlock(name, new Sleeping(), Cast::sleep);
             break;
         case "parked":
-            holdInBlock(name, new Parked(), () -> Cast.await(new CountDownLatch(1)));
+            holdInBlock(name, new Parked(), Holding::park);
             break;
         case "waiting":
             holdInBlock(name, new Waiting(), Holding::waitOnAnother);
             break;
         case "method":
             Holding instance = new Holding();
-            hold(instance, held -> Cast.start(name, () -> instance.inMethod(held)));
+            hold(instance, Cast.start(name, instance::inMethod));
             break;
         case "static":
-            hold(Holding.class, held -> Cast.start(name, () -> inStaticMethod(held)));
+            hold(Holding.class, Cast.start(name, Holding::inStaticMethod));
             break;
         case "virtual":
             Object lock = new Virtual();
-            ThreadFactory factory = VirtualThreads.factory("virtual-");
-            hold(lock, held -> factory.newThread(() -> inBlock(lock, held, Cast::sleep)).start());
+            Thread holder = VirtualThreads.factory("virtual-").newThread(() -> inBlock(lock, Holding::park));
+            holder.start();
+            hold(lock, holder);
             break;
         case "deny":
             denyManagement();
@@ -67,13 +82,11 @@ public final class Holding {
     }
 
     private static void holdInBlock(String name, Object lock, Runnable pastime) {
-        hold(lock, held -> Cast.start(name, () -> inBlock(lock, held, pastime)));
+        hold(lock, Cast.start(name, () -> inBlock(lock, pastime)));
     }
 
-    private static void hold(Object lock, Consumer<CountDownLatch> startHolder) {
-        CountDownLatch held = new CountDownLatch(1);
-        startHolder.accept(held);
-        Cast.await(held);
+    private static void hold(Object lock, Thread holder) {
+        Stage.awaitWaiting(holder);
         queueFor(lock);
     }
 
@@ -87,20 +100,23 @@ public final class Holding {
         }
     }
 
-    static void inBlock(Object lock, CountDownLatch held, Runnable pastime) {
+    static void inBlock(Object lock, Runnable pastime) {
         synchronized (lock) {
-            held.countDown();
             pastime.run();
         }
     }
 
     /** The block further in holds a lock too, but not the one that is waited for. */
-    synchronized void inMethod(CountDownLatch held) {
-        inBlock(new Object(), held, Cast::sleep);
+    synchronized void inMethod() {
+        inBlock(new Object(), Cast::sleep);
     }
 
-    static synchronized void inStaticMethod(CountDownLatch held) {
-        new Holding().inMethod(held);
+    static synchronized void inStaticMethod() {
+        new Holding().inMethod();
+    }
+
+    private static void park() {
+        Cast.await(new CountDownLatch(1));
     }
 
     private static void spin() {

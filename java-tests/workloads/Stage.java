@@ -55,6 +55,16 @@ final class Stage {
         }
     }
 
+    /** Until the thread sleeps, parks or is in Object.wait. */
+    static void awaitWaiting(Thread thread) {
+        while (thread.getState() != Thread.State.WAITING && thread.getState() != Thread.State.TIMED_WAITING) {
+            if (!thread.isAlive()) {
+                throw new IllegalStateException(thread + " ended without waiting");
+            }
+            LockSupport.parkNanos(POLL_NS);
+        }
+    }
+
     /** Gives a wait its length. Never used to put events in order. */
     static void hold(long millis) {
         long endNs = System.nanoTime() + millis * 1_000_000;

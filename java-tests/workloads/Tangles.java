@@ -1,8 +1,12 @@
 package workloads;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /**
  * Threads that wait for one lock while they hold another.
@@ -11,6 +15,8 @@ import java.util.concurrent.CountDownLatch;
  * chain        a victim behind "first", which is behind "second", which is behind "end", which sleeps
  * cycle N      a deadlock of N threads, and a bystander behind it
  * brief N      a deadlock of N threads, and System.exit as soon as it has formed
+ * rings M N    M deadlocks of N threads each
+ * virtual      a deadlock of two virtual threads, and a third behind it
  * ordered      six threads that take three locks, always in the same order
  * </pre>
  */
@@ -24,7 +30,7 @@ public final class Tangles {
     private static final Object[] LOCKS = {new A(), new B(), new C()};
     private static final String[] NAMES = {"ann", "bob", "cy"};
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws ReflectiveOperationException {
         switch (args[0]) {
         case "chain":
             chain();
@@ -36,6 +42,12 @@ public final class Tangles {
         case "brief":
             cycle(Integer.parseInt(args[1]));
             System.exit(0);
+            break;
+        case "rings":
+            rings(Integer.parseInt(args[1]), Integer.parseInt(args[2]));
+            break;
+        case "virtual":
+            virtualCycle();
             break;
         case "ordered":
             for (int i = 0; i < 6; i++) {
@@ -59,19 +71,44 @@ public final class Tangles {
     }
 
     private static void cycle(int length) {
-        CountDownLatch allHold = new CountDownLatch(length);
+        tie(Arrays.copyOf(LOCKS, length), (i, part) -> Cast.start(NAMES[i], part)).forEach(Stage.Waiter::awaitQueued);
+    }
+
+    private static void rings(int count, int length) {
+        List<Stage.Waiter> members = new ArrayList<>();
+        for (int ring = 0; ring < count; ring++) {
+            String prefix = "ring-" + ring + "-";
+            members.addAll(
+                    tie(Stream.generate(A::new).limit(length).toArray(), (i, part) -> Cast.start(prefix + i, part)));
+        }
+        members.forEach(Stage.Waiter::awaitQueued);
+    }
+
+    private static void virtualCycle() throws ReflectiveOperationException {
+        ThreadFactory factory = VirtualThreads.factory("virtual-");
+        tie(Arrays.copyOf(LOCKS, 2), (i, part) -> {
+            Thread member = factory.newThread(part);
+            member.start();
+            return member;
+        });
+        factory.newThread(() -> enter(LOCKS[0])).start();
+    }
+
+    /** Starts a thread for each lock, which goes on to the next lock. Returns them once each holds its own. */
+    private static <T> List<T> tie(Object[] locks, BiFunction<Integer, Runnable, T> start) {
+        CountDownLatch allHold = new CountDownLatch(locks.length);
         Runnable meet = () -> {
             allHold.countDown();
             Cast.await(allHold);
         };
-        List<Stage.Waiter> members = new ArrayList<>();
-        for (int i = 0; i < length; i++) {
-            Object own = LOCKS[i];
-            Object next = LOCKS[(i + 1) % length];
-            members.add(Cast.start(NAMES[i], () -> nest(own, meet, next)));
+        List<T> members = new ArrayList<>();
+        for (int i = 0; i < locks.length; i++) {
+            Object own = locks[i];
+            Object next = locks[(i + 1) % locks.length];
+            members.add(start.apply(i, () -> nest(own, meet, next)));
         }
         Cast.await(allHold);
-        members.forEach(Stage.Waiter::awaitQueued);
+        return members;
     }
 
     static void dawdle(CountDownLatch held) {

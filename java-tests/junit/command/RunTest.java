@@ -46,6 +46,15 @@ class RunTest extends CommandSupport {
         assertContains(Child.read(dir.resolve("a,b.log")), "Puppet.enter");
     }
 
+    @Test
+    @DefaultJdkOnly
+    void takesABudgetAndAFileForStalls() {
+        Child run = run("--budget 5% --stalls a,b.log -o out.json --").ask("hang 1");
+        run.await("the stall", () -> Child.read(dir.resolve("a,b.log")).contains("\tat workloads.Puppet.hang("));
+        run.finish();
+        assertEquals("main", read("out.json").list("stalls").get(0).object("holder").string("thread"));
+    }
+
     @ParameterizedTest
     @CsvSource({"HUP, 129", "INT, 130", "TERM, 143"})
     @DefaultJdkOnly

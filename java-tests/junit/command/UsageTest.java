@@ -54,7 +54,9 @@ class UsageTest extends CommandSupport {
                         "attach 0|is not a pid", "attach 99999999999|is not a pid",
                         "attach 2147483647|there is no process", "attach x y|needs one pid", "dump|needs one pid",
                         "run --|needs a command", "attach -d|needs a value", "attach --depth=0|bad value",
-                        "reset x -o a.txt|has no option", "attach --log a.log|has no option"})
+                        "reset x -o a.txt|has no option", "attach --log a.log|has no option",
+                        "attach --stalls a.log|has no option", "attach --budget 0|bad value \"0\"",
+                        "run --budget plenty java|bad value \"plenty\""})
     void
     mistakeIsExplained(String words, String message) {
         assertRefused(command((Object[])words.split(" ")), message);

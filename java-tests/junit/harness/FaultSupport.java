@@ -54,7 +54,7 @@ public abstract class FaultSupport extends CommandSupport {
     protected static void assertWholeLines(String log) {
         assertTrue(log.isEmpty() || log.endsWith("\n"), "the log ends in mid-line");
         log.lines().filter(line -> !line.startsWith("#")).forEach(line -> {
-            assertTrue(line.matches("\\d{4}-\\d\\d-\\d\\dT[\\d:.]{12}Z\t\\d+\\.\\d{3} ms(\t[^\t]+){4}"), line);
+            assertTrue(line.matches("\\d{4}-\\d\\d-\\d\\dT[\\d:.]{12}Z\t\\d+\\.\\d{3} ms(\t[^\t]+){6}"), line);
         });
     }
 

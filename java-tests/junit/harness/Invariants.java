@@ -32,6 +32,7 @@ final class Invariants {
         if (profile.list("recordings").stream().noneMatch(run -> SAMPLE_HOSTS.contains(run.string("host")))) {
             sites.forEach(site -> checkRecorded(profile, site));
             checkLocks(profile, sites);
+            checkStalls(profile);
         }
     }
 
@@ -40,6 +41,7 @@ final class Invariants {
                      sum(subject.list("holders"), "blocked_ns") + subject.number("unattributed_ns"),
                      "holders and unattributed time");
         assertRising(subject, "p50_ns", "p90_ns", "p99_ns", "max_ns", "blocked_ns");
+        assertRising(subject, "gc_ns", "blocked_ns");
     }
 
     private static void checkRecorded(Profile profile, Node site) {
@@ -66,6 +68,7 @@ final class Invariants {
             used.addAll(indexes);
             checkSum(lock, own, "sites");
             checkFigures(lock);
+            assertRising(lock, "free_ns", "unattributed_ns");
             assertRising(lock, "peak_queue", "thread_count", "waits");
             assertTrue(lock.number("thread_count") <= sum(own, "thread_count"), lock::toString);
             assertTrue(own.stream().allMatch(site -> site.number("thread_count") <= lock.number("thread_count")),
@@ -76,6 +79,26 @@ final class Invariants {
         }
         assertEquals(List.of(sites.size(), sites.size()), List.of(used.size(), (int)used.stream().distinct().count()),
                      "each site is in one lock");
+    }
+
+    private static void checkStalls(Profile profile) {
+        List<Node> runs = profile.list("recordings");
+        long previousNs = Long.MAX_VALUE;
+        for (Node stall : profile.list("stalls")) {
+            assertTrue(stall.blockedNs() <= previousNs, "stalls are ranked by blocked_ns");
+            previousNs = stall.blockedNs();
+            long durationNs = stall.number("duration_ns");
+            long startMs = stall.number("start_unix_ms");
+            // Its end is not checked: the sampler goes on following a hold while the profile is being built.
+            assertTrue(runs.stream().anyMatch(
+                               run -> run.number("stall_ns") <= durationNs && run.number("start_unix_ms") <= startMs),
+                       () -> stall + " is too short or too early for " + runs);
+            assertRising(stall, "gc_ns", "duration_ns");
+            assertTrue(stall.blockedNs() > 0 && stall.blockedNs() <= stall.waits() * durationNs, stall::toString);
+            int victims = stall.strings("victims").size();
+            assertTrue(victims <= stall.waits() && (victims > 0 || sum(runs, "folded_details") > 0), stall::toString);
+            assertEquals(stall.string("monitor_class"), stall.object("first_wait").string("monitor_class"));
+        }
     }
 
     private static void checkWithin(List<Node> runs, Node span) {

@@ -28,6 +28,11 @@ public class Node {
         return field(name).textValue();
     }
 
+    public final boolean isTrue(String name) {
+        assertTrue(field(name).isBoolean(), () -> name + " is no boolean in " + this);
+        return field(name).booleanValue();
+    }
+
     public final boolean isNull(String name) {
         return field(name).isNull();
     }

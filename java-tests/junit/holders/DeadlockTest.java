@@ -4,16 +4,22 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import junit.harness.Attach;
 import junit.harness.Child;
 import junit.harness.JvmTest;
+import junit.harness.LinuxOnly;
 import junit.harness.Node;
 import junit.harness.Portable;
 import junit.harness.Profile;
 import junit.harness.Source;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import workloads.Tangles;
 
@@ -55,6 +61,49 @@ class DeadlockTest extends JvmTest {
     @Test
     void cycleIsReportedIfTheJvmExitsAtOnce() {
         assertDeadlock(jvm(Tangles.class, "brief", "2").run(), 2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"200, 2", "1, 256"})
+    @LinuxOnly("it takes hundreds of threads")
+    void manyCyclesAndLongOnesAreFoundWhole(int count, int length) {
+        Child child = jvm(Tangles.class, "rings", "" + count, "" + length).watched().start();
+        child.awaitLine("ready");
+        long readyMs = System.currentTimeMillis();
+        child.awaitProfile(seen -> {
+            boolean whole = seen.list("deadlocks").size() >= count;
+            String verdict = String.join(" ", seen.strings("verdict"));
+            if (!whole && seen.recording().number("written_unix_ms") > readyMs) {
+                assertFalse(verdict.contains("deadlocks in all"), verdict);
+            }
+            return whole;
+        });
+        List<Node> deadlocks = child.finish().profile().list("deadlocks");
+        assertEquals(Collections.nCopies(count, length),
+                     deadlocks.stream().map(deadlock -> deadlock.list("threads").size()).toList());
+        List<Node> waits = deadlocks.stream().flatMap(deadlock -> deadlock.list("threads").stream()).toList();
+        assertEquals(count * length, waits.stream().map(wait -> wait.string("thread")).distinct().count());
+        for (Node wait : waits) {
+            String[] name = wait.string("thread").split("-");
+            assertEquals("ring-" + name[1] + "-" + (Integer.parseInt(name[2]) + 1) % length, wait.string("held_by"));
+        }
+        assertTrue(Pattern.compile("Deadlocks:\\s+(at\\s+least\\s+)?" + count + "\\.").matcher(child.text()).find(),
+                   child::text);
+    }
+
+    @Test
+    void cycleOfVirtualThreadsAndItsWaitersSurviveAReset() {
+        assumeJdk(24, "virtual threads that leave their carrier while they wait for a monitor");
+        Child child = jvm(Tangles.class, "virtual").attachable().watched().start();
+        child.awaitLine("ready");
+        Predicate<Profile> whole = seen -> !seen.list("deadlocks").isEmpty() && seen.list("unfinished").size() >= 3;
+        long firstMs = child.awaitProfile(whole).recording().number("start_unix_ms");
+        Attach.order(child, "reset");
+        child.awaitProfile(whole.and(seen -> seen.recording().number("start_unix_ms") > firstMs));
+        Profile profile = child.finish().profile();
+        assertEquals(1, profile.list("deadlocks").size());
+        assertEquals(List.of("virtual-0", "virtual-1"), threads(profile.list("deadlocks").get(0).list("threads")));
+        assertEquals(List.of("virtual-0", "virtual-1", "virtual-2"), threads(profile.list("unfinished")));
     }
 
     @Test
@@ -104,6 +153,10 @@ class DeadlockTest extends JvmTest {
 
     private static List<String> deadlockNotices(Child child) {
         return child.notices().stream().filter(line -> line.startsWith("jlockprof: deadlock: ")).toList();
+    }
+
+    private static List<String> threads(List<Node> waits) {
+        return waits.stream().map(wait -> wait.string("thread")).sorted().toList();
     }
 
     private static String lock(Node node) {

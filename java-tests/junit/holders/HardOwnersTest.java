@@ -1,7 +1,6 @@
 package junit.holders;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.Arrays;
@@ -64,21 +63,23 @@ class HardOwnersTest extends JvmTest {
         child.finish();
     }
 
-    @Test
-    void virtualOwnerIsNamedOrSaidToBeMissing() {
+    /** With an attach, the virtual thread has taken the lock and parked before the agent comes. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void virtualOwnerIsNamed(boolean attached) {
         assumeJdk(21, "virtual threads");
-        Child child = jvm(Holding.class, "virtual").watched().start();
-        child.awaitProfile(seen -> looks(seen, "Virtual") >= 3 && seen.samplesOn("Native") >= 1);
+        Launch launch = jvm(Holding.class, "virtual");
+        Child child = (attached ? launch.withoutAgent().attachable() : launch.watched()).start();
+        child.awaitLine("ready");
+        if (attached) {
+            Attach.order(child, "start,file=locks.json,every=100ms");
+        }
+        child.awaitProfile(seen -> seen.samplesOn("Virtual") >= 3 && seen.samplesOn("Native") >= 1);
         Profile profile = child.finish().profile();
         assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
-        if (profile.samplesOn("Virtual") > 0) {
-            Node holder = profile.chainOn("Virtual").get(0);
-            assertEquals("virtual-*", holder.string("thread"));
-            assertEquals("inBlock", holder.lockMethod());
-        } else {
-            assertTrue(profile.recording().number("virtual_owner_samples") > 0, profile.recording()::toString);
-            assertNote(profile, "virtual");
-        }
+        Node holder = profile.chainOn("Virtual").get(0);
+        assertEquals(List.of("virtual-*", "parked", "inBlock"),
+                     List.of(holder.string("thread"), holder.string("state"), holder.lockMethod()));
     }
 
     @ParameterizedTest
@@ -99,18 +100,10 @@ class HardOwnersTest extends JvmTest {
 
     private static void assertNamesTheOwner(Launch launch) {
         Child child = launch.watched().start();
+        child.awaitLine("ready");
         child.awaitProfile(seen -> seen.samplesOn("Native") >= 2);
         Profile profile = child.finish().profile();
         assertEquals(1, profile.site(Holding.class, "enter").waits());
         assertEquals("main", profile.chainOn("Native").get(0).string("thread"));
-    }
-
-    private static long looks(Profile profile, String monitor) {
-        return profile.samplesOn(monitor) + Profile.sum(profile.sitesOn(monitor), "discarded_samples");
-    }
-
-    private static void assertNote(Profile profile, String words) {
-        List<String> notes = profile.strings("notes");
-        assertTrue(notes.stream().anyMatch(note -> note.contains(words)), notes::toString);
     }
 }

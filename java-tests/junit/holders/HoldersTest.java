@@ -4,12 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import junit.harness.Child;
 import junit.harness.JvmTest;
 import junit.harness.LinuxOnly;
@@ -30,7 +30,7 @@ class HoldersTest extends JvmTest {
     @Test
     @LinuxOnly("hundreds of samples: under Wine the agent's CPU budget pays for about two a second")
     void twoHoldersThatNeverWaitAreSplitAsTheyHeld() {
-        Child child = jvm(Turns.class, "8", "2", "1").watched().start();
+        Child child = jvm(Turns.class, "8", "2", "1").options("budget=20%").watched().start();
         // The standard error is 2.3 points, so the tolerance is over four of them.
         Profile profile = child.awaitProfile(seen -> seen.samplesOn("Lock") >= 300);
         child.finish();
@@ -87,15 +87,39 @@ class HoldersTest extends JvmTest {
 
     @Test
     void nothingIsClaimedFromTooFewSamples() {
-        Profile profile = jvm(Puppet.class, "contend 1 20").run().profile();
-        assumeTrue(profile.samplesOn("Lock") < 10, "the machine stalled for long enough to give 10 samples");
-        assertEquals(List.of(), profile.lockOn("Lock").list("culprits"));
+        // How many samples a brief wait gets is up to the scheduler.
+        Child child = Stream.generate(() -> jvm(Puppet.class, "contend 1 25").run())
+                              .limit(20)
+                              .filter(run -> run.profile().samplesOn("Lock") > 0)
+                              .filter(run -> run.profile().lockOn("Lock").number("effective_samples") < 10)
+                              .findFirst()
+                              .orElseThrow();
+        Profile profile = child.profile();
+        Node lock = profile.lockOn("Lock");
+        long taken = lock.number("holder_samples") + lock.number("discarded_samples") + lock.number("free_samples");
+
+        String text = child.text();
+        String heldBy = text.substring(text.indexOf("   Held by"), text.indexOf("   Waiting"));
+        assertTrue(heldBy.contains("too few for shares"), text);
+        assertEquals(taken,
+                     Pattern.compile(" (\\d+)/" + taken + " ")
+                             .matcher(heldBy)
+                             .results()
+                             .mapToLong(count -> Long.parseLong(count.group(1)))
+                             .sum(),
+                     text);
+        assertTrue(heldBy.contains("Stage.contend"), text);
+        assertFalse(heldBy.contains("%"), text);
+        String verdict = profile.strings("verdict").get(1);
+        assertTrue(verdict.matches("In [1-9]\\d* of " + taken + " samples?, its holder was .*"), verdict);
+        assertFalse(verdict.contains("%") || verdict.contains("mostly"), verdict);
     }
 
     @Test
     void collapsedStacksHangUnderTheMonitorClassAndSumToTheTotal() {
         Child child =
                 jvm(Holding.class, "sleeping").options("file=a.collapsed,file=a.holders.collapsed").watched().start();
+        child.awaitLine("ready");
         child.awaitProfile(seen -> seen.samplesOn("Sleeping") >= 10);
         Profile profile = child.finish().profile();
         Map<String, Long> expected = new TreeMap<>();
@@ -118,6 +142,7 @@ class HoldersTest extends JvmTest {
 
     private Profile sample(List<String> locks, String... holders) {
         Child child = jvm(Holding.class, holders).watched().start();
+        child.awaitLine("ready");
         Profile profile = child.awaitProfile(seen -> locks.stream().allMatch(lock -> seen.samplesOn(lock) >= 2));
         child.finish();
         return profile;

@@ -16,6 +16,7 @@ import junit.harness.Node;
 import junit.harness.Profile;
 import junit.harness.Setup;
 import org.junit.jupiter.api.Test;
+import workloads.DeepHolders;
 import workloads.Puppet;
 
 /** What sampling costs the application, by the agent's account and by the JVM's. */
@@ -65,6 +66,36 @@ class SamplingCostTest extends JvmTest {
         Child child = logged("holders=on").start().ask("hang 1");
         child.awaitProfile(seen -> seen.samplesOn("Lock") >= 5);
         assertFalse(pauses(child.finish()).contains("GetObjectMonitorUsage"), child::stdout);
+    }
+
+    @Test
+    void pausesStayWithinTheBudget() {
+        Child child = contended("0.1%");
+        child.awaitProfile(
+                seen -> seen.recording().number("duration_ns") > 2_000_000_000L && seen.samplesOn("Lock") > 0);
+        Node recording = child.finish().profile().recording();
+        assertTrue(recording.number("pause_ns") > 0 && isWithinSmallestBudget(recording), recording::toString);
+    }
+
+    /** Shows that it is the budget that makes the test above pass. */
+    @Test
+    void largerBudgetBuysMorePauses() {
+        Child child = contended("100%");
+        child.awaitProfile(seen -> !isWithinSmallestBudget(seen.recording()));
+        child.finish();
+    }
+
+    private Child contended(String budget) {
+        return jvm(DeepHolders.class).options("depth=" + DeepHolders.FRAMES + ",budget=" + budget).watched().start();
+    }
+
+    /**
+     * Pauses get a quarter of budget=0.1%, and 8 ms to begin with (record/sampling_budget.c). How long a pause takes
+     * is known only afterwards, so the routine budget and the reserve can each be overdrawn by one.
+     */
+    private static boolean isWithinSmallestBudget(Node recording) {
+        return recording.number("pause_ns") - 2 * recording.number("longest_pause_ns") <=
+                recording.number("duration_ns") / 4000 + 8_000_000;
     }
 
     private Launch logged(String options) {

@@ -52,6 +52,19 @@ class BlockedOutputTest extends FaultSupport {
 
     @Test
     @DefaultJdkOnly
+    void stallsThatCannotBeWrittenHoldNothingUp() throws IOException {
+        RandomAccessFile pipe = fullPipe();
+        try (pipe) {
+            Child jvm = jvm(Puppet.class).options("stalls=pipe").watched().start().ask("hang 1");
+            jvm.await("a warning", () -> warnings(jvm, "pipe") > 0);
+            jvm.ask("release").ask("contend 2").awaitProfile(profile -> waits(profile) == 3);
+            assertEquals("exit", jvm.finish().profile().reason());
+            assertWarnedOnce(jvm, "pipe");
+        }
+    }
+
+    @Test
+    @DefaultJdkOnly
     void lastReportGoesElsewhereWhenItsPipeIsFull() throws IOException {
         RandomAccessFile pipe = fullPipe();
         try (pipe) {

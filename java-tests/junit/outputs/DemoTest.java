@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.util.List;
 import java.util.stream.Collectors;
 import junit.harness.Child;
 import junit.harness.JvmTest;
@@ -40,10 +41,12 @@ class DemoTest extends JvmTest {
     }
 
     @Test
-    void reportNamesWhatHoldsTheLoggersLockAndWhoCalledIt() {
+    void reportNamesTheHoldersOfBothBottlenecks() {
         Child child = shop("drive", "60").watched().start();
-        child.awaitProfile(profile -> profile.samplesOn(ROOT_LOGGER) >= 15);
-        Node holder = child.signal("TERM").awaitExit(143).profile().chainOn(ROOT_LOGGER).get(0);
+        child.awaitProfile(
+                seen -> seen.samplesOn(ROOT_LOGGER) >= 15 && Profile.sum(pricesLock(seen), "holder_samples") >= 3);
+        Profile profile = child.signal("TERM").awaitExit(143).profile();
+        Node holder = profile.chainOn(ROOT_LOGGER).get(0);
         assertEquals("callAppenders", holder.lockMethod());
         assertTrue(holder.passesThrough("com.acme.shop.AuditVolume.write:"), holder.stack()::toString);
         assertTrue(holder.passesThrough("com.acme.shop.Checkout.audit:"), holder.stack()::toString);
@@ -51,6 +54,18 @@ class DemoTest extends JvmTest {
         String firstScreen = child.text().lines().limit(24).collect(Collectors.joining("\n"));
         assertTrue(firstScreen.contains("Network.roundTrip") && firstScreen.contains("Checkout.audit"), firstScreen);
         assertTrue(child.text().contains("AuditVolume.write"), child::text);
+
+        Node reloader = pricesLock(profile).get(0).list("holders").get(0).list("chain").get(0);
+        assertEquals("lookup", reloader.lockMethod());
+        assertTrue(reloader.passesThrough("com.acme.shop.Prices.refresh:"), reloader.stack()::toString);
+        assertTrue(child.text().contains("Prices.refresh("), child::text);
+    }
+
+    private static List<Node> pricesLock(Profile profile) {
+        return profile.list("locks")
+                .stream()
+                .filter(lock -> "com.acme.shop.Prices.refreshLock".equals(lock.string("field")))
+                .toList();
     }
 
     @Test

@@ -90,6 +90,18 @@ class DiskTest extends FaultSupport {
         jvm.finish();
     }
 
+    @Test
+    void stallsAreCountedWhileTheirFolderIsGoneAndWrittenWhenItIsBack() throws IOException {
+        Path out = folder("out");
+        Child jvm = jvm(Puppet.class).options("stalls=out/stalls.log").watched().start().ask("ping");
+        Files.move(out, dir.resolve("gone"));
+        jvm.ask("hang 1").awaitProfile(profile -> profile.recording().number("stalls_dropped") > 0);
+        assertWarnedOnce(jvm, "stalls.log");
+        folder("out");
+        jvm.ask("release").await("the stall", () -> Child.read(out.resolve("stalls.log")).contains("Puppet.hang("));
+        assertContains(jvm.finish().text(), "The stall log dropped");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"mv waits.log old.log", "cp waits.log old.log && : >waits.log"})
     void rotatedLogGoesOnUnderItsName(String rotation) {

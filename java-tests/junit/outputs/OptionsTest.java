@@ -33,6 +33,10 @@ class OptionsTest extends JvmTest {
                 {"file=folder", "folder"},
                 {"file=plain/locks.txt", "plain/locks.txt"},
                 {"log=missing/waits.log", "missing/waits.log"},
+                {"stalls=missing/stalls.log", "missing/stalls.log"},
+                {"budget=0", "it must be from 0.1% to 100"},
+                {"budget=101%", "it must be from 0.1% to 100"},
+                {"budget=plenty", "bad value \"plenty\" for budget"},
                 {"quiet,depth=0", "depth"},
         };
     }
@@ -59,7 +63,8 @@ class OptionsTest extends JvmTest {
     void helpPrintsTheTable() {
         Child child = jvm(Puppet.class).onlyOptions("help").run();
         for (String option :
-             "file= threshold= log= every= delay= duration= depth= top= sort= memory= quiet help".split(" ")) {
+             "file= threshold= log= stalls= every= delay= duration= depth= top= sort= memory= budget= quiet help".split(
+                     " ")) {
             assertTrue(child.stdout().contains("  " + option), child::stdout);
         }
     }

@@ -135,7 +135,7 @@ class OutputTest extends JvmTest {
         return Child.read(log)
                 .lines()
                 .map(line -> line.split("\t"))
-                .filter(fields -> fields.length == 6 && fields[3].equals(monitorClass))
+                .filter(fields -> fields.length == 8 && fields[3].equals(monitorClass))
                 .toList();
     }
 

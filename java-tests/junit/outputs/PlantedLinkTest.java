@@ -61,11 +61,16 @@ class PlantedLinkTest extends FaultSupport {
         assertFalse(Files.isSymbolicLink(report) || Files.isSymbolicLink(temporary));
     }
 
-    @Test
-    void linkAtTheNameOfADivertedLogIsNotFollowed() throws IOException {
-        jvm(Puppet.class).onlyOptions("log=waits.log").start().ask("ping");
-        Child jvm = jvmThrough(List.of(), "ln -s victim waits.$$.log && exec \"$@\"", Puppet.class, "log=waits.log");
-        assertWarnedOnce(jvm.ask("contend 1").finish(), ".log");
+    @ParameterizedTest
+    @ValueSource(strings = {"log=waits.log", "stalls=waits.log"})
+    void linkAtTheNameOfADivertedLogIsNotFollowed(String option) throws IOException {
+        jvm(Puppet.class).onlyOptions(option).start().ask("ping");
+        Child jvm =
+                jvmThrough(List.of(), "ln -s victim waits.$$.log && exec \"$@\"", Puppet.class, option).ask("hang 1");
+        if (option.startsWith("stalls")) {
+            jvm.await("a warning", () -> warnings(jvm, ".log") > 0);
+        }
+        assertWarnedOnce(jvm.ask("release").finish(), ".log");
     }
 
     @ParameterizedTest

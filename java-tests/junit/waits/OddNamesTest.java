@@ -40,7 +40,7 @@ class OddNamesTest extends JvmTest {
                 Child.read(dir.resolve("waits.log")).lines().filter(line -> line.contains(CLASS)).toList();
         assertEquals(1, logged.size(), logged::toString);
         List<String> fields = List.of(logged.get(0).split("\t"));
-        assertEquals(6, fields.size(), fields::toString);
+        assertEquals(8, fields.size(), fields::toString);
         assertEquals(List.of(THREAD, CLASS), fields.subList(2, 4));
         assertShows(fields.get(4), FILE);
     }
