@@ -35,7 +35,7 @@ struct fixture *fixture_start(void **state, const char *text) {
     assert_non_null(fixture->recorder);
     /* Snapshots compare the origin with the real clocks, to notice that the wall clock was set. */
     fixture_now_ns = os_now_ns();
-    recorder_start(fixture->recorder, fixture_now_ns);
+    recorder_start(fixture->recorder, fixture_now_ns, NULL, NULL);
     return fixture;
 }
 
@@ -97,7 +97,8 @@ void fixture_run(struct fixture *fixture, const struct staged_wait *wait) {
         fixture_now_ns += wait->blocked_ns;
         if (wait->holder != NULL || wait->discarded) {
             struct open_wait open = fixture_listed(fixture, fixture->token);
-            open_waits_add_sample(fixture->recorder, &open, 1, wait->holder, wait->blocked_ns, fixture_now_ns);
+            open_waits_add_sample(fixture->recorder, &open, 1, sample_of(wait->holder, wait->blocked_ns),
+                                  fixture_now_ns);
         }
         if (recorder_end(fixture->recorder, fixture->token, fixture_now_ns))
             fixture->token = 0;
@@ -129,9 +130,22 @@ const struct holder *fixture_chain(struct fixture *fixture, const struct staged_
 struct open_wait fixture_listed(struct fixture *fixture, uint64_t token) {
     struct slot *slot = slots_find(fixture->recorder->slots, token);
     assert_non_null(slot);
-    const struct wait_record *wait = &slot->wait;
-    return (struct open_wait){slot,           slot->site,  slot->site->key,    wait->start_ns, wait->thread_id,
-                              wait->instance, slot->timed, wait->stack_skipped};
+    return open_wait_of(slot);
+}
+
+static void count_deadlock(void *count, const struct sited_wait *members, size_t length) {
+    *(size_t *)count += members != NULL && length > 1;
+}
+
+size_t fixture_search(struct fixture *fixture, struct wait_edge *edges, size_t count) {
+    size_t found = 0;
+    fixture->search_cut_short =
+        !deadlocks_record(fixture->recorder, edges, count, fixture_now_ns, count_deadlock, &found);
+    return found;
+}
+
+size_t fixture_deadlock(struct fixture *fixture, const struct open_wait pair[2]) {
+    return fixture_search(fixture, (struct wait_edge[]){{pair[0], pair[1].thread_id}, {pair[1], pair[0].thread_id}}, 2);
 }
 
 struct profile *fixture_snapshot(struct fixture *fixture) {

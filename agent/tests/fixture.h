@@ -4,7 +4,7 @@
 #define JLOCKPROF_TESTS_FIXTURE_H
 
 #include "record/builder.h"
-#include "record/open_waits.h"
+#include "record/deadlocks.h"
 #include "record/tables.h"
 #include "report/report.h"
 #include "tests/invariants.h"
@@ -16,6 +16,7 @@ struct fixture {
     struct buffer report;     /* the last report */
     uint64_t token;           /* of the thread that fixture_wait stands for */
     _Atomic uint64_t threads; /* that fixture_open has made */
+    bool search_cut_short;    /* the last for deadlocks, for lack of memory */
 };
 
 enum { STAGED_FRAMES = 6 };
@@ -79,6 +80,15 @@ const struct holder *fixture_chain(struct fixture *fixture, const struct staged_
 #define fixture_holder(fixture, ...) fixture_chain(fixture, &(struct staged_owner){__VA_ARGS__}, 1)
 /* The open wait of the thread that holds token, as the sampler would list it. */
 struct open_wait fixture_listed(struct fixture *fixture, uint64_t token);
+
+static inline struct holder_sample sample_of(const struct holder *holder, uint64_t weight_ns) {
+    return (struct holder_sample){.holder = holder, .weight_ns = weight_ns};
+}
+
+/* Returns how many new deadlocks were announced. */
+size_t fixture_search(struct fixture *fixture, struct wait_edge *edges, size_t count);
+/* The same, for two threads that each have the other's lock. */
+size_t fixture_deadlock(struct fixture *fixture, const struct open_wait pair[2]);
 
 /* Replaces fixture->profile, and checks its invariants. */
 struct profile *fixture_snapshot(struct fixture *fixture);

@@ -40,7 +40,8 @@ $(BUILD)/races/test_races: $(call objects,tsan,$(filter-out agent/report/%,$(COR
 $(BUILD)/races/test_lifecycle: $(call objects,tsan,$(CORE_SOURCES) $(JVM_SOURCES) agent/tests/support.c \
     $(wildcard agent/tests/jvm/*.c))
 	@mkdir -p $(@D)
-	$(CC) $(TSAN) $(call wrap,clock_gettime nanosleep malloc calloc realloc strndup free) -o $@ $^ -lcmocka -ljansson -pthread
+	$(CC) $(TSAN) $(call wrap,clock_gettime nanosleep poll write malloc calloc realloc strndup free) \
+	    -o $@ $^ -lcmocka -ljansson -pthread
 
 $(FUZZERS): $(BUILD)/%: $(BUILD)/libfuzzer/tests/%.o $(call objects,libfuzzer,$(CORE_SOURCES) \
     $(wildcard agent/cli/load*.c) agent/cli/attach_reply.c agent/tests/fuzz/properties.c)

@@ -163,7 +163,7 @@ static void opening_harms_nothing_and_leaves_nothing(void **state) {
 /* The caller counts a batch as dropped when appending says that it failed. */
 static void check_logging(enum fault_kind kind) {
     enum { LINES = 100 };
-    const struct thread_wait *wait = &sample->unfinished.items[0];
+    const struct logged_wait *wait = &(struct logged_wait){sample->unfinished.items[0], "timer-1", NULL};
     struct destination destination;
     struct buffer line = {0};
     report_log_line(wait, &line);

@@ -38,7 +38,8 @@ static void check_format(struct store *store, report_writer *write) {
 
 static void write_log_line(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
     (void)unused;
-    report_log_line(&profile->sites.items[0].longest.items[0], out);
+    const struct thread_wait *wait = profile->sites.items[0].longest.items;
+    report_log_line(&(struct logged_wait){*wait, "timer-1", wait->site.frame}, out);
 }
 
 static void write_merged(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {

@@ -91,8 +91,12 @@ static uint64_t begin(struct fixture *fixture, uint64_t token, int32_t number) {
     return fixture_begin(fixture, token, &wait);
 }
 
-/* Returns how many of the open waits got no slot. */
-static uint64_t stage(struct fixture *fixture) {
+struct losses {
+    uint64_t waits;    /* open ones that got no slot */
+    uint64_t searches; /* for deadlocks, that could not begin. The sampler counts their locks as unchecked */
+};
+
+static struct losses stage(struct fixture *fixture) {
     struct recorder *recorder = fixture->recorder;
     for (int32_t i = 0; i < FINISHED; i++) {
         fixture->token = begin(fixture, fixture->token, i);
@@ -100,7 +104,7 @@ static uint64_t stage(struct fixture *fixture) {
         if (slots_find(recorder->slots, fixture->token) != NULL) {
             struct open_wait open = fixture_listed(fixture, fixture->token);
             const struct holder *holder = fixture_holder(fixture, .state = (enum thread_state)(i % 2));
-            open_waits_add_sample(recorder, &open, 1, holder, WAIT_NS, fixture_now_ns);
+            open_waits_add_sample(recorder, &open, 1, sample_of(holder, WAIT_NS), fixture_now_ns);
         }
         if (recorder_end(recorder, fixture->token, fixture_now_ns))
             fixture->token = 0;
@@ -113,19 +117,21 @@ static uint64_t stage(struct fixture *fixture) {
             open[count++] = fixture_listed(fixture, token);
     }
     fixture_now_ns += WAIT_NS;
+    uint64_t refusals = recorder->memory.refusals;
     if (count >= 2)
-        open_waits_add_deadlock(recorder, open, 2, fixture_now_ns);
+        fixture_deadlock(fixture, open);
+    struct losses losses = {OPEN - count, fixture->search_cut_short && recorder->memory.refusals == refusals};
     recorder_sweep(recorder);
-    return OPEN - count;
+    return losses;
 }
 
 /* Returns how many waits came out whole. */
 static uint64_t drain_log(struct recorder *recorder) {
     struct arena arena = {0};
-    struct thread_wait wait;
+    struct logged_wait line;
     uint64_t count = 0;
-    while (builder_next_logged(recorder, &wait, &arena))
-        count += wait.blocked_ns == WAIT_NS && wait.thread[0] != '\0';
+    while (builder_next_logged(recorder, &line, &arena))
+        count += line.wait.blocked_ns == WAIT_NS && line.wait.thread[0] != '\0';
     arena_free(&arena);
     return count;
 }
@@ -141,13 +147,14 @@ static void recording_keeps_totals_and_counts_losses(void **state) {
         restart(state);
         struct fixture *fixture = *state;
         faults_begin(&trial);
-        uint64_t lost = stage(fixture);
+        struct losses losses = stage(fixture);
+        uint64_t lost = losses.waits;
         faults_end(&trial);
         const struct profile *profile = fixture_snapshot(fixture);
         const struct recording *recording = &profile->recordings.items[0];
         assert_amount(profile_total(profile), FINISHED + OPEN - lost, (FINISHED + OPEN - lost) * WAIT_NS);
         assert_int_equal(recording->lost_waits, lost);
-        assert_int_equal(recording->folded_details, trial.failures);
+        assert_int_equal(recording->folded_details + losses.searches, trial.failures);
         assert_int_equal(drain_log(fixture->recorder) + recording->log_dropped, FINISHED);
         assert_contains(fixture_report(fixture, report_text, (struct report_settings){0}), "Blocked");
         assert_contains(fixture_report(fixture, report_json, (struct report_settings){0}), "\"totals\"");

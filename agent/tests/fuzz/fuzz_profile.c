@@ -41,7 +41,8 @@ static void write_all(const struct profile *profile, struct report_settings sett
     }
     for (size_t i = 0; i < profile->unfinished.count; i++) {
         struct buffer line = {0};
-        report_log_line(&profile->unfinished.items[i], &line);
+        const struct thread_wait *wait = &profile->unfinished.items[i];
+        report_log_line(&(struct logged_wait){*wait, wait->thread, wait->site.frame}, &line);
         require(strcspn(buffer_string(&line), "\n") + 1 == line.size);
         buffer_finish(&line);
     }

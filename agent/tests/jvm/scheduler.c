@@ -2,10 +2,12 @@
 
 #include "tests/jvm/scheduler.h"
 
+#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 void AnnotateIgnoreSyncBegin(const char *file, int line);
 void AnnotateIgnoreSyncEnd(const char *file, int line);
@@ -148,7 +150,8 @@ void scheduler_poll(uint64_t since_ns, const char *condition) {
 }
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
-    uint64_t now_ns = clock == CLOCK_THREAD_CPUTIME_ID ? 0 : scheduler_now_ns();
+    bool counts_cpu = clock == CLOCK_THREAD_CPUTIME_ID || clock < 0; /* Another thread's has a negative id. */
+    uint64_t now_ns = counts_cpu ? 0 : scheduler_now_ns();
     *time = (struct timespec){(time_t)(now_ns / SECOND), (long)(now_ns % SECOND)};
     return 0;
 }
@@ -157,6 +160,34 @@ int __wrap_nanosleep(const struct timespec *duration, struct timespec *left) {
     (void)left;
     scheduler_sleep((uint64_t)duration->tv_sec * SECOND + (uint64_t)duration->tv_nsec);
     return 0;
+}
+
+int __real_poll(struct pollfd *sources, nfds_t count, int timeout_ms);
+ssize_t __real_write(int descriptor, const void *bytes, size_t size);
+
+/* Only its address is used: it is what a thread in poll awaits. */
+static pthread_mutex_t any_write;
+
+int __wrap_poll(struct pollfd *sources, nfds_t count, int timeout_ms) {
+    uint64_t deadline_ns = timeout_ms < 0 ? UINT64_MAX : scheduler_now_ns() + (uint64_t)timeout_ms * MILLISECOND;
+    int ready;
+    enter();
+    while ((ready = __real_poll(sources, count, 0)) == 0 && PEEK(clock_ns) < deadline_ns) {
+        self->asleep = true;
+        self->deadline_ns = deadline_ns;
+        self->awaits = &any_write;
+        advance_if_idle();
+        while (self->asleep)
+            pthread_cond_wait(&self->woken, &lock);
+    }
+    leave();
+    return ready;
+}
+
+ssize_t __wrap_write(int descriptor, const void *bytes, size_t size) {
+    ssize_t written = __real_write(descriptor, bytes, size);
+    scheduler_notify_all(&any_write);
+    return written;
 }
 
 void *__real_malloc(size_t size);

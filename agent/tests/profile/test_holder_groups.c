@@ -19,16 +19,16 @@ static void check_range(const struct holder_group *group, size_t from, size_t to
     assert_int_equal(range.to, to);
 }
 
-static void too_few_samples_name_nobody(void **state) {
+static void one_sample_is_enough_to_name_a_holder(void **state) {
     struct fixture *fixture = fixture_start(state, "");
     const struct holder *holder = fixture_holder(fixture, .thread = "holder");
-    fixture_wait(fixture, .blocked_ns = 10, .holder = holder, .times = ENOUGH_SAMPLES - 1);
     fixture_wait(fixture, .blocked_ns = 10, .discarded = true, .times = 50);
     assert_int_equal(group(fixture, 3).count, 0);
     fixture_wait(fixture, .blocked_ns = 10, .holder = holder);
     holder_groups found = group(fixture, 3);
     assert_int_equal(found.count, 1);
-    assert_int_equal(found.items[0].blocked_ns, 10 * ENOUGH_SAMPLES);
+    assert_int_equal(found.items[0].blocked_ns, 10);
+    assert_int_equal(found.items[0].samples, 1);
 }
 
 static void two_holders_stay_apart_and_lines_at_the_top_do_not(void **state) {
@@ -123,7 +123,7 @@ static void chains_with_different_ends_stay_apart(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        fixture_test(too_few_samples_name_nobody),
+        fixture_test(one_sample_is_enough_to_name_a_holder),
         fixture_test(two_holders_stay_apart_and_lines_at_the_top_do_not),
         fixture_test(frames_beyond_the_caller_never_matter),
         fixture_test(varied_library_frames_are_dropped_first),

@@ -139,14 +139,14 @@ static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
         if (end < waits->count && open_waits_same_lock(&open[first], &open[end]))
             continue;
         if (draw(random, 2) == 0 || open_wait_still_open(&open[first]))
-            open_waits_add_sample(recorder, open + first, end - first, draw(random, 8) > 0 ? holder : NULL, MILLISECOND,
-                                  fake_vm_tick(vm));
+            open_waits_add_sample(recorder, open + first, end - first,
+                                  sample_of(draw(random, 8) > 0 ? holder : NULL, MILLISECOND), fake_vm_tick(vm));
         first = end;
     }
     if (waits->count >= 2 && draw(random, 8) == 0)
-        open_waits_add_deadlock(recorder, open, 2, fake_vm_tick(vm));
+        fixture_deadlock(&vm->fixture, open);
     struct open_wait longest[8];
-    size_t count = open_waits_list_long(recorder, longest, COUNT_OF(longest), fake_vm_tick(vm));
+    size_t count = open_waits_list_long(recorder, waits, longest, COUNT_OF(longest), fake_vm_tick(vm));
     for (size_t i = 0; i < count; i++)
         open_wait_keep_stack(&longest[i], holder != NULL ? holder->owners[0].stack : NULL);
 }
@@ -166,7 +166,7 @@ static void look(struct fake_vm *vm, uint64_t random) {
 
 void fake_vm_drain_log(struct fake_vm *vm) {
     struct arena arena = {0};
-    struct thread_wait wait;
+    struct logged_wait wait;
     recorder_sweep(vm->fixture.recorder);
     while (vm->fixture.recorder->log != NULL && builder_next_logged(vm->fixture.recorder, &wait, &arena))
         vm->logged++;

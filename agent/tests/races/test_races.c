@@ -41,7 +41,7 @@ static void check_report(struct fake_vm *vm, const struct books *books) {
 static struct books record(struct fake_vm *vm, const struct scenario *scenario) {
     void *state = &vm->fixture;
     struct recorder *recorder = fixture_start(&state, scenario->options)->recorder;
-    recorder_start(recorder, fake_vm_tick(vm));
+    recorder_start(recorder, fake_vm_tick(vm), NULL, NULL);
     uint64_t spare_bytes = recorder->memory.limit_bytes - recorder->memory.used_bytes - scenario->free_bytes;
     void *ballast = scenario->free_bytes > 0 ? memory_take(&recorder->memory, spare_bytes, MEMORY_ESSENTIAL) : NULL;
     spare_bytes = recorder->slot_memory.limit_bytes - recorder->slot_memory.used_bytes - scenario->free_bytes;

@@ -54,7 +54,7 @@ static void play(struct fixture *fixture, uint64_t seed, struct profile *parts) 
         } else {
             struct open_wait open = fixture_listed(fixture, tokens[thread]);
             const struct holder *holder = line == 1 ? NULL : fixture_holder(fixture, .state = (enum thread_state)line);
-            open_waits_add_sample(fixture->recorder, &open, 1, holder, step * MICROSECOND, fixture_now_ns);
+            open_waits_add_sample(fixture->recorder, &open, 1, sample_of(holder, step * MICROSECOND), fixture_now_ns);
         }
         waiting[thread] = !waiting[thread] || action != 0;
         if (parts != NULL && step % STEPS == 0)

@@ -100,8 +100,8 @@ static void a_lock_has_its_own_threads_queue_and_samples(void **state) {
         waits[i] = fixture_listed(fixture, fixture_open(fixture, AT(i < 7 ? 1 + i % 2 : 3), .instance = 1));
     fixture_now_ns += 1000;
     const struct holder *first = fixture_holder(fixture, .thread = "first");
-    open_waits_add_sample(fixture->recorder, waits, 8, first, 30, fixture_now_ns);
-    open_waits_add_sample(fixture->recorder, waits + 1, 5, fixture_holder(fixture, .thread = "second"), 16,
+    open_waits_add_sample(fixture->recorder, waits, 8, sample_of(first, 30), fixture_now_ns);
+    open_waits_add_sample(fixture->recorder, waits + 1, 5, sample_of(fixture_holder(fixture, .thread = "second"), 16),
                           fixture_now_ns);
     const struct lock *lock = fixture_snapshot(fixture)->locks.items;
     assert_int_equal(lock->sum.thread_count, 8);

@@ -3,7 +3,7 @@
 
 static void charge(struct fixture *fixture, uint64_t token, const struct holder *holder, uint64_t weight_ns) {
     struct open_wait wait = fixture_listed(fixture, token);
-    open_waits_add_sample(fixture->recorder, &wait, 1, holder, weight_ns, fixture_now_ns);
+    open_waits_add_sample(fixture->recorder, &wait, 1, sample_of(holder, weight_ns), fixture_now_ns);
 }
 
 static void open_waits_are_listed_by_lock_and_age(void **state) {
@@ -65,7 +65,7 @@ static void one_look_is_one_sample_weighted_by_its_waiters(void **state) {
     struct open_wait waits[8];
     for (size_t i = 0; i < COUNT_OF(waits); i++)
         waits[i] = fixture_listed(fixture, fixture_open(fixture, .instance = 1));
-    open_waits_add_sample(fixture->recorder, waits, COUNT_OF(waits), crowded, 100, fixture_now_ns);
+    open_waits_add_sample(fixture->recorder, waits, COUNT_OF(waits), sample_of(crowded, 100), fixture_now_ns);
     fixture_now_ns += 100;
     const struct site *site = fixture_snapshot(fixture)->sites.items;
     assert_int_equal(site->holder_samples, 2);
@@ -133,45 +133,6 @@ static void a_holder_with_no_room_is_unattributed(void **state) {
     assert_int_equal(site->holders.count, 0);
 }
 
-static void a_deadlock_is_recorded_once_from_wherever_it_is_entered(void **state) {
-    struct fixture *fixture = fixture_start(state, "");
-    static const char *const names[] = {"a", "b", "c"};
-    struct open_wait ring[5];
-    for (uint32_t i = 0; i < 3; i++, fixture_now_ns++)
-        ring[i] = fixture_listed(fixture, fixture_open(fixture, .thread = names[i], .instance = i));
-    ring[3] = ring[0];
-    ring[4] = ring[1];
-    assert_non_null(open_waits_add_deadlock(fixture->recorder, ring + 1, 3, fixture_now_ns));
-    for (size_t i = 0; i < 3; i++)
-        assert_null(open_waits_add_deadlock(fixture->recorder, ring + i, 3, fixture_now_ns + SECOND));
-    const struct profile *profile = fixture_snapshot(fixture);
-    assert_int_equal(profile->deadlocks.count, 1);
-    assert_int_equal(profile->deadlocks.items[0].threads.count, 3);
-    for (size_t i = 0; i < 3; i++) {
-        assert_string_equal(profile->deadlocks.items[0].threads.items[i].thread, names[i]);
-        assert_int_equal(profile->deadlocks.items[0].threads.items[i].blocked_ns, 3 - i);
-    }
-}
-
-static void two_deadlocks_in_one_clock_tick_are_two(void **state) {
-    struct fixture *fixture = fixture_start(state, "");
-    struct open_wait waits[4];
-    for (uint32_t i = 0; i < 4; i++)
-        waits[i] = fixture_listed(fixture, fixture_open(fixture, .instance = i));
-    assert_non_null(open_waits_add_deadlock(fixture->recorder, waits, 2, fixture_now_ns));
-    assert_non_null(open_waits_add_deadlock(fixture->recorder, waits + 2, 2, fixture_now_ns));
-}
-
-static void a_cycle_with_a_finished_wait_is_no_deadlock(void **state) {
-    struct fixture *fixture = fixture_start(state, "");
-    uint64_t stuck = fixture_open(fixture, .instance = 1), freed = fixture_open(fixture, .instance = 2);
-    struct open_wait cycle[] = {fixture_listed(fixture, stuck), fixture_listed(fixture, freed)};
-    recorder_end(fixture->recorder, freed, ++fixture_now_ns);
-    assert_null(open_waits_add_deadlock(fixture->recorder, cycle, 2, fixture_now_ns));
-    assert_true(open_wait_still_open(&cycle[0]));
-    assert_int_equal(fixture_snapshot(fixture)->deadlocks.count, 0);
-}
-
 enum { WAITERS = 3, WAITS_EACH = 20000 };
 
 struct race {
@@ -199,7 +160,8 @@ static void wait_or_watch(void *context, size_t index) {
         open_waits_list(recorder, &list);
         const struct open_wait *waits = list.items;
         for (size_t i = 0; i < list.count; i++)
-            open_waits_add_sample(recorder, &waits[i], 1, race->holder, 10, waits[i].start_ns + serial % 200);
+            open_waits_add_sample(recorder, &waits[i], 1, sample_of(race->holder, 10),
+                                  waits[i].start_ns + serial % 200);
     }
     vector_free(&list);
 }
@@ -226,9 +188,6 @@ int main(void) {
         fixture_test(deferred_samples_keep_their_proportions),
         fixture_test(deferred_samples_count_while_their_wait_is_still_open),
         fixture_test(a_holder_with_no_room_is_unattributed),
-        fixture_test(a_deadlock_is_recorded_once_from_wherever_it_is_entered),
-        fixture_test(two_deadlocks_in_one_clock_tick_are_two),
-        fixture_test(a_cycle_with_a_finished_wait_is_no_deadlock),
         fixture_test(watching_loses_no_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -234,13 +234,13 @@ static void the_log_gets_ranked_waits_in_order(void **state) {
     fixture_wait(fixture, .monitor = "Second", .blocked_ns = 12);
     fixture_open(fixture, .monitor = "Open");
     recorder_sweep(fixture->recorder);
-    struct thread_wait wait;
-    assert_true(builder_next_logged(fixture->recorder, &wait, &fixture->profile.arena));
-    assert_string_equal(wait.thread, "exec-1");
-    assert_int_equal(wait.blocked_ns, 11);
-    assert_true(builder_next_logged(fixture->recorder, &wait, &fixture->profile.arena));
-    assert_string_equal(wait.site.monitor_class, "Second");
-    assert_false(builder_next_logged(fixture->recorder, &wait, &fixture->profile.arena));
+    struct logged_wait line;
+    assert_true(builder_next_logged(fixture->recorder, &line, &fixture->profile.arena));
+    assert_string_equal(line.wait.thread, "exec-1");
+    assert_int_equal(line.wait.blocked_ns, 11);
+    assert_true(builder_next_logged(fixture->recorder, &line, &fixture->profile.arena));
+    assert_string_equal(line.wait.site.monitor_class, "Second");
+    assert_false(builder_next_logged(fixture->recorder, &line, &fixture->profile.arena));
 }
 
 static void a_full_log_counts_what_it_drops(void **state) {
@@ -250,7 +250,7 @@ static void a_full_log_counts_what_it_drops(void **state) {
         uint64_t before = logged;
         fixture_wait(fixture, .blocked_ns = 1, .times = 2000);
         recorder_sweep(fixture->recorder);
-        for (struct thread_wait wait; builder_next_logged(fixture->recorder, &wait, &fixture->profile.arena);)
+        for (struct logged_wait line; builder_next_logged(fixture->recorder, &line, &fixture->profile.arena);)
             logged++;
         assert_in_range(logged - before, 100, 1999);
         assert_int_equal(profile_summary(fixture_snapshot(fixture)).log_dropped, waits - logged);

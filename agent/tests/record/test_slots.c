@@ -174,8 +174,9 @@ static void look(struct storm *storm) {
     struct amount total = profile_total(&profile);
     storm->wrong_snapshots +=
         !whole || total.waits < least || total.waits > storm->begun || total.blocked_ns != total.waits * WAIT_NS;
-    for (struct thread_wait wait; builder_next_logged(recorder, &wait, &profile.arena); storm->logged++)
-        storm->torn_lines += wait.blocked_ns != WAIT_NS || strcmp(wait.thread, wait.site.monitor_class) != 0;
+    for (struct logged_wait line; builder_next_logged(recorder, &line, &profile.arena); storm->logged++)
+        storm->torn_lines +=
+            line.wait.blocked_ns != WAIT_NS || strcmp(line.wait.thread, line.wait.site.monitor_class) != 0;
     profile_free(&profile);
 }
 

@@ -60,17 +60,25 @@ static void a_rare_site_gets_its_stack_in_a_storm(void **state) {
     assert_non_null(sites[1].stacks.items[0].stack);
 }
 
+static size_t list_long(struct fixture *fixture, struct open_wait *waits, size_t most, uint64_t now_ns) {
+    struct vector listed = {0};
+    open_waits_list(fixture->recorder, &listed);
+    size_t count = open_waits_list_long(fixture->recorder, &listed, waits, most, now_ns);
+    vector_free(&listed);
+    return count;
+}
+
 static void a_long_wait_gets_a_stack_that_stands_for_it_alone(void **state) {
     struct fixture *fixture = fixture_start(state, "");
     storm(fixture);
     const struct stack *stack = fixture_snapshot(fixture)->sites.items[0].stacks.items[0].stack;
     uint64_t token = fixture_open(fixture, .frames = {SITE}, .stack_cost_ns = STACK_COST_NS);
     struct open_wait waits[4];
-    assert_int_equal(open_waits_list_long(fixture->recorder, waits, 4, fixture_now_ns += MILLISECOND), 0);
-    assert_int_equal(open_waits_list_long(fixture->recorder, waits, 4, fixture_now_ns += SECOND), 1);
+    assert_int_equal(list_long(fixture, waits, 4, fixture_now_ns += MILLISECOND), 0);
+    assert_int_equal(list_long(fixture, waits, 4, fixture_now_ns += SECOND), 1);
     assert_true(waits[0].slot->wait.stack_skipped);
     open_wait_keep_stack(&waits[0], stack);
-    assert_int_equal(open_waits_list_long(fixture->recorder, waits, 4, fixture_now_ns), 0);
+    assert_int_equal(list_long(fixture, waits, 4, fixture_now_ns), 0);
     recorder_end(fixture->recorder, token, fixture_now_ns);
     const struct thread_wait *longest = fixture_snapshot(fixture)->sites.items[0].longest.items;
     assert_int_equal(longest->blocked_ns, SECOND + MILLISECOND);

@@ -44,8 +44,8 @@ static void percentiles_are_within_seven_percent(void **state) {
         uint64_t scale_ns = 1 + (hash_random(&seed) >> (28 + round % 35));
         for (size_t i = 0; i < count; i++) {
             sorted[i] = draw(round % 4, scale_ns, &seed);
-            site_stats_add(&stats, (struct wait_part){&(struct wait_record){.blocked_ns = sorted[i]}, 0, true}, 0,
-                           NULL);
+            struct wait_record wait = {.blocked_ns = sorted[i], .instance = (uint32_t)i}; /* No two share a stall. */
+            site_stats_add(&stats, (struct wait_part){&wait, 0, 0, true}, 0, NULL);
         }
         qsort(sorted, count, sizeof *sorted, rising);
         struct arena arena = {0};
@@ -98,7 +98,7 @@ static void a_site_stats_without_memory_stays_exact(void **state) {
     struct live_site site = {0};
     for (uint64_t i = 1; i <= 100; i++) {
         struct wait_record wait = {.blocked_ns = i, .thread_id = i, .thread_group = "exec-*"};
-        recorder_add_wait(&(struct recorder){.threshold_ns = 10}, &site, (struct wait_part){&wait, 0, true}, &none);
+        recorder_add_wait(&(struct recorder){.threshold_ns = 10}, &site, (struct wait_part){&wait, 0, 0, true}, &none);
     }
     assert_int_equal(site.stats.total.waits, 90);
     assert_int_equal(site.stats.total.blocked_ns, 5050 - 55);

@@ -52,7 +52,8 @@ static void the_verdict_names_the_field_and_the_holder(void **state) {
 static void the_text_gives_each_holder_its_share(void **state) {
     const char *text = report(two_holders(state), report_text);
     assert_line(text, "#1 java.lang.Object, field Prices.lock: 1 instance, up to 1 thread queued");
-    assert_line(text, "Held by", "90 samples", "10% unattributed");
+    assert_line(text, "Held by", "(estimated from 100 samples, to within about 10 points)");
+    assert_line(text, "10%  unattributed");
     assert_line(text, "70%  java.lang.Thread.sleep(Native Method)", "sleeping");
     assert_line(text, "com.acme.Prices.export(Prices.java:20)", "<- took the lock");
     assert_line(text, "20%  com.acme.Prices.refresh(Prices.java:30)", "running <- took the lock");
@@ -101,12 +102,13 @@ static void collapsed_waiters_keep_time_whose_stack_was_not_kept(void **state) {
                         "java.lang.Object;[stack not kept];com.acme.Prices.get:5 3\n");
 }
 
-static void few_samples_give_no_shares_but_stay_in_the_stacks(void **state) {
+static void few_samples_are_counted_and_give_no_shares(void **state) {
     struct fixture *fixture = fixture_start(state, "");
     hold(fixture, exporter(fixture), 9);
-    assert_line(report(fixture, report_text), "Held by", "too few samples (9 usable, 0 discarded)");
-    assert_lacks(report(fixture, report_text), "export");
-    assert_line(report(fixture, report_json), "\"culprits\": []");
+    assert_line(report(fixture, report_text), "Held by", "(as seen in 9 samples, too few for shares)");
+    assert_line(report(fixture, report_text), "9/9  java.lang.Thread.sleep(Native Method)", "sleeping");
+    assert_line(report(fixture, write_verdict), "In 9 of 9 samples, its holder was sleeping", "Prices.export");
+    assert_line(report(fixture, report_json), "\"culprits\": [{\"blocked_ns\": 90000000,", "Prices.export");
     assert_string_equal(
         report(fixture, report_collapsed_holders),
         "java.lang.Object;com.acme.Job.run:3;com.acme.Prices.export:20;java.lang.Thread.sleep 90000000\n");
@@ -145,7 +147,10 @@ static void a_group_has_a_state_and_a_thread_only_if_its_samples_agree(void **st
     assert_line(report(fixture, report_text), "100%  com.acme.Prices.get", "running");
     assert_contains(report(fixture, report_text), "in thread first\n");
     hold(fixture, fixture_holder(fixture, .frames = {GET}, .thread = "second", .state = STATE_BLOCKED), 10);
-    assert_line(report(fixture, report_text), "100%  com.acme.Prices.get", "and what it calls");
+    assert_line(report(fixture, report_text), "100%  com.acme.Prices.get(Prices.java:5)", "  <- took the lock");
+    assert_lacks(report(fixture, report_text), "running <- took the lock");
+    assert_line(report(fixture, report_text), "67% of that running in ", "Prices.get");
+    assert_line(report(fixture, report_text), "33% of that blocked on another lock in ", "Prices.get");
     assert_contains(report(fixture, report_text), "in thread first and others\n");
     assert_line(report(fixture, write_verdict), "Its holder was mostly in com.acme.Prices.get");
 }
@@ -168,7 +173,8 @@ static void colour_goes_by_what_a_line_is_and_not_by_its_words(void **state) {
     uint64_t left = fixture_open(fixture, .thread = "Held by", .instance = 1);
     uint64_t right = fixture_open(fixture, .thread = "right", .instance = 2);
     struct open_wait cycle[] = {fixture_listed(fixture, left), fixture_listed(fixture, right)};
-    assert_non_null(open_waits_add_deadlock(fixture->recorder, cycle, 2, fixture_now_ns += SECOND));
+    fixture_now_ns += SECOND;
+    assert_int_equal(fixture_deadlock(fixture, cycle), 1);
     const char *text = report(fixture, report_coloured_text);
     assert_line(text, COLOUR_RED "Deadlock: Held by and right", COLOUR_END);
     assert_line(text, COLOUR_YELLOW "   Held by   unknown", COLOUR_END);
@@ -213,7 +219,8 @@ static void a_deadlock_comes_first(void **state) {
     uint64_t left = fixture_open(fixture, .thread = "left", .monitor = "B", .instance = 0xb, .frames = {GET});
     uint64_t right = fixture_open(fixture, .thread = "right", .monitor = "A", .instance = 0xa);
     struct open_wait cycle[] = {fixture_listed(fixture, left), fixture_listed(fixture, right)};
-    assert_non_null(open_waits_add_deadlock(fixture->recorder, cycle, 2, fixture_now_ns += SECOND));
+    fixture_now_ns += SECOND;
+    assert_int_equal(fixture_deadlock(fixture, cycle), 1);
     assert_memory_equal(report(fixture, write_verdict), "Deadlock: left and right each", 29);
     const char *text = report(fixture, report_text);
     assert_line(text, "Deadlocks: 1.");
@@ -224,7 +231,7 @@ static void a_deadlock_comes_first(void **state) {
     assert_line(report(fixture, report_json), "\"seen_unix_ms\"", "\"thread\": \"left\"", "\"instance\": 11,",
                 "\"held_by\": \"right\"", "\"thread\": \"right\"", "\"held_by\": \"left\"");
     fixture->recorder->counters.holders = HOLDERS_DENIED;
-    assert_line(report(fixture, report_text), "Deadlocks: 1.");
+    assert_line(report(fixture, report_text), "Deadlocks: at least 1.");
 }
 
 static void missing_holders_are_explained(void **state) {
@@ -273,7 +280,7 @@ int main(void) {
         fixture_test(collapsed_stacks_run_from_the_monitor_and_sum_to_the_total),
         cmocka_unit_test(collapsed_formats_are_chosen_by_the_ending),
         fixture_test(collapsed_waiters_keep_time_whose_stack_was_not_kept),
-        fixture_test(few_samples_give_no_shares_but_stay_in_the_stacks),
+        fixture_test(few_samples_are_counted_and_give_no_shares),
         fixture_test(a_holder_of_less_than_half_is_not_called_most),
         fixture_test(a_chain_is_followed_to_its_end),
         fixture_test(a_group_has_a_state_and_a_thread_only_if_its_samples_agree),

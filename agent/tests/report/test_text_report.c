@@ -146,25 +146,25 @@ static void losses_are_owned_up_to(void **state) {
 }
 
 static const char *log_line(struct fixture *fixture) {
-    struct thread_wait wait;
+    struct logged_wait line;
     recorder_sweep(fixture->recorder);
-    assert_true(builder_next_logged(fixture->recorder, &wait, &fixture->profile.arena));
-    wait.start_unix_ms = 1798190042207;
+    assert_true(builder_next_logged(fixture->recorder, &line, &fixture->profile.arena));
+    line.wait.start_unix_ms = 1798190042207;
     buffer_clear(&fixture->report);
-    report_log_line(&wait, &fixture->report);
+    report_log_line(&line, &fixture->report);
     return buffer_string(&fixture->report);
 }
 
-static void a_log_line_has_six_fields(void **state) {
+static void a_log_line_has_eight_fields(void **state) {
     struct fixture *fixture = fixture_start(state, "log=unused");
     fixture_wait(fixture, .monitor = "RootLogger", .frames = {append, info, audit}, .thread = "exec-7",
                  .blocked_ns = 48123456);
     assert_string_equal(log_line(fixture), "2026-12-25T09:14:02.207Z\t48.123 ms\texec-7\tRootLogger\t"
                                            "org.apache.log4j.Category.callAppenders(Category.java:204)\t"
-                                           "com.acme.Checkout.audit(Checkout.java:53)\n");
+                                           "com.acme.Checkout.audit(Checkout.java:53)\t-\t-\n");
     fixture_wait(fixture, .thread = "a\tb\nc", .blocked_ns = 5000);
     assert_string_equal(log_line(fixture), "2026-12-25T09:14:02.207Z\t0.005 ms\ta\\tb\\nc\tjava.lang.Object\t"
-                                           "com.acme.Shop.buy(Shop.java:10)\t-\n");
+                                           "com.acme.Shop.buy(Shop.java:10)\t-\t-\t-\n");
 }
 
 int main(void) {
@@ -178,7 +178,7 @@ int main(void) {
         fixture_test(labels_and_frames_without_lines),
         fixture_test(names_stay_on_their_line),
         fixture_test(losses_are_owned_up_to),
-        fixture_test(a_log_line_has_six_fields),
+        fixture_test(a_log_line_has_eight_fields),
     };
     return cmocka_run_group_tests_name("text_report", tests, NULL, NULL);
 }

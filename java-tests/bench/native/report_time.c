@@ -46,7 +46,7 @@ int main(int count, char **arguments) {
     struct stack *stack = memory_take(NULL, STACK_BYTES(DEPTH), MEMORY_ESSENTIAL);
     if (recorder == NULL || stack == NULL)
         return 2;
-    recorder_start(recorder, os_now_ns());
+    recorder_start(recorder, os_now_ns(), NULL, NULL);
     uint64_t token = 0;
     for (long i = 0; i < stacks; i++)
         token = add_wait(recorder, token, i % sites, i, stack);
