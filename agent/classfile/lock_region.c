@@ -40,13 +40,13 @@ bool lock_region_contains(struct bytecode code, struct bytecode pool, size_t loc
     bool let_go_later = false;
     for (size_t at = 0; at < code.size && !let_go_later && (length = bytecode_length(code, at)) > 0; at += length) {
         if (at < location && takes_lock(code, pool, at, at + length))
-            taken = at;
+            taken = calls(code, pool, at, "tryLock") ? at + length : at; /* Its test is a way round too. */
         else if (at < location && calls(code, pool, at, "unlock"))
             taken = SIZE_MAX;
         else if (at >= location)
             let_go_later = calls(code, pool, at, "unlock");
     }
-    for (size_t at = 0; let_go_later && taken != SIZE_MAX && at < taken; at += bytecode_length(code, at))
+    for (size_t at = 0; let_go_later && taken != SIZE_MAX && at <= taken; at += bytecode_length(code, at))
         if (jumps_into(code, at, taken, location))
             return false;
     return let_go_later && taken != SIZE_MAX;
