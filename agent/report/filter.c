@@ -107,10 +107,14 @@ static bool deadlock_stays(struct filter *filter, const struct deadlock *deadloc
 }
 
 static bool stall_stays(struct filter *filter, const struct stall *stall) {
-    const struct stack *stack = stall->holder != NULL ? stall->holder->owners[0].stack : NULL;
-    for (size_t i = 0; stack != NULL && i < stack->depth; i++)
-        if (frame_matches(filter, stack->frames[i]))
+    for (size_t i = 0; stall->holder != NULL && i < stall->holder->length; i++) {
+        const struct owner *owner = &stall->holder->owners[i];
+        if (i > 0 && filter_matches(filter->pattern, owner->thread))
             return true;
+        for (size_t j = 0; j < owner->stack->depth; j++)
+            if (frame_matches(filter, owner->stack->frames[j]))
+                return true;
+    }
     return wait_stays(filter, &stall->first) ||
            (stall->thread != NULL && filter_matches(filter->pattern, stall->thread));
 }
