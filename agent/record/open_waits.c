@@ -175,7 +175,7 @@ static void defer(const struct open_wait *wait, struct holder_sample sample, uin
         return;
     struct holder_sample *deferred = &wait->slot->deferred;
     uint64_t weight_ns = deferred->weight_ns + sample.weight_ns;
-    if (weight_ns > 0 && hash_mix(now_ns, wait->start_ns) % weight_ns < sample.weight_ns)
+    if (weight_ns > 0 && hash_mix(hash_mix(0, now_ns), wait->start_ns) % weight_ns < sample.weight_ns)
         *deferred = sample;
     deferred->weight_ns = weight_ns;
     slot_unlock(wait->slot);
