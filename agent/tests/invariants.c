@@ -28,6 +28,7 @@ static const char *check_figures(const struct site *site, const struct recording
     REQUIRE(site->peak_queue <= site->thread_count && site->thread_count <= site->total.waits);
     REQUIRE(site->instance_count <= site->total.waits);
     REQUIRE(site_attributed_ns(site) <= site->total.blocked_ns);
+    REQUIRE(site->gc_ns <= site->total.blocked_ns);
     REQUIRE(!whole || bucketed == site->total.waits);
     REQUIRE(!whole || timeline_between(site->timeline, 0, UINT64_MAX) == site->total.blocked_ns);
     for (const struct span *span = site->timeline.items; span < site->timeline.items + site->timeline.count; span++)
@@ -52,7 +53,19 @@ static const char *check_lock(const struct profile *profile, size_t index) {
         amount_add(&total, site->total);
         threads += site->thread_count;
     }
+    REQUIRE(lock->free_weight_ns + lock->changed_weight_ns <= lock->sampled_ns);
+    REQUIRE(site_attributed_ns(&lock->sum) + lock_free_ns(lock) <= lock->sum.total.blocked_ns);
     REQUIRE(same(total, lock->sum.total) && lock->sum.thread_count <= threads);
+    return NULL;
+}
+
+static const char *check_stall(const struct profile *profile, size_t index) {
+    const struct stall *stall = &profile->stalls.items[index];
+    REQUIRE(index == 0 || stall->blocked_ns <= stall[-1].blocked_ns);
+    REQUIRE(stall->gc_ns <= stall->duration_ns);
+    REQUIRE(stall->waits > 0 && stall->blocked_ns <= stall->waits * stall->duration_ns);
+    REQUIRE((stall->repeats == 0) == (stall->repeats_blocked_ns == 0));
+    REQUIRE(stall->holder == NULL || (stall->thread != NULL && stall->looks > 0));
     return NULL;
 }
 
@@ -74,6 +87,8 @@ const char *invariant_broken(const struct profile *profile) {
         broken = broken != NULL ? broken : check_lock(profile, i);
         sites_in_locks += profile->locks.items[i].sites.count;
     }
+    for (size_t i = 0; i < profile->stalls.count && broken == NULL; i++)
+        broken = check_stall(profile, i);
     REQUIRE(broken != NULL || sites_in_locks == profile_ranked_count(profile));
     return broken;
 }

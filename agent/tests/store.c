@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "cli/load.h"
-#include "tests/fixture.h"
+#include "tests/watcher.h"
 
 #include <stdio.h>
 
@@ -142,6 +142,17 @@ static void random_wait(struct fixture *fixture, uint64_t *seed) {
     fixture_now_ns += below(seed, SECOND);
 }
 
+static void random_stalls(struct fixture *fixture, uint64_t seed) {
+    for (uint64_t count = below(&seed, 4); count > 0; count--) {
+        struct staged_wait wait = {.blocked_ns = 20 * MILLISECOND + below(&seed, SECOND)};
+        random_frames(&seed, wait.frames);
+        wait.thread = random_name(&seed, 5);
+        struct sighting seen = {.thread = below(&seed, 4) > 0 ? random_name(&seed, 5) : NULL};
+        seen.holder = below(&seed, 4) > 0 ? random_holder(fixture, &seed) : NULL;
+        watcher_stall(fixture, &wait, seen);
+    }
+}
+
 /* What the fixture cannot stage. */
 static void embellish(struct profile *profile, uint64_t *seed) {
     struct recording *recording = &profile->recordings.items[0];
@@ -161,6 +172,7 @@ struct random_run store_random_run(struct store *store, uint64_t seed) {
     void *state;
     assert_int_equal(fixture_create(&state), 0);
     struct fixture *fixture = fixture_start(&state, below(&seed, 2) ? "threshold=1" : "");
+    random_stalls(fixture, seed);
     for (uint64_t count = below(&seed, 10) == 0 ? 0 : below(&seed, 200); count > 0; count--)
         random_wait(fixture, &seed);
     embellish(fixture_snapshot(fixture), &seed);

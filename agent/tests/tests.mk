@@ -32,7 +32,8 @@ $(FAULT_TESTS): $(BUILD)/%: $(BUILD)/asan/tests/%.o $(BUILD)/asan/tests/faults/f
 	$(CC) $(SANITIZE) $(call wrap,malloc calloc realloc strndup open write close rename) -o $@ $^ -lcmocka -ljansson -pthread
 
 $(BUILD)/races/test_races: $(call objects,tsan,$(filter-out agent/report/%,$(CORE_SOURCES)) \
-    agent/tests/fixture.c agent/tests/invariants.c agent/tests/support.c $(wildcard agent/tests/races/*.c))
+    agent/tests/fixture.c agent/tests/invariants.c agent/tests/support.c agent/tests/watcher.c \
+    $(wildcard agent/tests/races/*.c))
 	@mkdir -p $(@D)
 	$(CC) $(TSAN) -o $@ $^ -lcmocka -pthread
 

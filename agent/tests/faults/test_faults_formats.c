@@ -42,6 +42,12 @@ static void write_log_line(const struct profile *profile, const struct report_se
     report_log_line(&(struct logged_wait){*wait, "timer-1", wait->site.frame}, out);
 }
 
+static void write_stalls(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
+    (void)unused;
+    for (size_t i = 0; i < profile->stalls.count; i++)
+        report_stall(&profile->stalls.items[i], out);
+}
+
 static void write_merged(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
     (void)unused;
     struct profile sum;
@@ -80,6 +86,11 @@ FORMAT_TEST(collapsed_holders_are_whole_or_fail, report_collapsed_holders)
 FORMAT_TEST(a_log_line_is_whole_or_fails, write_log_line)
 FORMAT_TEST(a_diff_is_whole_or_fails, write_diff)
 
+/* It also shows that the formats above are tried with stalls. */
+static void the_stall_log_is_whole_or_fails(void **state) {
+    check_writer(store_read(*state, store_random_run(*state, 1).json), write_stalls);
+}
+
 static void a_filtered_merge_is_whole_or_fails(void **state) {
     check_writer(store_read(*state, store_sample(*state)), write_merged);
 }
@@ -113,6 +124,7 @@ int main(void) {
         store_test(collapsed_waiters_are_whole_or_fail),
         store_test(collapsed_holders_are_whole_or_fail),
         store_test(a_log_line_is_whole_or_fails),
+        store_test(the_stall_log_is_whole_or_fails),
         store_test(a_diff_is_whole_or_fails),
         store_test(a_filtered_merge_is_whole_or_fails),
         store_test(a_profile_is_read_whole_or_refused),

@@ -2,7 +2,7 @@
 #include "classfile/class_name.h"
 #include "classfile/constant_pool.h"
 #include "tests/faults/faults.h"
-#include "tests/fixture.h"
+#include "tests/watcher.h"
 
 /* Enough open waits for a second chunk of slots. */
 enum { FINISHED = 24, OPEN = 70 };
@@ -174,11 +174,40 @@ static void a_logged_wait_is_whole_or_counted(void **state) {
     }
 }
 
+static void count_told(void *told, const struct stall *stall) {
+    *(size_t *)told += stall == NULL || stall->thread == NULL || strcmp(stall->thread, "job-7") == 0;
+}
+
+static void a_stall_may_lose_its_details_but_is_never_wrong(void **state) {
+    for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
+        restart(state);
+        struct fixture *fixture = *state;
+        struct sighting job = {.thread = "job-7", watcher_sleeper(fixture, "reload")};
+        size_t told = 0;
+        holds_listen(recorder_holds(fixture->recorder), count_told, &told);
+        uint64_t token = fixture_open(fixture, .instance = 1);
+        faults_begin(&trial);
+        watcher_run(fixture, 12 * MILLISECOND, job);
+        watcher_release(fixture, token);
+        bool failed = faults_end(&trial);
+        const struct profile *profile = fixture_snapshot(fixture);
+        assert_int_equal(told, profile->stalls.count + profile->recordings.items[0].omitted_stalls);
+        assert_true(failed || (told == 1 && profile->stalls.items[0].holder != NULL));
+        for (size_t i = 0; i < profile->stalls.count; i++) {
+            assert_in_range(profile->stalls.items[i].duration_ns, 5 * MILLISECOND, 12 * MILLISECOND);
+            assert_true(profile->stalls.items[i].thread == NULL ||
+                        strcmp(profile->stalls.items[i].thread, "job-7") == 0);
+        }
+    }
+}
+
 static void a_snapshot_is_whole_or_refused(void **state) {
     struct fixture *fixture = fixture_start(state, OPTIONS);
     struct buffer whole = {0};
+    stall_for(fixture, WAIT_NS, .thread = "job-7", watcher_sleeper(fixture, "reload"));
     stage(fixture);
     struct recording identity = fixture_snapshot(fixture)->recordings.items[0];
+    assert_int_equal(fixture->profile.stalls.count, 1);
     buffer_text(&whole, fixture_report(fixture, report_json, (struct report_settings){0}));
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
         profile_free(&fixture->profile);
@@ -194,9 +223,13 @@ static void a_snapshot_is_whole_or_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(options_are_whole_or_refused),         cmocka_unit_test(a_bad_option_is_never_accepted),
-        cmocka_unit_test(names_are_whole_or_flagged),           cmocka_unit_test(a_recorder_is_whole_or_not_made),
-        fixture_test(recording_keeps_totals_and_counts_losses), fixture_test(a_logged_wait_is_whole_or_counted),
+        cmocka_unit_test(options_are_whole_or_refused),
+        cmocka_unit_test(a_bad_option_is_never_accepted),
+        cmocka_unit_test(names_are_whole_or_flagged),
+        cmocka_unit_test(a_recorder_is_whole_or_not_made),
+        fixture_test(recording_keeps_totals_and_counts_losses),
+        fixture_test(a_logged_wait_is_whole_or_counted),
+        fixture_test(a_stall_may_lose_its_details_but_is_never_wrong),
         fixture_test(a_snapshot_is_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

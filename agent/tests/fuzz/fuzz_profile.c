@@ -16,6 +16,7 @@ static void check_json(const struct profile *profile, const struct buffer *json,
     require(profile_total(&again).waits == profile_total(profile).waits);
     require(profile_total(&again).blocked_ns == profile_total(profile).blocked_ns);
     require(again.sites.count == profile->sites.count);
+    require(again.stalls.count == profile->stalls.count);
     profile_free(&again);
 }
 
@@ -45,6 +46,13 @@ static void write_all(const struct profile *profile, struct report_settings sett
         report_log_line(&(struct logged_wait){*wait, wait->thread, wait->site.frame}, &line);
         require(strcspn(buffer_string(&line), "\n") + 1 == line.size);
         buffer_finish(&line);
+    }
+    for (size_t i = 0; i < profile->stalls.count; i++) {
+        struct buffer entry = {0};
+        report_stall(&profile->stalls.items[i], &entry);
+        require(fuzz_is_printable(buffer_string(&entry), "\n\t"));
+        require(strstr(buffer_string(&entry), "\n\n") == buffer_string(&entry) + entry.size - 2);
+        buffer_finish(&entry);
     }
 }
 

@@ -34,6 +34,8 @@ static void no_options_give_the_defaults(void **state) {
         struct options options = parse(texts[i]);
         assert_int_equal(options.file_count, 0);
         assert_null(options.log);
+        assert_null(options.stalls);
+        assert_int_equal(options.budget_ppm, 10000);
         assert_int_equal(options.threshold_ns, 0);
         assert_int_equal(options.every_ns, MINUTE);
         assert_int_equal(options.delay_ns, 0);
@@ -50,7 +52,7 @@ static void no_options_give_the_defaults(void **state) {
 static void each_option_sets_its_own_field(void **state) {
     (void)state;
     struct options options = parse("file=a.txt,file=b.json,log=w.log,threshold=1,every=2,delay=3,duration=4,depth=5,"
-                                   "top=6,sort=P99,memory=7m,quiet,help");
+                                   "top=6,sort=P99,memory=7m,budget=8,stalls=s.log,quiet,help");
     assert_int_equal(options.file_count, 2);
     assert_string_equal(options.files[0], "a.txt");
     assert_string_equal(options.files[1], "b.json");
@@ -63,6 +65,8 @@ static void each_option_sets_its_own_field(void **state) {
     assert_int_equal(options.top, 6);
     assert_int_equal(options.sort, SORT_P99);
     assert_int_equal(options.memory_bytes, 7 * MIB);
+    assert_int_equal(options.budget_ppm, 80000);
+    assert_string_equal(options.stalls, "s.log");
     assert_true(options.quiet && options.help && options_given(&options, "every"));
     options_free(&options);
 }
@@ -89,6 +93,45 @@ static void ways_of_typing_mean_the_same(void **state) {
         assert_int_equal(options.threshold_ns, 100 * MILLISECOND);
         options_free(&options);
     }
+}
+
+static void a_budget_is_a_percentage_however_it_is_typed(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        uint64_t ppm;
+    } cases[] = {{"budget=2", 20000},    {"budget=2%", 20000},  {" BUDGET = 2 % ,", 20000}, {"budget=.5%", 5000},
+                 {"budget=2.50", 25000}, {"budget=0.1%", 1000}, {"budget=100%", 1000000}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct options options = parse(cases[i].text);
+        assert_int_equal(options.budget_ppm, cases[i].ppm);
+        assert_true(options_given(&options, "budget"));
+        options_free(&options);
+    }
+}
+
+static void a_bad_budget_is_refused_with_its_cause(void **state) {
+    (void)state;
+    expect_refusal("budget", "option \"budget\" needs a value, as in budget=2%");
+    expect_refusal("budget=5ms", "it must be a percentage (for example budget=2%)");
+    expect_refusal("budget=2%%", "it must be a percentage");
+    expect_refusal("budget=-1%", "it cannot be negative");
+    expect_refusal("budget=%", "it is not a number");
+    expect_refusal("budget=0", "from 0.1% to 100%");
+    expect_refusal("budget=0.05", "from 0.1% to 100%");
+    expect_refusal("budget=101%", "from 0.1% to 100%");
+    expect_refusal("bugdet=2", "did you mean \"budget\"?");
+}
+
+static void the_stall_log_takes_a_path_as_the_wait_log_does(void **state) {
+    (void)state;
+    struct options options = parse("Stalls = My Logs/stalls-%p.LOG ,log=waits.log");
+    assert_string_equal(options.stalls, "My Logs/stalls-%p.LOG");
+    assert_string_equal(options.log, "waits.log");
+    options_free(&options);
+    expect_refusal("stalls", "option \"stalls\" needs a value, as in stalls=stalls.log");
+    expect_refusal("stalls=a-%x.log", "unknown placeholder");
+    expect_refusal("stall=a.log", "did you mean \"stalls\"?");
 }
 
 static void paths_keep_spaces_equals_signs_and_case(void **state) {
@@ -223,6 +266,9 @@ int main(void) {
         cmocka_unit_test(no_options_give_the_defaults),
         cmocka_unit_test(each_option_sets_its_own_field),
         cmocka_unit_test(ways_of_typing_mean_the_same),
+        cmocka_unit_test(a_budget_is_a_percentage_however_it_is_typed),
+        cmocka_unit_test(a_bad_budget_is_refused_with_its_cause),
+        cmocka_unit_test(the_stall_log_takes_a_path_as_the_wait_log_does),
         cmocka_unit_test(paths_keep_spaces_equals_signs_and_case),
         cmocka_unit_test(a_typo_gets_a_suggestion),
         cmocka_unit_test(a_missing_or_unwanted_value_is_refused),

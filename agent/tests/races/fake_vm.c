@@ -1,6 +1,7 @@
 #include "tests/races/fake_vm.h"
 
 #include "base/hash.h"
+#include "tests/watcher.h"
 
 #include <sched.h>
 
@@ -90,6 +91,8 @@ static void carry(struct fake_vm *vm, struct carrier *carrier, uint64_t random) 
             *thread = (struct fake_thread){0}; /* It ends, and another starts. */
         else
             enter(vm, carrier, thread, &random);
+        if (carrier == vm->carriers && step % 2 == 0) /* One thread at a time tells of collections. */
+            recorder_note_gc(vm->fixture.recorder, step % 4 == 0, fake_vm_tick(vm));
         if (draw(&random, 64) == 0)
             sched_yield();
         if (step == vm->steps / 2)
@@ -149,6 +152,10 @@ static void sample(struct fake_vm *vm, struct vector *waits, uint64_t *random) {
     size_t count = open_waits_list_long(recorder, waits, longest, COUNT_OF(longest), fake_vm_tick(vm));
     for (size_t i = 0; i < count; i++)
         open_wait_keep_stack(&longest[i], holder != NULL ? holder->owners[0].stack : NULL);
+    fake_vm_tick(vm);
+    watcher_round(&vm->fixture,
+                  (struct sighting){draw(random, 8) > 0 ? names[draw(random, 16) == 0] : NULL, holder,
+                                    (enum owner_status)(draw(random, 2) == 0 ? OWNER_NONE : OWNER_CHANGED)});
 }
 
 static void look(struct fake_vm *vm, uint64_t random) {
@@ -162,6 +169,11 @@ static void look(struct fake_vm *vm, uint64_t random) {
         atomic_fetch_add_explicit(&vm->watches, 1, memory_order_relaxed);
     }
     vector_free(&waits);
+    for (int round = 0; round < 3; round++) { /* The waits that are left open become stalls. */
+        atomic_fetch_add_explicit(&vm->clock_ns, 20 * MILLISECOND, memory_order_relaxed);
+        fake_vm_tick(vm);
+        watcher_round(&vm->fixture, (struct sighting){.thread = "main"});
+    }
 }
 
 void fake_vm_drain_log(struct fake_vm *vm) {
@@ -201,6 +213,9 @@ static void dump(struct fake_vm *vm) {
     for (size_t i = 0; i < profile.sites.count; i++)
         if (!adds_up(&profile.sites.items[i]))
             vm->complaint = "in a dump, a site's details do not add up to it";
+    for (size_t i = 0; i < profile.stalls.count; i++)
+        if (profile.stalls.items[i].waits == 0 || profile.stalls.items[i].gc_ns > profile.stalls.items[i].duration_ns)
+            vm->complaint = "a dump has a torn stall";
     profile_free(&profile);
 }
 

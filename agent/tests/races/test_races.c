@@ -56,6 +56,7 @@ static struct books record(struct fake_vm *vm, const struct scenario *scenario) 
     if (recorder->log != NULL)
         assert_int_equal(vm->logged + recorder->counters.log_dropped, books.loggable);
     assert_true(books.lost > 0 && books.strays > 0 && books.unfinished > 0);
+    assert_true(scenario->free_bytes > 0 || vm->fixture.profile.stalls.count > 0);
 
     memory_give(ballast);
     memory_give(slot_ballast);

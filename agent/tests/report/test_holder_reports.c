@@ -121,6 +121,49 @@ static void a_holder_of_less_than_half_is_not_called_most(void **state) {
     assert_line(report(fixture, write_verdict), "For about 30% of that time, its holder was sleeping");
 }
 
+static void sample_one_wait(struct fixture *fixture, struct holder_sample sample, size_t times) {
+    for (size_t i = 0; i < times; i++) {
+        fixture->token = fixture_begin(fixture, fixture->token, &(struct staged_wait){.frames = {GET}, .instance = 7});
+        struct open_wait wait = fixture_listed(fixture, fixture->token);
+        open_waits_add_sample(fixture->recorder, &wait, 1, sample, fixture_now_ns += sample.weight_ns);
+        recorder_end(fixture->recorder, fixture->token, fixture_now_ns);
+    }
+}
+
+static void one_heavy_sample_gives_no_percentages(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    hold(fixture, exporter(fixture), 19);
+    assert_int_equal(lock_effective_samples(fixture_snapshot(fixture)->locks.items), 19);
+    sample_one_wait(fixture, sample_of(fixture_holder(fixture, .frames = {GET}), 2 * SECOND), 1);
+    const char *text = report(fixture, report_text);
+    assert_line(text, "Held by", "(as seen in 20 samples, too few for shares)");
+    assert_line(text, "1/20  com.acme.Prices.get");
+    assert_line(text, "19/20  java.lang.Thread.sleep");
+    assert_lacks(text, "mostly");
+    assert_line(report(fixture, report_json), "\"effective_samples\": 1,");
+}
+
+static void a_free_lock_is_a_finding_of_its_own(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    hold(fixture, exporter(fixture), 70);
+    sample_one_wait(fixture, (struct holder_sample){.weight_ns = 10 * MILLISECOND, .free = true}, 30);
+    assert_line(report(fixture, report_text), "30%  nobody: the lock was free while the next thread woke");
+    assert_lacks(report(fixture, report_text), "unattributed");
+    assert_line(report(fixture, write_verdict), "Its holder was mostly sleeping");
+    assert_line(report(fixture, report_json), "\"free_samples\": 30,", "\"free_ns\": 300000000,");
+}
+
+static void short_holds_are_blamed_on_how_often_the_lock_is_taken(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    hold(fixture, exporter(fixture), 20);
+    sample_one_wait(fixture, (struct holder_sample){.weight_ns = 10 * MILLISECOND, .free = true}, 50);
+    sample_one_wait(fixture, (struct holder_sample){.weight_ns = 10 * MILLISECOND, .changed = true}, 30);
+    assert_line(report(fixture, write_verdict), "Its holds are short: for 80% of that time it was free",
+                "how often it is taken (100 waits a second), most of all by com.acme.Prices.get(Prices.java:5).");
+    assert_lacks(report(fixture, write_verdict), "Its holder");
+    assert_line(report(fixture, report_text), "30%  unattributed: the lock changed hands during the look");
+}
+
 static void a_chain_is_followed_to_its_end(void **state) {
     struct fixture *fixture = fixture_start(state, "");
     const struct staged_owner owners[] = {
@@ -282,6 +325,9 @@ int main(void) {
         fixture_test(collapsed_waiters_keep_time_whose_stack_was_not_kept),
         fixture_test(few_samples_are_counted_and_give_no_shares),
         fixture_test(a_holder_of_less_than_half_is_not_called_most),
+        fixture_test(one_heavy_sample_gives_no_percentages),
+        fixture_test(a_free_lock_is_a_finding_of_its_own),
+        fixture_test(short_holds_are_blamed_on_how_often_the_lock_is_taken),
         fixture_test(a_chain_is_followed_to_its_end),
         fixture_test(a_group_has_a_state_and_a_thread_only_if_its_samples_agree),
         fixture_test(lines_break_between_words_but_not_inside_a_name),
