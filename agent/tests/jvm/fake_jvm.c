@@ -234,6 +234,12 @@ static jvmtiError GetMethodName(jvmtiEnv *env, jmethodID method, char **name, ch
     return pass(__func__);
 }
 
+static jvmtiError GetMethodModifiers(jvmtiEnv *env, jmethodID method, jint *modifiers) {
+    enum { SYNCHRONIZED = 0x20 };
+    *modifiers = strcmp((const char *)method, "checkout") == 0 ? SYNCHRONIZED : 0;
+    return pass(__func__);
+}
+
 static jvmtiError IsMethodNative(jvmtiEnv *env, jmethodID method, jboolean *native) {
     *native = JNI_FALSE;
     return pass(__func__);
@@ -298,6 +304,12 @@ static jboolean IsSameObject(JNIEnv *env, jobject one, jobject other) {
     return one == other;
 }
 
+/* There is one class. */
+static jboolean IsInstanceOf(JNIEnv *env, jobject object, jclass type) {
+    pass(__func__);
+    return JNI_TRUE;
+}
+
 static jobject NewLocalRef(JNIEnv *env, jobject object) {
     pass(__func__);
     return object;
@@ -344,10 +356,10 @@ void fake_jvm_init(void) {
     JVMTI(RunAgentThread), JVMTI(GetCurrentThread), JVMTI(GetThreadLocalStorage), JVMTI(SetThreadLocalStorage);
     JVMTI(GetThreadInfo), JVMTI(GetThreadState), JVMTI(GetStackTrace), JVMTI(GetMethodDeclaringClass);
     JVMTI(GetClassSignature), JVMTI(GetMethodName), JVMTI(IsMethodNative), JVMTI(GetObjectHashCode);
-    JVMTI(GetObjectMonitorUsage);
+    JVMTI(GetObjectMonitorUsage), JVMTI(GetMethodModifiers);
     fill(&jni_table, sizeof jni_table, (void (*)(void))nothing);
     JNI(CallStaticObjectMethod), JNI(GetObjectClass), JNI(GetMethodID), JNI(NewStringUTF), JNI(NewObject);
-    JNI(IsSameObject), JNI(NewLocalRef), JNI(NewGlobalRef), JNI(DeleteGlobalRef);
+    JNI(IsSameObject), JNI(IsInstanceOf), JNI(NewLocalRef), JNI(NewGlobalRef), JNI(DeleteGlobalRef);
     jni_table.GetStaticMethodID = GetMethodID;
     jni_table.NewWeakGlobalRef = NewGlobalRef;
     jni_table.DeleteWeakGlobalRef = DeleteGlobalRef;
@@ -383,6 +395,12 @@ void fake_jvm_post_dump(void) {
 
 void fake_jvm_post_death(void) {
     POST(VM_DEATH, VMDeath, &env->table, &jni_env);
+}
+
+void fake_jvm_collect(uint64_t pause_ns) {
+    POST(GARBAGE_COLLECTION_START, GarbageCollectionStart, &env->table);
+    scheduler_sleep(pause_ns);
+    POST(GARBAGE_COLLECTION_FINISH, GarbageCollectionFinish, &env->table);
 }
 
 struct fake_thread *fake_thread_start(void (*run)(void *), void *argument) {

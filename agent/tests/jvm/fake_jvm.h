@@ -27,6 +27,8 @@ bool fake_jvm_attach(const char *options);
 void fake_jvm_post_init(void);
 void fake_jvm_post_dump(void);
 void fake_jvm_post_death(void);
+/* Posts the two events of a collection, and sleeps in between. Other threads are not stopped. */
+void fake_jvm_collect(uint64_t pause_ns);
 
 struct fake_thread *fake_thread_start(void (*run)(void *), void *argument);
 void fake_thread_join(struct fake_thread *thread);

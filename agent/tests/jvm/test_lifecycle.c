@@ -255,6 +255,27 @@ static void a_real_deadlock_is_announced(void) {
     assert_int_equal(json_array_size(report("a.json", "deadlocks")), 1);
 }
 
+static void a_stall_wakes_the_sampler_and_is_on_disk_while_it_lasts(void) {
+    measure_rest();
+    attach("quiet,file=a.json,stalls=stalls.log");
+    scheduler_sleep(10 * SECOND);
+    fake_monitor_enter(&left);
+    struct fake_thread *waiter = fake_thread_start(pass_through, &left);
+    AWAIT(PEEK(left.waiters) == 1);
+    fake_jvm_collect(100 * MILLISECOND);
+    AWAIT(strstr(read_path("stalls.log").text, "\n\n") != NULL);
+    assert_line(read_path("stalls.log").text, " ms so far on com.acme.Shop: 1 thread waited, first worker");
+    assert_contains(read_path("stalls.log").text, "\"main\" sleeping\n\tat com.acme.Shop.checkout(");
+    fake_monitor_exit(&left);
+    fake_thread_join(waiter);
+    attach("stop");
+    assert_int_equal(count_occurrences(read_path("stalls.log").text, "stall of"), 2);
+    assert_nothing_leaked();
+    json_t *stall = json_array_get(report("a.json", "stalls"), 0);
+    assert_true(json_is_false(json_object_get(stall, "ongoing")));
+    assert_in_range(json_integer_value(json_object_get(stall, "gc_ns")), 100 * MILLISECOND, 102 * MILLISECOND);
+}
+
 static void a_failed_dump_gives_its_cause(void) {
     measure_rest();
     assert_int_equal(mkdir("out", 0700) | mkdir("control", 0700), 0);
@@ -415,6 +436,7 @@ int main(int count, char **arguments) {
         SCENARIO(a_late_sampler_frees_the_recording),
         SCENARIO(a_late_sampler_announces_no_deadlock),
         SCENARIO(a_real_deadlock_is_announced),
+        SCENARIO(a_stall_wakes_the_sampler_and_is_on_disk_while_it_lasts),
         SCENARIO(a_failed_dump_gives_its_cause),
         SCENARIO(a_dump_that_was_given_up_is_not_taken_for_the_next),
         SCENARIO(no_profile_goes_to_a_folder_that_is_not_the_users_own),
