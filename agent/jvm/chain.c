@@ -56,8 +56,8 @@ static bool still_holds(struct inspector *inspector, const struct chain *chain) 
 struct sighting {
     const struct step *step;
     const struct frame *top; /* where it waits, if that is known: the synchronized line */
-    enum thread_state state;
     struct raw_stack raw;
+    enum thread_state state;
     bool confirmed; /* it still had the lock afterwards */
 };
 

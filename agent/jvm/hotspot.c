@@ -47,7 +47,7 @@ static const struct {
 #define EXPORTED(name)                                                            \
     __extension__({                                                               \
         extern const uintptr_t name __attribute__((weak, visibility("default"))); \
-        &name;                                                                    \
+        &(name);                                                                  \
     })
 #else
 #define EXPORTED(name) os_jvm_symbol(#name)

@@ -62,7 +62,7 @@ static size_t group_by_lock(struct sampler *sampler, uint64_t now_ns) {
 
 /* Picks `wanted` of `left` things in turn, each as likely as any other. */
 static bool pick(struct sampler *sampler, size_t *wanted, size_t *left) {
-    bool picked = hash_random(&sampler->random) % (*left)-- < *wanted;
+    bool picked = *left > 0 && hash_random(&sampler->random) % (*left)-- < *wanted;
     *wanted -= picked;
     return picked;
 }
@@ -212,6 +212,9 @@ static void serve(struct session *session, struct vm vm) {
             holds_listen(recorder_holds(session->recorder), session_queue_stall, session);
         if (session->joins_late && session->options.holders == SWITCH_ON)
             earlier_waits_find(&sampler->earlier, &sampler->inspector);
+        /* A thread that is still in Enter is BLOCKED too. Once it is out, its new token shows that it is counted. */
+        if (sampler->earlier.threads.count > 0)
+            env_drain_guard(session->env, os_now_ns() + LONGEST_INTERVAL_NS);
         pay(sampler, NULL);
         sample_until_end(sampler);
         run_round(sampler, 0, true);

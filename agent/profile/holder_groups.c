@@ -139,9 +139,10 @@ hot_spots holder_group_hot_spots(const struct lock *lock, const struct holder_gr
     hot_spots spots = {0};
     if (holder_group_has_state(group, &group->example->owners[group->example->length - 1]))
         return spots;
-    spots.items = arena_take(arena, lock->sum.holders.count, sizeof *spots.items);
+    if ((spots.items = arena_take(arena, lock->sum.holders.count, sizeof *spots.items)) == NULL)
+        return spots;
     uint64_t hash = hash_shared_frames(group);
-    for (size_t i = 0; spots.items != NULL && i < lock->sum.holders.count; i++) {
+    for (size_t i = 0; i < lock->sum.holders.count; i++) {
         const struct holder_share *share = &lock->sum.holders.items[i];
         const struct owner *last = &share->holder->owners[share->holder->length - 1];
         size_t index = stack_find_outside_jdk(last->stack) % last->stack->depth;
