@@ -78,13 +78,21 @@ static void write_diff(const struct profile *profile, const struct report_settin
 
 FORMAT_TEST(text_is_whole_or_fails, report_text)
 FORMAT_TEST(json_is_whole_or_fails, report_json)
-FORMAT_TEST(html_is_whole_or_fails, report_html)
 FORMAT_TEST(pprof_is_whole_or_fails, report_pprof)
 FORMAT_TEST(prometheus_is_whole_or_fails, report_prometheus)
 FORMAT_TEST(collapsed_waiters_are_whole_or_fail, report_collapsed_waiters)
 FORMAT_TEST(collapsed_holders_are_whole_or_fail, report_collapsed_holders)
 FORMAT_TEST(a_log_line_is_whole_or_fails, write_log_line)
 FORMAT_TEST(a_diff_is_whole_or_fails, write_diff)
+
+/* A page repeats the same allocations for every lock and site, and the trials grow with their square. */
+static void html_is_whole_or_fails(void **state) {
+    check_writer(store_read(*state, store_sample(*state)), report_html);
+    struct profile *few = store_read(*state, store_random_run(*state, 1).json);
+    few->sites.count = min_u64(few->sites.count, 3);
+    profile_rank(few);
+    check_writer(few, report_html);
+}
 
 /* It also shows that the formats above are tried with stalls. */
 static void the_stall_log_is_whole_or_fails(void **state) {

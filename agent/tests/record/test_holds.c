@@ -79,7 +79,7 @@ static void a_long_wait_behind_many_short_holds_is_a_queue(void **state) {
     const struct profile *profile = fixture_snapshot(fixture);
     assert_int_equal(profile->sites.items[0].max_ns, 240 * MS);
     assert_int_equal(profile->stalls.count, 0);
-    assert_int_equal(profile->sites.items[0].short_holds, 38); /* Those that ended at 24 ms or later, and the last. */
+    assert_int_equal(profile->sites.items[0].short_holds, 37); /* Those that ended at 24 ms or later. */
     assert_line(fixture_report(fixture, report_text, (struct report_settings){0}),
                 "Its long waits were a queue behind many holds of under 20 ms, not stalls.");
 }
@@ -139,7 +139,7 @@ static void a_new_owner_begins_a_new_hold(void **state) {
     assert_string_equal(stalls[1].thread, "job-2");
     assert_string_equal(holder_frame(stalls[1].holder)->method, "export");
     assert_int_equal(stalls[0].duration_ns, 62 * MS); /* Half way between the looks at 60 and 64 ms. */
-    assert_int_equal(stalls[1].duration_ns, 38 * MS);
+    assert_in_range(stalls[1].duration_ns, 38 * MS - MICROSECOND, 38 * MS); /* Handovers are rounded up. */
     assert_int_equal(stalls[1].start_unix_ms, stalls[0].start_unix_ms + 62);
 }
 

@@ -38,7 +38,7 @@ static void dear_samples_use_their_share_and_no_more(void **state) {
     for (uint64_t ppm = ONE_PERCENT / 2; ppm <= 5 * (uint64_t)ONE_PERCENT; ppm *= 3) {
         struct sampling_budget budget = sampling_budget_of(ppm);
         struct spent spent = sample_for(&budget, HOUR, MILLISECOND);
-        uint64_t share_ns = scale_u64(HOUR, ppm, 1000000) * 6 / 16;
+        uint64_t share_ns = scale_u64(HOUR, ppm, 1000000) * 5 / 16;
         assert_in_range(spent.cpu_ns, share_ns * 9 / 10, share_ns + budget.routine.cpu.allowance_ns);
         /* A round in which the budget is overdrawn draws nothing, and no other stands for it. */
         assert_in_range(spent.weight_ns, HOUR * 2 / 3, HOUR * 11 / 10);

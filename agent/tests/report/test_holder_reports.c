@@ -153,15 +153,26 @@ static void a_free_lock_is_a_finding_of_its_own(void **state) {
     assert_line(report(fixture, report_json), "\"free_samples\": 30,", "\"free_ns\": 300000000,");
 }
 
-static void short_holds_are_blamed_on_how_often_the_lock_is_taken(void **state) {
+static struct fixture *mostly_free(void **state, uint64_t wait_ns) {
     struct fixture *fixture = fixture_start(state, "");
-    hold(fixture, exporter(fixture), 20);
-    sample_one_wait(fixture, (struct holder_sample){.weight_ns = 10 * MILLISECOND, .free = true}, 50);
-    sample_one_wait(fixture, (struct holder_sample){.weight_ns = 10 * MILLISECOND, .changed = true}, 30);
-    assert_line(report(fixture, write_verdict), "Its holds are short: for 80% of that time it was free",
-                "how often it is taken (100 waits a second), most of all by com.acme.Prices.get(Prices.java:5).");
+    sample_one_wait(fixture, sample_of(exporter(fixture), wait_ns), 20);
+    sample_one_wait(fixture, (struct holder_sample){.weight_ns = wait_ns, .free = true}, 50);
+    sample_one_wait(fixture, (struct holder_sample){.weight_ns = wait_ns, .changed = true}, 30);
     assert_lacks(report(fixture, write_verdict), "Its holder");
     assert_line(report(fixture, report_text), "30%  unattributed: the lock changed hands during the look");
+    return fixture;
+}
+
+static void short_holds_are_blamed_on_how_often_the_lock_is_taken(void **state) {
+    assert_line(report(mostly_free(state, 100 * MICROSECOND), write_verdict),
+                "Its holds are short: for 80% of that time it was free",
+                "how often it is taken (10,000 waits a second), most of all by com.acme.Prices.get(Prices.java:5).");
+}
+
+static void slow_wake_ups_are_not_taken_for_short_holds(void **state) {
+    const char *verdict = report(mostly_free(state, 10 * MILLISECOND), write_verdict);
+    assert_line(verdict, "For 80% of that time it was free", "took 5 ms or more to wake", "CPUs are saturated");
+    assert_lacks(verdict, "holds are short");
 }
 
 static void a_chain_is_followed_to_its_end(void **state) {
@@ -328,6 +339,7 @@ int main(void) {
         fixture_test(one_heavy_sample_gives_no_percentages),
         fixture_test(a_free_lock_is_a_finding_of_its_own),
         fixture_test(short_holds_are_blamed_on_how_often_the_lock_is_taken),
+        fixture_test(slow_wake_ups_are_not_taken_for_short_holds),
         fixture_test(a_chain_is_followed_to_its_end),
         fixture_test(a_group_has_a_state_and_a_thread_only_if_its_samples_agree),
         fixture_test(lines_break_between_words_but_not_inside_a_name),
