@@ -13,7 +13,7 @@ struct handovers {
 };
 
 void handovers_note(struct handovers *handovers, uint32_t instance, uint64_t time_ns);
-/* Rounded up to a microsecond, or 0 if none is known. */
+/* Rounded down to a microsecond, or 0 if none is known. */
 uint64_t handovers_last_ns(const struct handovers *handovers, uint32_t instance);
 
 #endif

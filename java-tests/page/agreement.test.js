@@ -35,7 +35,8 @@ function deadlockedWithoutHolders() {
 
 const CASES = [
     ...readdirSync(SAMPLES).map((name) => [name, sample(name), []]),
-    ['a crowded profile', crowded(), [/100% of that sleeping/, /the hottest with/, /and others/, /3 other callers/]],
+    ['a crowded profile', crowded(),
+        [/10% of that sleeping in Map.step0 under Cache.load/, /the hottest with/, /and others/, /3 other callers/]],
     ['stalls', stalled(), [/Stalls: 9,/, /same cause 6 more times/, /held by audit/, /stack was not seen/]],
     ['a deadlock without holders', deadlockedWithoutHolders(), [/Deadlocks: at least 1/, /holders were not sampled/]],
 ];

@@ -139,8 +139,8 @@ static void a_new_owner_begins_a_new_hold(void **state) {
     assert_string_equal(stalls[1].thread, "job-2");
     assert_string_equal(holder_frame(stalls[1].holder)->method, "export");
     assert_int_equal(stalls[0].duration_ns, 62 * MS); /* Half way between the looks at 60 and 64 ms. */
-    assert_in_range(stalls[1].duration_ns, 38 * MS - MICROSECOND, 38 * MS); /* Handovers are rounded up. */
-    assert_int_equal(stalls[1].start_unix_ms, stalls[0].start_unix_ms + 62);
+    assert_in_range(stalls[1].duration_ns, 38 * MS, 38 * MS + MICROSECOND); /* Handovers are rounded. */
+    assert_in_range(stalls[1].start_unix_ms - stalls[0].start_unix_ms, 61, 62);
 }
 
 static void the_work_that_took_most_of_a_stall_is_kept(void **state) {
