@@ -153,13 +153,13 @@ static void sample_until_end(struct sampler *sampler) {
     uint64_t usual_ns = min_u64(holds_stall_ns(recorder_holds(session->recorder)) / 2, USUAL_INTERVAL_NS);
     usual_ns =
         max_u64(min_u64(usual_ns, scale_u64(USUAL_INTERVAL_NS, 10000, session->options.budget_ppm)), FIRST_INTERVAL_NS);
-    uint64_t interval_ns = FIRST_INTERVAL_NS, next_ns = 0;
+    uint64_t interval_ns = FIRST_INTERVAL_NS, stands_for_ns = interval_ns, next_ns = 0;
     bool begun = false;
     while (!session->ending) {
         uint64_t now_ns = os_now_ns();
         bool regular = now_ns + MILLISECOND / 2 >= next_ns, asleep = false;
         uint64_t weight_ns =
-            regular ? sampling_budget_draw(&sampler->budget, interval_ns, now_ns, hash_random(&sampler->random)) : 0;
+            regular ? sampling_budget_draw(&sampler->budget, stands_for_ns, now_ns, hash_random(&sampler->random)) : 0;
         size_t waiting = sampler->waits.count;
         struct round round = run_round(sampler, weight_ns, false);
         begun |= round.begun || waiting != sampler->waits.count;
@@ -170,6 +170,8 @@ static void sample_until_end(struct sampler *sampler) {
             interval_ns = max_u64(asleep ? quiet_ns : min_u64(2 * interval_ns, usual_ns), least_ns);
             next_ns =
                 interval_ns == NEVER ? NEVER : now_ns + interval_ns / 2 + hash_random(&sampler->random) % interval_ns;
+            /* One long rest to pay off a debt must not give one sample the weight of dozens. */
+            stands_for_ns = min_u64(interval_ns, 2 * stands_for_ns);
             begun = false;
         }
         bool affordable = time_budget_allows(&sampler->budget.rounds, now_ns + EXTRA_ROUNDS_NS);
@@ -185,6 +187,7 @@ static void sample_until_end(struct sampler *sampler) {
             next_ns = 0;
             interval_ns = min_u64(interval_ns, LONGEST_INTERVAL_NS);
         }
+        stands_for_ns = asleep ? interval_ns : stands_for_ns;
     }
 }
 
