@@ -11,8 +11,8 @@ static struct time_budget part(uint64_t budget_ppm, uint64_t sixteenths, uint64_
 
 struct sampling_budget sampling_budget_of(uint64_t budget_ppm) {
     return (struct sampling_budget){
-        .rounds = part(budget_ppm, 6, 80),
-        .routine = {part(budget_ppm, 5, 120), part(budget_ppm, 3, 40)},
+        .rounds = part(budget_ppm, 6, 160),
+        .routine = {part(budget_ppm, 5, 200), part(budget_ppm, 3, 40)},
         .reserve = {part(budget_ppm, 3, 120), part(budget_ppm, 1, 40)},
     };
 }
