@@ -1,5 +1,6 @@
 /* Usage: report_time SITES STACKS. Fills a recorder without a JVM, whose stack budget would take minutes to let that
  * many stacks in, and times the snapshot and the text and JSON reports. */
+#include "base/os.h"
 #include "base/units.h"
 #include "record/builder.h"
 #include "report/report.h"
