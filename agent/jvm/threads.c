@@ -18,8 +18,6 @@ void threads_open(struct threads *threads, struct vm vm) {
     threads->status = threads->holder != NULL ? vm_find_field(vm, THREAD "$FieldHolder", "threadStatus", "I") : NULL;
     threads->virtual_class = vm_load_class(vm, "java.lang.VirtualThread");
     threads->carrier_class = vm_load_class(vm, "jdk.internal.misc.CarrierThread");
-    if (vm_feature_version(vm.jvmti) < FIRST_WITHOUT_PINNING)
-        return;
     threads->containers = vm_load_class(vm, CONTAINERS);
     threads->root_container = vm_load_class(vm, CONTAINERS "$RootContainer$TrackingRootContainer");
     threads->flock = vm_load_class(vm, "jdk.internal.misc.ThreadFlock");

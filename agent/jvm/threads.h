@@ -9,7 +9,7 @@
 struct threads {
     jfieldID id, java_thread, holder, status, park_blocker;
     jclass virtual_class, carrier_class;
-    /* For virtual_threads.c. */
+    /* For virtual_list.c. */
     jclass containers, root_container, flock;
     jfieldID node_key, node_next;
 };

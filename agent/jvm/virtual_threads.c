@@ -3,63 +3,18 @@
 #include "base/hash.h"
 #include "base/units.h"
 #include "jvm/lock_frame.h"
+#include "jvm/virtual_list.h"
 
 #define SEARCH_PATIENCE_NS (50 * MILLISECOND)
-
-#define SET "Ljava/util/Set;"
-#define NODE "Ljava/util/concurrent/ConcurrentHashMap$Node;"
 
 struct search {
     struct inspector *inspector;
     struct owner_word word;
     struct waiter waiter;
-    uint64_t deadline_ns;
     jthread found;
     bool may_ask; /* what a thread owns: only an agent that is there from the start may */
-    bool over, certain;
+    bool certain;
 };
-
-typedef void visitor(struct search *search, jobject element);
-
-/* Asking for a field that is not there would allocate an exception, so the class is checked first. */
-static jobject read_field(struct vm vm, jobject object, const char *class_signature, const char *name,
-                          const char *type) {
-    char *signature = NULL;
-    jclass class = object != NULL ? (*vm.jni)->GetObjectClass(vm.jni, object) : NULL;
-    bool fits = class != NULL &&
-                (*vm.jvmti)->GetClassSignature(vm.jvmti, class, &signature, NULL) == JVMTI_ERROR_NONE &&
-                strcmp(signature, class_signature) == 0;
-    jfieldID field = fits ? (*vm.jni)->GetFieldID(vm.jni, class, name, type) : NULL;
-    jobject value = vm_threw(vm) ? NULL : vm_field(vm, object, field);
-    vm_free(vm.jvmti, signature);
-    vm_forget(vm, class);
-    return value;
-}
-
-/* For a ConcurrentHashMap.KeySetView. It may change meanwhile, and elements may then be missed. */
-static void for_each(struct search *search, jobject set, visitor *visit) {
-    struct vm vm = search->inspector->resolver.vm;
-    const struct threads *threads = search->inspector->resolver.threads;
-    jobject map = read_field(vm, set, "Ljava/util/concurrent/ConcurrentHashMap$KeySetView;", "map",
-                             "Ljava/util/concurrent/ConcurrentHashMap;");
-    jobjectArray table = read_field(vm, map, "Ljava/util/concurrent/ConcurrentHashMap;", "table", "[" NODE);
-    jsize length = table != NULL ? (*vm.jni)->GetArrayLength(vm.jni, table) : 0;
-    for (jsize i = 0; i < length && !search->over; i++) {
-        for (jobject node = (*vm.jni)->GetObjectArrayElement(vm.jni, table, i), next; node != NULL; node = next) {
-            jobject element = vm_field(vm, node, threads->node_key);
-            if (element != NULL && !search->over)
-                visit(search, element);
-            next = vm_field(vm, node, threads->node_next);
-            vm_forget(vm, element);
-            vm_forget(vm, node);
-        }
-        if (i % 64 == 0 && os_now_ns() > search->deadline_ns)
-            *search = (struct search){.inspector = search->inspector, .over = true};
-    }
-    vm_forget(vm, table);
-    vm_forget(vm, map);
-    vm_forget(vm, set);
-}
 
 /* A mounted thread is not asked: the JVM would deoptimise its frames and move their objects to the heap. Its carrier's
  * lock stack has been read already. */
@@ -89,42 +44,26 @@ static int32_t find_lock_frame(const struct search *search, jthread thread) {
                : LOCK_FRAME_NONE;
 }
 
-static void try_thread(struct search *search, jobject thread) {
+static bool try_thread(void *context, jthread thread) {
+    struct search *search = context;
     const struct resolver *resolver = &search->inspector->resolver;
     struct vm vm = resolver->vm;
-    if (!threads_is_virtual(resolver->threads, vm, thread))
-        return;
     if (search->word.type == WORD_THREAD_ID || search->may_ask) {
         bool owns = search->word.type == WORD_THREAD_ID
                         ? threads_id(resolver->threads, vm, thread) == search->word.value
                         : says_it_owns(search, thread);
         search->found = owns ? (*vm.jni)->NewLocalRef(vm.jni, thread) : search->found;
-        search->over = search->certain = owns;
-        return;
+        search->certain = owns;
+        return !owns;
     }
     /* By elimination: the owner's stack has a frame that holds a monitor, so if just one thread's has, that is it. */
     int32_t lock_frame = find_lock_frame(search, thread);
     if (lock_frame == LOCK_FRAME_NONE)
-        return;
-    search->over = search->found != NULL;
-    search->certain = !search->over && lock_frame >= 0;
+        return true;
+    bool first = search->found == NULL;
+    search->certain = first && lock_frame >= 0;
     search->found = (*vm.jni)->NewLocalRef(vm.jni, thread);
-}
-
-static void try_container(struct search *search, jobject reference) {
-    struct vm vm = search->inspector->resolver.vm;
-    jobject container = read_field(vm, reference, "Ljava/lang/ref/WeakReference;", "referent", "Ljava/lang/Object;");
-    for_each(search, read_field(vm, container, "Ljava/util/concurrent/ThreadPerTaskExecutor;", "threads", SET),
-             try_thread);
-    for_each(search, read_field(vm, container, "Ljdk/internal/vm/SharedThreadContainer;", "virtualThreads", SET),
-             try_thread);
-    vm_forget(vm, container);
-}
-
-/* A class that is not initialised has no threads yet, and asking for its field would initialise it. */
-static jobject read_static(struct vm vm, jclass type, const char *name) {
-    jfieldID field = vm_is_initialised(vm, type) ? (*vm.jni)->GetStaticFieldID(vm.jni, type, name, SET) : NULL;
-    return vm_threw(vm) || field == NULL ? NULL : (*vm.jni)->GetStaticObjectField(vm.jni, type, field);
+    return first;
 }
 
 jthread virtual_threads_find_owner(struct inspector *inspector, const struct open_wait *wait, struct owner_word word) {
@@ -139,17 +78,15 @@ jthread virtual_threads_find_owner(struct inspector *inspector, const struct ope
         return (*vm.jni)->NewLocalRef(vm.jni, recent->thread);
     jvmtiCapabilities has = {0};
     (*vm.jvmti)->GetCapabilities(vm.jvmti, &has);
-    struct search search = {inspector, word, .deadline_ns = now_ns + SEARCH_PATIENCE_NS,
-                            .may_ask = has.can_get_owned_monitor_info};
+    struct search search = {inspector, word, .may_ask = has.can_get_owned_monitor_info};
     /* Elimination needs every thread. Those of a StructuredTaskScope are not listed, nor any with tracking off. */
     bool lists_all = vm_is_initialised(vm, threads->root_container) && !vm_is_initialised(vm, threads->flock);
     if (recent->key == missed || !time_budget_allows(inspector->searches, now_ns) ||
         (word.type != WORD_THREAD_ID && !search.may_ask && !lists_all) ||
         !inspector_waiter(inspector, wait, &search.waiter))
         return NULL;
-    for_each(&search, read_static(vm, threads->root_container, "VTHREADS"), try_thread);
-    for_each(&search, read_static(vm, threads->containers, "CONTAINER_REGISTRY"), try_container);
-    jthread owner = search.certain ? search.found : NULL;
+    bool whole = virtual_list_visit(&inspector->resolver, 1, 0, now_ns + SEARCH_PATIENCE_NS, try_thread, &search);
+    jthread owner = whole && search.certain ? search.found : NULL;
     cpu_ns = os_thread_cpu_ns() - cpu_ns;
     time_budget_spend(inspector->searches, os_now_ns(), cpu_ns);
     inspector->searched_ns += cpu_ns;

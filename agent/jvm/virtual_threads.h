@@ -1,6 +1,5 @@
 /* Finds a monitor's owner among the virtual threads that are not mounted, as they can be from JDK 24 while they hold
- * one. JVMTI does not list them, so this reads the JDK's own sets of them, field by field: it runs no Java code, and
- * allocates nothing. For the sampler thread alone, inside a local frame. */
+ * one. For the sampler thread alone, inside a local frame. */
 #ifndef JLOCKPROF_JVM_VIRTUAL_THREADS_H
 #define JLOCKPROF_JVM_VIRTUAL_THREADS_H
 

@@ -80,6 +80,30 @@ jobject vm_field(struct vm vm, jobject object, jfieldID field) {
     return object != NULL && field != NULL ? (*vm.jni)->GetObjectField(vm.jni, object, field) : NULL;
 }
 
+jfieldID vm_field_of(struct vm vm, jobject object, const char *class_signature, const char *name, const char *type) {
+    jfieldID field = NULL;
+    for (jclass class = object != NULL ? (*vm.jni)->GetObjectClass(vm.jni, object) : NULL, super; class != NULL;
+         class = super) {
+        char *signature = NULL;
+        bool fits = (*vm.jvmti)->GetClassSignature(vm.jvmti, class, &signature, NULL) == JVMTI_ERROR_NONE &&
+                    strcmp(signature, class_signature) == 0;
+        super = fits ? NULL : (*vm.jni)->GetSuperclass(vm.jni, class);
+        field = fits ? (*vm.jni)->GetFieldID(vm.jni, class, name, type) : NULL;
+        vm_threw(vm);
+        vm_free(vm.jvmti, signature);
+        vm_forget(vm, class);
+    }
+    return field;
+}
+
+jobject vm_read_field(struct vm vm, jobject object, const char *class_signature, const char *name, const char *type) {
+    return vm_field(vm, object, vm_field_of(vm, object, class_signature, name, type));
+}
+
+jobject vm_referent(struct vm vm, jobject reference) {
+    return vm_read_field(vm, reference, "Ljava/lang/ref/Reference;", "referent", "Ljava/lang/Object;");
+}
+
 bool vm_is_instance(struct vm vm, jobject object, jclass type) {
     return object != NULL && type != NULL && (*vm.jni)->IsInstanceOf(vm.jni, object, type);
 }

@@ -42,6 +42,12 @@ jmethodID vm_find_static(struct vm vm, jclass type, const char *name, const char
 
 /* Any argument of these may be NULL, which gives NULL or false. */
 jobject vm_field(struct vm vm, jobject object, jfieldID field);
+/* A field that the JDK's class with that signature declares, if object is one. This initialises no class, and makes no
+ * exception for an object of another. */
+jfieldID vm_field_of(struct vm vm, jobject object, const char *class_signature, const char *name, const char *type);
+jobject vm_read_field(struct vm vm, jobject object, const char *class_signature, const char *name, const char *type);
+/* What a java.lang.ref.Reference refers to. */
+jobject vm_referent(struct vm vm, jobject reference);
 bool vm_is_instance(struct vm vm, jobject object, jclass type);
 bool vm_is_initialised(struct vm vm, jclass type);
 

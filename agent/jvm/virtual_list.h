@@ -1,0 +1,17 @@
+/* Lists virtual threads. JVMTI does not, so this reads the JDK's own sets of them, field by field: it runs no Java
+ * code, and allocates nothing. The subtasks of a StructuredTaskScope are in none of those, nor are threads started
+ * outside an executor under -Djdk.trackAllThreads=false. For the agent's own threads, inside a local frame. */
+#ifndef JLOCKPROF_JVM_VIRTUAL_LIST_H
+#define JLOCKPROF_JVM_VIRTUAL_LIST_H
+
+#include "jvm/frames.h"
+
+/* The reference to thread ends with the call. Returns whether to go on. */
+typedef bool virtual_visitor(void *context, jthread thread);
+
+/* Visits one in `stride` of them, chosen by `random`. The sets may change meanwhile, and threads may then be missed.
+ * False if the deadline cut it short. */
+bool virtual_list_visit(const struct resolver *resolver, size_t stride, uint64_t random, uint64_t deadline_ns,
+                        virtual_visitor *visit, void *context);
+
+#endif
