@@ -70,7 +70,7 @@ test_arm64() {
     test_linux linux-arm64 "qemu-aarch64 -L /usr/aarch64-linux-gnu -E GCONV_PATH=$root/usr/lib/aarch64-linux-gnu/gconv" &&
         [[ -n $root ]] || return
     check linux-arm64-workloads "${JAVA_HOME:+$JAVA_HOME/bin/}javac" --release 11 -encoding UTF-8 -g -d "$build/classes" \
-        java-tests/workloads/{Cast,Stage,BlockedTime,Tangles}.java || return
+        java-tests/workloads/{Cast,Stage,BlockedTime,Tangles,VirtualThreads}.java || return
     check linux-arm64-jvm-waits profile_on_arm64 "$root" 'At +workloads\.BlockedTime\.enter' BlockedTime
     check linux-arm64-jvm-deadlock profile_on_arm64 "$root" '^DEADLOCK of 3 threads' Tangles brief 3
 }
