@@ -106,8 +106,12 @@ static struct slot *assign_used(struct slots *slots, size_t start, size_t end) {
     struct slot *slot = NULL;
     size_t count = (size_t)excess_u64(min_u64(slots_count(slots), end), start);
     size_t hand = atomic_load_explicit(&slots->hand, memory_order_relaxed);
-    for (size_t i = 0; slot == NULL && i < PROBES && i < count; i++)
-        slot = try_assign(slots, start + hand++ % count);
+    for (size_t i = 0; slot == NULL && i < PROBES && i < count; i++) {
+        /* A queue's slots lie side by side, so after a few in a row look further ahead. */
+        size_t ahead = i >= PROBES / 2 && count > PROBES ? (i + 1 - PROBES / 2) * (count / PROBES) : 0;
+        slot = try_assign(slots, start + (hand + ahead) % count);
+        hand += ahead == 0;
+    }
     atomic_store_explicit(&slots->hand, hand, memory_order_relaxed);
     return slot;
 }
