@@ -54,13 +54,13 @@ void table_destroy(struct table *table) {
     memory_give(table);
 }
 
-static struct entry *add(struct table *table, struct stripe *stripe, const void *key, unsigned key_size, unsigned hash,
-                         enum memory_tier tier) {
-    char *value = memory_take(table->memory, table->value_size + sizeof(struct entry) + key_size, tier);
+static struct entry *add(struct table *table, struct stripe *stripe, const void *key, unsigned key_size,
+                         size_t item_size, unsigned hash, enum memory_tier tier) {
+    char *value = memory_take(table->memory, table->value_size + sizeof(struct entry) + item_size, tier);
     if (value == NULL)
         return NULL;
     struct entry *entry = (struct entry *)(value + table->value_size);
-    memcpy(entry + 1, key, key_size);
+    memcpy(entry + 1, key, item_size);
     HASH_ADD_KEYPTR_BYHASHVALUE(hh, stripe->entries, entry + 1, key_size, hash, entry);
     if (entry->hh.tbl == NULL) {
         memory_give(value);
@@ -75,13 +75,18 @@ static struct entry *add(struct table *table, struct stripe *stripe, const void 
 }
 
 const void *table_intern(struct table *table, const void *key, size_t key_size, enum memory_tier tier) {
-    uint64_t hash = hash_bytes(0, key, key_size);
+    return table_intern_item(table, key, key_size, key_size, tier);
+}
+
+void *table_intern_item(struct table *table, const void *item, size_t key_size, size_t item_size,
+                        enum memory_tier tier) {
+    uint64_t hash = hash_bytes(0, item, key_size);
     struct stripe *stripe = &table->stripes[(hash >> 32) % STRIPES];
     struct entry *entry;
     os_mutex_lock(&stripe->mutex);
-    HASH_FIND_BYHASHVALUE(hh, stripe->entries, key, (unsigned)key_size, (unsigned)hash, entry);
+    HASH_FIND_BYHASHVALUE(hh, stripe->entries, item, (unsigned)key_size, (unsigned)hash, entry);
     if (entry == NULL)
-        entry = add(table, stripe, key, (unsigned)key_size, (unsigned)hash, tier);
+        entry = add(table, stripe, item, (unsigned)key_size, item_size, (unsigned)hash, tier);
     os_mutex_unlock(&stripe->mutex);
     return entry != NULL ? entry + 1 : NULL;
 }

@@ -18,6 +18,9 @@ void table_destroy(struct table *table);
 
 /* The table's copy of key, added if need be; NULL if it does not fit. Zero any padding in key. */
 const void *table_intern(struct table *table, const void *key, size_t key_size, enum memory_tier tier);
+/* The same for an item that begins with its key. The rest of it is copied too, and is the caller's to change. */
+void *table_intern_item(struct table *table, const void *item, size_t key_size, size_t item_size,
+                        enum memory_tier tier);
 /* The value beside a key that table_intern returned. The caller guards it. */
 void *table_value(const struct table *table, const void *interned);
 

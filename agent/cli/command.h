@@ -27,6 +27,12 @@ command command_run, command_report, command_diff;
  * returns the exit status of run. */
 int start_command(int (*run)(int count, char **words), int count, char **words);
 
+/* Gives profiles of one store the same idea of whose code is the application's. False after an error. */
+bool app_flags_apply(const struct arguments *arguments, struct symbols *symbols, struct profile *const *profiles,
+                     size_t count);
+/* Warns of each --app and --library that matches nothing in the store, which may be NULL. */
+void app_flags_check(const struct arguments *arguments, const struct symbols *symbols);
+
 /* Whether the -o files can be written: to be known before recording, not after. */
 bool results_check_outputs(const struct arguments *arguments, struct buffer *error);
 /* Writes the profile to each -o file, or prints its text report if there is none. False after an error. */

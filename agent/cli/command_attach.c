@@ -191,6 +191,7 @@ static int run_request(const struct arguments *arguments) {
         notice("%s", request.error.size > 0 ? buffer_string(&request.error) : "out of memory or privileges");
     else if (reset)
         notice("JVM %d is recording afresh", (int)request.process.pid);
+    app_flags_check(arguments, request.client.symbols);
     done = done && geteuid() == getuid() && (reset || results_write(arguments, &request.client.profile)) &&
            request.error.size == 0;
     client_free(&request.client);

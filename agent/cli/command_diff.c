@@ -112,6 +112,7 @@ int command_diff(const struct arguments *arguments) {
         notice("out of memory");
     else if (load_side(arguments->operands.items[0], symbols, &before) &&
              load_side(arguments->operands.items[1], symbols, &after) &&
+             app_flags_apply(arguments, symbols, (struct profile *[]){&before, &after}, 2) &&
              apply_filter(arguments->filter, &before, &after))
         status = compare(arguments, &before, &after, limit_percent);
     profile_free(&before);

@@ -43,7 +43,8 @@ static bool apply_filter(const struct arguments *arguments, struct profile *prof
     return !profile->arena.failed && profile->sites.count > 0;
 }
 
-static bool merge_and_write(const struct arguments *arguments, const struct profile *parts, size_t count) {
+static bool merge_and_write(const struct arguments *arguments, struct symbols *symbols, const struct profile *parts,
+                            size_t count) {
     struct profile sum;
     const char *exceeded = combine_profiles(parts, count, MERGE_RECORDINGS, &sum);
     bool written = false;
@@ -54,7 +55,8 @@ static bool merge_and_write(const struct arguments *arguments, const struct prof
     } else {
         if (count > 1)
             warn_of_mixture(&sum);
-        written = apply_filter(arguments, &sum) && results_write(arguments, &sum);
+        written = app_flags_apply(arguments, symbols, (struct profile *[]){&sum}, 1) && apply_filter(arguments, &sum) &&
+                  results_write(arguments, &sum);
     }
     profile_free(&sum);
     return written;
@@ -70,7 +72,7 @@ int command_report(const struct arguments *arguments) {
         loaded = load_file(arguments->operands.items[i], symbols, &parts[i], &error);
     if (!loaded)
         notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");
-    bool written = loaded && merge_and_write(arguments, parts, count);
+    bool written = loaded && merge_and_write(arguments, symbols, parts, count);
 
     for (size_t i = 0; parts != NULL && i < count; i++)
         profile_free(&parts[i]);

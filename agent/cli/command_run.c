@@ -97,6 +97,7 @@ static int supervise(const struct arguments *arguments, struct control_client *c
     int status = await_child();
     bool loaded = client_load(client, error);
     client_remove(client);
+    app_flags_check(arguments, client->symbols);
     return (loaded && results_write(arguments, &client->profile)) || status != 0 ? status : STATUS_ERROR;
 }
 

@@ -1,6 +1,8 @@
 /* Reading a profile's top level. What is derived, such as the verdict, is not read. */
+#include "base/prefixes.h"
 #include "base/text.h"
 #include "cli/load_parts.h"
+#include "profile/app_guess.h"
 #include "profile/bounds.h"
 #include "profile/combine.h"
 #include "profile/locks.h"
@@ -19,6 +21,24 @@ static void check_format(const struct node *root) {
         node_refuse(version, "must be at least 1");
 }
 
+/* NULL if missing. */
+static const char *load_prefixes(struct node list) {
+    enum { MOST_PREFIXES = 2000 };
+    struct buffer names = {0};
+    if (node_count(list) > MOST_PREFIXES)
+        node_refuse(list, "is too long: the limit is %d", MOST_PREFIXES);
+    for (size_t i = 0; i < node_count(list); i++) {
+        const char *name = node_text(node_item(&list, i), "");
+        if (name[0] == '\0' || strchr(name, ' ') != NULL)
+            node_refuse(node_item(&list, i), "must be one package or class");
+        prefixes_add(&names, (struct prefix){name, strlen(name)});
+    }
+    const char *kept =
+        list.json != NULL ? symbols_text(list.reader->symbols, buffer_string(&names), MEMORY_ESSENTIAL) : NULL;
+    list.reader->arena->failed |= buffer_finish(&names) != 0 || (kept == NULL && list.json != NULL);
+    return kept;
+}
+
 /* A profile that lists none gets one recording, of which nothing is known. */
 static void load_recordings(struct node list, struct profile *profile) {
     size_t count = node_count(list);
@@ -27,6 +47,11 @@ static void load_recordings(struct node list, struct profile *profile) {
         struct node item = count > 0 ? node_item(&list, i) : (struct node){.reader = list.reader};
         struct recording *recording = &profile->recordings.items[i];
         recording->application = node_text(node_field(&item, "application"), "(unknown)");
+        recording->main_class = node_text(node_field(&item, "main_class"), NULL);
+        recording->rules.app = load_prefixes(node_field(&item, "app"));
+        recording->rules.library = load_prefixes(node_field(&item, "library"));
+        recording->rules.guessed_app = load_prefixes(node_field(&item, "guessed_app"));
+        recording->rules.guessed_library = load_prefixes(node_field(&item, "guessed_library"));
         recording->host = node_text(node_field(&item, "host"), "");
         recording->jvm = node_text(node_field(&item, "jvm"), "");
         recording->reason = node_choice(node_field(&item, "reason"), reason_names, REASON_COUNT, REASON_EXIT);
@@ -219,4 +244,6 @@ void load_profile(const struct node *root, struct profile *profile) {
     check_bounds(root, profile);
     if (node_sound(*root))
         combine_repeats(profile, MERGE_RECORDINGS);
+    if (node_sound(*root))
+        profile->arena.failed = !app_guess_settle(root->reader->symbols, &profile, 1, NULL, NULL);
 }

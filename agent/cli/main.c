@@ -27,6 +27,8 @@ static const char usage[] =
     "  --top N                Rows to show (20)\n"
     "  --sort total|max|count|p99\n"
     "  --filter PATTERN       report, diff: keep only the sites that match\n"
+    "  --app PREFIX           A package or class that is the application's, in place of the guess\n"
+    "  --library PREFIX       One that is not. Both may be repeated; the longest match wins\n"
     "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this\n"
     "  --delay TIME, --depth N, --holders on|off, --locks monitors|all, --memory SIZE, --budget PERCENT\n"
     "                         attach, run: as the agent's options\n"
@@ -38,6 +40,7 @@ static const char usage[] =
 
 #define VALUE(name) {name, required_argument, NULL, 0},
 #define SHOWING VALUE("output") VALUE("top") VALUE("sort")
+#define CODE VALUE("app") VALUE("library")
 #define RECORDING     \
     VALUE("duration") \
     VALUE("threshold") VALUE("delay") VALUE("depth") VALUE("holders") VALUE("locks") VALUE("memory") VALUE("budget")
@@ -52,14 +55,14 @@ static const struct subcommand {
     size_t least, most; /* operands */
     const char *operands;
 } subcommands[] = {
-    {"attach", command_attach, FLAGS("o:d:", SHOWING RECORDING), 0, 1, "one pid, or none to list JVMs"},
-    {"run", command_run, FLAGS("o:d:", SHOWING RECORDING VALUE("log") VALUE("stalls")), 1, SIZE_MAX,
+    {"attach", command_attach, FLAGS("o:d:", SHOWING CODE RECORDING), 0, 1, "one pid, or none to list JVMs"},
+    {"run", command_run, FLAGS("o:d:", SHOWING CODE RECORDING VALUE("log") VALUE("stalls")), 1, SIZE_MAX,
      "a command, as in: jlockprof run -- java -jar app.jar"},
     {"dump", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},
     {"reset", command_attach, FLAGS("", ), 1, 1, "one pid"},
     {"stop", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},
-    {"report", command_report, FLAGS("o:", SHOWING VALUE("filter")), 1, SIZE_MAX, "one or more JSON profiles"},
-    {"diff", command_diff, FLAGS("", VALUE("top") VALUE("filter") VALUE("fail-above")), 2, 2,
+    {"report", command_report, FLAGS("o:", SHOWING CODE VALUE("filter")), 1, SIZE_MAX, "one or more JSON profiles"},
+    {"diff", command_diff, FLAGS("", CODE VALUE("top") VALUE("filter") VALUE("fail-above")), 2, 2,
      "two JSON profiles, before and after"},
 };
 

@@ -55,11 +55,16 @@ static const struct frame *name_frame(const struct resolver *resolver, jmethodID
         (*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL) != JVMTI_ERROR_NONE ||
         (*jvmti)->IsMethodNative(jvmti, method, &native) != JVMTI_ERROR_NONE)
         goto done;
+    main_class_look(resolver->main_class, resolver->vm, recorder_names(resolver->recorder)->symbols);
     class_name_from_signature(&class_name, signature);
     text_add_valid(&method_name, name);
     if ((*jvmti)->GetSourceFileName(jvmti, type, &source) == JVMTI_ERROR_NONE)
         text_add_valid(&file, source);
-    struct frame frame = {buffer_string(&class_name), buffer_string(&method_name), file.data, line, native, false};
+    struct frame frame = {.class_name = buffer_string(&class_name),
+                          .method = buffer_string(&method_name),
+                          .file = file.data,
+                          .line = line,
+                          .native = native};
     if (class_name.error == 0 && method_name.error == 0 && file.error == 0)
         result = symbols_frame(resolver->names->symbols, &frame, tier);
     else

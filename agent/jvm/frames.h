@@ -7,6 +7,7 @@
 #define JLOCKPROF_JVM_FRAMES_H
 
 #include "jvm/hotspot.h"
+#include "jvm/main_class.h"
 #include "jvm/threads.h"
 #include "record/recorder.h"
 
@@ -19,6 +20,7 @@ struct resolver {
     const struct hotspot *hotspot;
     size_t depth;
     int feature_version;
+    struct main_class *main_class;
 };
 
 struct raw_stack {

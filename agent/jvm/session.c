@@ -2,6 +2,7 @@
 
 #include "jvm/owners.h"
 #include "jvm/parks.h"
+#include "profile/app_guess.h"
 
 static bool open_outputs(struct session *session, struct buffer *error) {
     struct options *options = &session->options;
@@ -81,9 +82,11 @@ struct session *session_create(struct env *env, struct options *options, struct 
 void session_prepare(struct session *session, struct vm vm) {
     const struct options *options = &session->options;
     jthread self = NULL;
+    app_guess_from_main(recorder_names(session->recorder)->symbols, buffer_string(&session->application));
     if (!session->is_hotspot || !vm_push_frame(vm, 32))
         return;
     threads_open(&session->threads, vm);
+    main_class_open(&session->main_class, vm, recorder_names(session->recorder)->symbols);
     if ((options->holders == SWITCH_ON || options->locks == WANT_ALL_LOCKS) &&
         (*vm.jvmti)->GetCurrentThread(vm.jvmti, &self) == JVMTI_ERROR_NONE)
         hotspot_open(&session->hotspot, vm,
@@ -116,6 +119,7 @@ void session_leave(struct session *session, struct vm vm) {
         vm_point_weakly(vm, (jweak *)&handles->lock, NULL);
     }
     threads_close(&session->threads, vm);
+    main_class_close(&session->main_class, vm);
     hotspot_close(&session->hotspot);
     destroy(session);
 }

@@ -12,6 +12,7 @@ struct session {
     int feature_version;
     struct threads threads;
     struct hotspot hotspot;
+    struct main_class main_class;
     bool is_hotspot; /* if not, nothing but standard JVMTI is safe, and no other thread is looked at */
     enum lock_mode locks;
     uint64_t parks_off_before_ns; /* the hook's outages before the recording */
@@ -68,7 +69,8 @@ static inline struct resolver session_resolver(const struct session *session, st
                              &session->threads,
                              &session->hotspot,
                              (size_t)session->options.depth,
-                             session->feature_version};
+                             session->feature_version,
+                             (struct main_class *)&session->main_class};
 }
 
 #endif

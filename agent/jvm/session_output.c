@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "jvm/park_hook.h"
 #include "jvm/session.h"
+#include "profile/app_guess.h"
 #include "record/builder.h"
 #include "report/phrase.h"
 
@@ -60,6 +61,7 @@ void session_write_log(struct session *session, bool last) {
 static bool take_profile(struct session *session, enum reason reason, uint64_t now_ns, struct profile *profile) {
     struct recording identity = {
         .application = buffer_string(&session->application),
+        .main_class = session->main_class.name,
         .host = session->host,
         .jvm = buffer_string(&session->jvm),
         .pid = os_pid(),
@@ -92,6 +94,9 @@ void session_write_reports(struct session *session, enum reason reason, uint64_t
         buffer_text(&request->error, no_memory);
     }
     profile_free(&profile);
+    const char *main_class = session->main_class.name;
+    app_guess_from_main(recorder_names(session->recorder)->symbols,
+                        main_class != NULL ? main_class : buffer_string(&session->application));
     buffer_finish(&written);
     buffer_finish(&unasked.error);
 }

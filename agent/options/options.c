@@ -1,6 +1,7 @@
 #include "options/options.h"
 
 #include "base/figure.h"
+#include "base/prefixes.h"
 #include "base/sort_order.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -9,7 +10,7 @@
 
 #include <string.h>
 
-enum type { FILES, PATH, DURATION, SIZE, COUNT, SHARE, CHOICE, FLAG, COMMAND };
+enum type { FILES, PATH, PREFIXES, DURATION, SIZE, COUNT, SHARE, CHOICE, FLAG, COMMAND };
 
 #define FIELD(name) offsetof(struct options, name)
 
@@ -39,6 +40,10 @@ static const struct row {
     {"depth", COUNT, FIELD(depth), "N", "128", "64", 1, OPTIONS_MAX_DEPTH, "Frames kept per stack."},
     {"top", COUNT, FIELD(top), "N", "20", "10", 1, 1000000, "Rows in the text report."},
     {"sort", CHOICE, FIELD(sort), SORT_ORDER_NAMES, "total", "max", 0, 0, "Order of those rows."},
+    {"app", PREFIXES, FIELD(app), "PREFIX", NULL, "com.acme", 0, 0,
+     "A package or class that is the application's; may be repeated. Default: guessed"},
+    {"library", PREFIXES, FIELD(library), "PREFIX", NULL, "com.acme.util", 0, 0,
+     "One that is not; may be repeated. The longest match wins."},
     {"holders", CHOICE, FIELD(holders), "on|off", "on", "off", 0, 0,
      "Sample what lock holders do, and find deadlocks."},
     {"budget", SHARE, FIELD(budget_ppm), "PERCENT", "1%", "2%", 1000, 1000000,
@@ -124,6 +129,34 @@ static bool set_path(struct options *options, const struct row *row, const char 
     return false;
 }
 
+static const char *add_prefix(struct options *options, const char **list, struct prefix prefix) {
+    size_t count = 0;
+    struct prefix earlier;
+    for (const char *rest = *list; prefixes_next(&rest, &earlier);)
+        count++;
+    if (count == OPTIONS_MAX_PREFIXES)
+        return "there are too many; name a package that holds several";
+    if (prefixes_have(list == &options->app ? options->library : options->app, prefix))
+        return "it is given as both app and library";
+    struct buffer longer = {0};
+    prefixes_add_all(&longer, *list, NULL);
+    prefixes_add(&longer, prefix);
+    *list = arena_text(&options->arena, buffer_string(&longer));
+    return buffer_finish(&longer) != 0 || options->arena.failed ? "out of memory" : NULL;
+}
+
+static bool set_prefix(struct options *options, const struct row *row, const char *value, struct buffer *why) {
+    struct buffer name = {0};
+    const char *problem = prefix_parse(&name, value);
+    if (problem == NULL)
+        problem = name.error != 0 ? "out of memory"
+                                  : add_prefix(options, (const char **)((char *)options + row->offset),
+                                               (struct prefix){name.data, name.size});
+    buffer_text(why, problem != NULL ? problem : "");
+    buffer_finish(&name);
+    return problem == NULL;
+}
+
 static bool parse_choice(const struct row *row, const char *value, uint64_t *position, struct buffer *why) {
     *position = 0;
     for (const char *word = row->argument; *word != '\0'; ++*position) {
@@ -161,6 +194,8 @@ static bool set_value(struct options *options, const struct row *row, const char
     uint64_t *number = (uint64_t *)((char *)options + row->offset);
     if (row->type == FILES || row->type == PATH)
         return set_path(options, row, value, why);
+    if (row->type == PREFIXES)
+        return set_prefix(options, row, value, why);
     return row->type == CHOICE ? parse_choice(row, value, number, why) : parse_number(row, value, number, why);
 }
 
@@ -177,6 +212,11 @@ static bool set_command(struct options *options, const struct row *row, struct b
 
 bool options_set(struct options *options, const char *name, const char *value, struct buffer *error) {
     const struct row *row = find_row(name);
+    if (row == NULL && value == NULL && strchr(name, '.') != NULL &&
+        (options->app != NULL || options->library != NULL)) {
+        buffer_format(error, "unknown option \"%s\"; for several packages, repeat app= or library= before each", name);
+        return false;
+    }
     if (row == NULL) {
         explain_unknown(name, error);
         return false;

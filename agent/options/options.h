@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { OPTIONS_MAX_FILES = 16, OPTIONS_MAX_DEPTH = 16384 };
+enum { OPTIONS_MAX_FILES = 16, OPTIONS_MAX_DEPTH = 16384, OPTIONS_MAX_PREFIXES = 100 };
 
 enum { SWITCH_ON, SWITCH_OFF };
 enum { WANT_MONITORS, WANT_ALL_LOCKS };
@@ -24,7 +24,8 @@ struct options {
     const char *files[OPTIONS_MAX_FILES]; /* patterns for pattern_expand */
     size_t file_count;
     const char *log, *stalls;
-    const char *control_dir; /* the folder of the jlockprof command that made this request, or NULL */
+    const char *app, *library; /* lists of prefixes, or NULL */
+    const char *control_dir;   /* the folder of the jlockprof command that made this request, or NULL */
     enum agent_command command;
     uint64_t threshold_ns;
     uint64_t every_ns;

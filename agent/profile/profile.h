@@ -149,6 +149,8 @@ struct deadlock {
 
 struct recording {
     const char *application;
+    const char *main_class; /* or NULL */
+    struct app_rules rules;
     const char *host;
     const char *jvm;
     uint64_t pid;

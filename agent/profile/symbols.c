@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/known_packages.h"
 
 #include <string.h>
 
@@ -11,9 +12,12 @@ struct symbols {
     struct table *frames;
     struct table *stacks;
     struct table *holders;
+    struct table *rule_lists; /* and the rules that have been made of them */
+    const struct app_rules *_Atomic rules;
 };
 
 struct symbols *symbols_create(struct memory *memory) {
+    static const struct app_rules no_rules;
     struct symbols *symbols = memory_take(memory, sizeof *symbols, MEMORY_ESSENTIAL);
     if (symbols == NULL)
         return NULL;
@@ -21,7 +25,10 @@ struct symbols *symbols_create(struct memory *memory) {
     symbols->frames = table_create(memory, 0, NULL);
     symbols->stacks = table_create(memory, 0, NULL);
     symbols->holders = table_create(memory, 0, NULL);
-    if (symbols->texts != NULL && symbols->frames != NULL && symbols->stacks != NULL && symbols->holders != NULL)
+    symbols->rule_lists = table_create(NULL, 0, NULL);
+    symbols->rules = &no_rules;
+    if (symbols->rule_lists != NULL && symbols->texts != NULL && symbols->frames != NULL && symbols->stacks != NULL &&
+        symbols->holders != NULL)
         return symbols;
     symbols_destroy(symbols);
     return NULL;
@@ -34,6 +41,7 @@ void symbols_destroy(struct symbols *symbols) {
     table_destroy(symbols->frames);
     table_destroy(symbols->stacks);
     table_destroy(symbols->holders);
+    table_destroy(symbols->rule_lists);
     memory_give(symbols);
 }
 
@@ -41,73 +49,39 @@ const char *symbols_text(struct symbols *symbols, const char *text, enum memory_
     return table_intern(symbols->texts, text, strlen(text) + 1, tier);
 }
 
-static bool is_jdk(const char *class_name) {
-    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    for (size_t i = 0; i < COUNT_OF(packages); i++)
-        if (text_starts_with(class_name, packages[i]))
-            return true;
-    return false;
+const struct app_rules *symbols_rules(const struct symbols *symbols) {
+    return symbols->rules;
 }
 
-static bool is_application(const char *class_name) {
-    static const char *const libraries[] = {
-        "jakarta.",
-        "kotlin.",
-        "kotlinx.",
-        "scala.",
-        "groovy.",
-        "clojure.",
-        "akka.",
-        "reactor.",
-        "ch.qos.",
-        "com.fasterxml.",
-        "com.google.common.",
-        "com.google.gson.",
-        "com.google.inject.",
-        "com.google.protobuf.",
-        "com.github.benmanes.",
-        "com.ibm.ws.",
-        "com.mchange.",
-        "com.microsoft.sqlserver.",
-        "com.mongodb.",
-        "com.mysql.",
-        "com.zaxxer.",
-        "io.grpc.",
-        "io.micrometer.",
-        "io.micronaut.",
-        "io.netty.",
-        "io.opentelemetry.",
-        "io.quarkus.",
-        "io.undertow.",
-        "io.vertx.",
-        "net.bytebuddy.",
-        "net.sf.",
-        "okhttp3.",
-        "okio.",
-        "oracle.",
-        "org.apache.",
-        "org.aspectj.",
-        "org.bouncycastle.",
-        "org.codehaus.",
-        "org.eclipse.",
-        "org.glassfish.",
-        "org.h2.",
-        "org.hibernate.",
-        "org.jboss.",
-        "org.mariadb.",
-        "org.postgresql.",
-        "org.slf4j.",
-        "org.springframework.",
-        "org.wildfly.",
-        "org.xnio.",
-        "redis.clients.",
-        "weblogic.",
-    };
-    for (size_t i = 0; i < COUNT_OF(libraries); i++)
-        if (class_name[0] == libraries[i][0] && text_starts_with(class_name, libraries[i]))
-            return false;
-    /* A lambda's generated class has no source to look at. */
-    return class_name[0] != '\0' && !is_jdk(class_name) && !text_ends_with(class_name, "$$Lambda");
+bool symbols_is_application(const struct symbols *symbols, const char *class_name) {
+    return app_rules_accept(symbols->rules, class_name);
+}
+
+/* Another thread may change the rules meanwhile. */
+static void classify(const struct symbols *symbols, struct frame *frame) {
+    for (const struct app_rules *used = NULL; used != symbols->rules;) {
+        used = symbols->rules;
+        frame->application = app_rules_accept(used, frame->class_name);
+    }
+}
+
+const struct frame *symbols_older_frame(const struct symbols *symbols, const struct frame *frame) {
+    return table_older(symbols->frames, frame);
+}
+
+const struct app_rules *symbols_set_rules(struct symbols *symbols, const struct app_rules *rules) {
+    struct app_rules key = *rules;
+    const char **lists[] = {&key.app, &key.library, &key.guessed_app, &key.guessed_library};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const char *list = *lists[i] != NULL ? *lists[i] : "";
+        if ((*lists[i] = table_intern(symbols->rule_lists, list, strlen(list) + 1, MEMORY_ESSENTIAL)) == NULL)
+            return NULL;
+    }
+    const struct app_rules *kept = table_intern(symbols->rule_lists, &key, sizeof key, MEMORY_ESSENTIAL);
+    if (kept != NULL && atomic_exchange(&symbols->rules, kept) != kept)
+        for (const struct frame *frame = NULL; (frame = symbols_older_frame(symbols, frame)) != NULL;)
+            classify(symbols, (struct frame *)frame);
+    return kept;
 }
 
 const struct frame *symbols_frame(struct symbols *symbols, const struct frame *frame, enum memory_tier tier) {
@@ -120,8 +94,13 @@ const struct frame *symbols_frame(struct symbols *symbols, const struct frame *f
         return NULL;
     key.line = frame->line;
     key.native = frame->native;
-    key.application = is_application(key.class_name);
-    return table_intern(symbols->frames, &key, sizeof key, tier);
+    const struct app_rules *rules = symbols->rules;
+    key.application = app_rules_accept(rules, key.class_name);
+    struct frame *kept =
+        table_intern_item(symbols->frames, &key, offsetof(struct frame, application), sizeof key, tier);
+    if (kept != NULL && rules != symbols->rules)
+        classify(symbols, kept);
+    return kept;
 }
 
 const struct frame *symbols_marker(struct symbols *symbols, const char *text) {
@@ -188,7 +167,7 @@ int holder_compare(const struct holder *a, const struct holder *b) {
 }
 
 bool frame_is_jdk(const struct frame *frame) {
-    return is_jdk(frame->class_name) || frame->class_name[0] == '\0';
+    return known_as_jdk(frame->class_name) || frame->class_name[0] == '\0';
 }
 
 size_t stack_find_outside_jdk(const struct stack *stack) {

@@ -1,9 +1,11 @@
-/* Names, frames, stacks and holders, each stored once: within one store, equal contents have equal addresses. They are
- * immutable and live as long as the store. Any thread may call. Functions return NULL when memory is short. */
+/* Names, frames, stacks and holders, each stored once: within one store, equal contents have equal addresses. They live
+ * as long as the store, and only a frame's `application` ever changes. Any thread may call. Functions return NULL when
+ * memory is short. */
 #ifndef JLOCKPROF_PROFILE_SYMBOLS_H
 #define JLOCKPROF_PROFILE_SYMBOLS_H
 
 #include "base/memory.h"
+#include "profile/app_rules.h"
 
 enum { LINE_UNKNOWN = -1 };
 
@@ -13,7 +15,7 @@ struct frame {
     const char *file; /* NULL if unknown */
     int32_t line;
     bool native;
-    bool application; /* derived from class_name: not the JDK's or a well-known library's */
+    atomic_bool application; /* what the store's rules say of class_name. It comes last, and is no part of the key */
 };
 
 struct stack {
@@ -65,6 +67,15 @@ const struct stack *symbols_stack(struct symbols *symbols, const struct stack *s
 /* owners has at most LONGEST_CHAIN items, whose names and stacks are from this store. */
 const struct holder *symbols_holder(struct symbols *symbols, const struct owner *owners, size_t length,
                                     enum memory_tier tier);
+
+/* Walks the frames from the newest, which follows NULL, to the oldest. */
+const struct frame *symbols_older_frame(const struct symbols *symbols, const struct frame *frame);
+
+/* Makes a copy of these the rules for all of the store's frames, and returns it. It is outside the memory cap. */
+const struct app_rules *symbols_set_rules(struct symbols *symbols, const struct app_rules *rules);
+const struct app_rules *symbols_rules(const struct symbols *symbols);
+/* Whether a class is the application's, as far as is known now. It takes no lock and no memory. */
+bool symbols_is_application(const struct symbols *symbols, const char *class_name);
 
 /* For frames of one store. */
 static inline bool frame_same_method(const struct frame *a, const struct frame *b) {

@@ -1,6 +1,7 @@
 #include "record/builder.h"
 
 #include "base/units.h"
+#include "profile/app_guess.h"
 #include "profile/locks.h"
 #include "record/distinct.h"
 #include "record/tables.h"
@@ -190,6 +191,10 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
         add_locks(&builder, profile);
         profile_rank(profile);
         locks_share_holders(profile);
+    }
+    if (!profile->arena.failed) { /* Last, when all stacks are there. */
+        const struct app_rules *given = symbols_rules(recorder->names.symbols);
+        profile->arena.failed = !app_guess_settle(recorder->names.symbols, &profile, 1, given->app, given->library);
     }
     for (size_t i = 0; i < builder.lock_stats.count; i++)
         lock_stats_free((struct lock_stats *)builder.lock_stats.items + i);

@@ -54,7 +54,8 @@ struct recorder *recorder_create(const struct options *options) {
     recorder->sites = table_create(memory, sizeof(struct live_site), set_up_site);
     if (options->log != NULL)
         recorder->log = log_queue_create(memory, min_u64(options->memory_bytes / LOG_DIVISOR, 64 * MIB));
-    if (names->symbols != NULL && recorder->sites != NULL) {
+    struct app_rules given = {.app = options->app, .library = options->library};
+    if (names->symbols != NULL && symbols_set_rules(names->symbols, &given) != NULL && recorder->sites != NULL) {
         struct site_key key = {
             .monitor_class = symbols_text(names->symbols, "(overflow)", MEMORY_ESSENTIAL),
             .frame = symbols_marker(names->symbols, "[other sites]"),

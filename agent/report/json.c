@@ -1,4 +1,5 @@
 /* The JSON profile, as docs/json.md describes it. */
+#include "base/prefixes.h"
 #include "base/units.h"
 #include "profile/callers.h"
 #include "profile/holder_groups.h"
@@ -323,6 +324,17 @@ static void put_sites(struct document *document, const char *key, const struct p
     json_put_close(json, ']');
 }
 
+static void put_prefixes(struct json_writer *json, const char *key, const char *list) {
+    struct buffer name = {0};
+    json_put_open(json, key, '[');
+    for (struct prefix prefix; prefixes_next(&list, &prefix); buffer_clear(&name)) {
+        buffer_add(&name, prefix.text, prefix.length);
+        json_put_string(json, NULL, buffer_string(&name));
+    }
+    json_put_close(json, ']');
+    buffer_fail(json->out, buffer_finish(&name));
+}
+
 static void put_recordings(struct json_writer *json, const struct profile *profile) {
     json_put_open(json, "recordings", '[');
     for (size_t i = 0; i < profile->recordings.count; i++) {
@@ -335,6 +347,11 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
         json_put_string(json, "holders", holder_mode_names[recording->holders]);
         json_put_string(json, "locks", lock_mode_names[recording->locks]);
         put_numbers(json, recording_numbers, recording);
+        json_put_string(json, "main_class", recording->main_class);
+        put_prefixes(json, "app", recording->rules.app);
+        put_prefixes(json, "library", recording->rules.library);
+        put_prefixes(json, "guessed_app", recording->rules.guessed_app);
+        put_prefixes(json, "guessed_library", recording->rules.guessed_library);
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
