@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "classfile/class_name.h"
 
+#include <string.h>
+
 enum tag {
     TAG_UTF8 = 1,
     TAG_LONG = 5,
@@ -17,15 +19,24 @@ enum tag {
 /* With the tag; 0 for a tag that is not defined. */
 static const unsigned char sizes[] = {0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3};
 
+/* 0 unless it is whole. */
+static size_t entry_size(struct bytecode pool, size_t position) {
+    if (position >= pool.size)
+        return 0;
+    unsigned tag = pool.bytes[position];
+    size_t size = tag < sizeof sizes ? sizes[tag] : 0;
+    if (tag == TAG_UTF8)
+        size += bytecode_unsigned(pool, position + 1, 2);
+    return size <= pool.size - position ? size : 0;
+}
+
 /* Where the entry's contents begin, if it is whole and has that tag; else 0. */
 static size_t find_entry(struct bytecode pool, unsigned index, enum tag wanted) {
     size_t position = 0;
     for (unsigned at = 1; at <= index && position < pool.size; at++) {
         unsigned tag = pool.bytes[position];
-        size_t size = tag < sizeof sizes ? sizes[tag] : 0;
-        if (tag == TAG_UTF8)
-            size += bytecode_unsigned(pool, position + 1, 2);
-        if (size == 0 || size > pool.size - position)
+        size_t size = entry_size(pool, position);
+        if (size == 0)
             break;
         if (at == index)
             return tag == wanted ? position + 1 : 0;
@@ -67,4 +78,16 @@ bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *n
                 text_compare(buffer_string(&found), name) == 0;
     buffer_finish(&found);
     return same;
+}
+
+bool constant_pool_add_text(struct buffer *out, struct bytecode pool, const char *start) {
+    size_t header = sizes[TAG_UTF8], length = strlen(start);
+    for (size_t position = 0, size; (size = entry_size(pool, position)) != 0; position += size) {
+        if (pool.bytes[position] == TAG_UTF8 && size >= header + length &&
+            memcmp(pool.bytes + position + header, start, length) == 0) {
+            buffer_add(out, pool.bytes + position + header, size - header);
+            return true;
+        }
+    }
+    return false;
 }

@@ -10,5 +10,7 @@
 bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned index);
 /* Whether the entry at index refers to a method with that name. */
 bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *name);
+/* Appends the first text that begins with start, as it is. False if there is none. */
+bool constant_pool_add_text(struct buffer *out, struct bytecode pool, const char *start);
 
 #endif

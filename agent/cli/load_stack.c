@@ -11,8 +11,12 @@ static const struct frame *load_frame(const struct node *object) {
         .method = node_text(node_field(object, "method"), "[unknown]"),
         .file = node_text(node_field(object, "file"), NULL),
         .line = node_position(node_field(object, "line"), INT32_MAX),
+        .call_file = node_text(node_field(object, "call_file"), NULL),
+        .unmapped = node_bool(node_field(object, "unmapped")),
         .native = node_bool(node_field(object, "native")),
     };
+    if (frame.call_file != NULL)
+        frame.call_line = node_position(node_required(node_field(object, "call_line")), INT32_MAX);
     _Static_assert(LINE_UNKNOWN == -1, "a missing position must mean an unknown line");
     const struct frame *kept = symbols_frame(object->reader->symbols, &frame, MEMORY_ESSENTIAL);
     object->reader->arena->failed |= kept == NULL;

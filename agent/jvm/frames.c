@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "classfile/class_name.h"
+#include "jvm/source_map.h"
 
 /* Buffers up to the default depth are on the thread's stack, which may be nearly used up: about 3 KiB in all. */
 enum { LOCAL_FRAMES = 129 };
@@ -48,7 +49,7 @@ static const struct frame *name_frame(const struct resolver *resolver, jmethodID
     jclass type = NULL;
     char *signature = NULL, *name = NULL, *source = NULL;
     jboolean native = JNI_FALSE;
-    struct buffer class_name = {0}, method_name = {0}, file = {0};
+    struct buffer class_name = {0}, method_name = {0}, file = {0}, call_file = {0};
     const struct frame *result = NULL;
     if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &type) != JVMTI_ERROR_NONE ||
         (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) != JVMTI_ERROR_NONE ||
@@ -65,7 +66,8 @@ static const struct frame *name_frame(const struct resolver *resolver, jmethodID
                           .file = file.data,
                           .line = line,
                           .native = native};
-    if (class_name.error == 0 && method_name.error == 0 && file.error == 0)
+    source_map_apply(resolver->vm, type, method, &frame, &file, &call_file);
+    if (class_name.error == 0 && method_name.error == 0 && file.error == 0 && call_file.error == 0)
         result = symbols_frame(resolver->names->symbols, &frame, tier);
     else
         atomic_fetch_add(&resolver->names->memory->refusals, 1);
@@ -73,6 +75,7 @@ done:
     buffer_finish(&class_name);
     buffer_finish(&method_name);
     buffer_finish(&file);
+    buffer_finish(&call_file);
     vm_free(jvmti, signature);
     vm_free(jvmti, name);
     vm_free(jvmti, source);

@@ -39,6 +39,9 @@ static void add_capabilities(const struct session *session) {
     jvmtiEnv *jvmti = session->env->jvmti;
     jvmtiCapabilities capabilities;
     memset(&capabilities, 0, sizeof capabilities);
+    capabilities.can_get_source_debug_extension = 1;
+    (*jvmti)->AddCapabilities(jvmti, &capabilities);
+    memset(&capabilities, 0, sizeof capabilities);
     capabilities.can_generate_garbage_collection_events = session->is_hotspot;
     (*jvmti)->AddCapabilities(jvmti, &capabilities);
     /* For virtual owners, and only at start-up. On JDK 11 it would turn off escape analysis. */

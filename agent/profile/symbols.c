@@ -92,8 +92,12 @@ const struct frame *symbols_frame(struct symbols *symbols, const struct frame *f
     key.file = frame->file != NULL ? symbols_text(symbols, frame->file, tier) : NULL;
     if (key.class_name == NULL || key.method == NULL || (key.file == NULL && frame->file != NULL))
         return NULL;
+    if (frame->call_file != NULL && (key.call_file = symbols_text(symbols, frame->call_file, tier)) == NULL)
+        return NULL;
     key.line = frame->line;
+    key.call_line = frame->call_file != NULL ? frame->call_line : 0;
     key.native = frame->native;
+    key.unmapped = frame->unmapped;
     const struct app_rules *rules = symbols->rules;
     key.application = app_rules_accept(rules, key.class_name);
     struct frame *kept =
@@ -132,6 +136,12 @@ int frame_compare(const struct frame *a, const struct frame *b) {
         order = (a->line > b->line) - (a->line < b->line);
     if (order == 0)
         order = text_compare(a->file, b->file);
+    if (order == 0)
+        order = (a->call_line > b->call_line) - (a->call_line < b->call_line);
+    if (order == 0)
+        order = text_compare(a->call_file, b->call_file);
+    if (order == 0)
+        order = a->unmapped - b->unmapped;
     return order != 0 ? order : a->native - b->native;
 }
 

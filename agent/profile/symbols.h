@@ -12,9 +12,11 @@ enum { LINE_UNKNOWN = -1 };
 struct frame {
     const char *class_name; /* empty in a marker such as "[truncated]" */
     const char *method;
-    const char *file; /* NULL if unknown */
-    int32_t line;
+    const char *file;      /* NULL if unknown */
+    const char *call_file; /* if the line was inlined into the method, where the call is; or NULL */
+    int32_t line, call_line;
     bool native;
+    bool unmapped;           /* the class has inlined code and its source map is lost, so the line may not exist */
     atomic_bool application; /* what the store's rules say of class_name. It comes last, and is no part of the key */
 };
 
@@ -80,6 +82,11 @@ bool symbols_is_application(const struct symbols *symbols, const char *class_nam
 /* For frames of one store. */
 static inline bool frame_same_method(const struct frame *a, const struct frame *b) {
     return a->class_name == b->class_name && a->method == b->method;
+}
+
+/* For formats that take the file from the class: the line in the method's own source. */
+static inline int32_t frame_own_line(const struct frame *frame) {
+    return frame->call_file != NULL ? frame->call_line : frame->line;
 }
 
 /* Orders by contents, so the result is the same in every run. NULL comes first. */

@@ -15,8 +15,8 @@ static void add_frame(struct buffer *out, const struct frame *frame) {
     add_name(out, frame->class_name);
     buffer_text(out, frame->class_name[0] != '\0' ? "." : "");
     add_name(out, frame->method);
-    if (frame->line != LINE_UNKNOWN)
-        buffer_format(out, ":%d", (int)frame->line);
+    if (frame_own_line(frame) != LINE_UNKNOWN)
+        buffer_format(out, ":%d", (int)frame_own_line(frame));
 }
 
 static void add_stack(struct buffer *out, const struct stack *stack) {

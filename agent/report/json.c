@@ -38,6 +38,12 @@ static void put_frame(struct json_writer *json, const struct frame *frame) {
     else
         json_put_number(json, "line", (uint64_t)frame->line);
     json_put_bool(json, "native", frame->native);
+    if (frame->unmapped)
+        json_put_bool(json, "unmapped", true);
+    if (frame->call_file != NULL) {
+        json_put_string(json, "call_file", frame->call_file);
+        json_put_number(json, "call_line", (uint64_t)frame->call_line);
+    }
 }
 
 static void put_frame_text(struct json_writer *json, const char *key, const struct frame *frame) {

@@ -22,6 +22,13 @@ void phrase_frame(struct buffer *out, const struct frame *frame, enum frame_styl
     phrase_name(out, frame->native ? "Native Method" : frame->file != NULL ? frame->file : "Unknown Source");
     if (frame->line != LINE_UNKNOWN)
         buffer_format(out, ":%d", (int)frame->line);
+    if (frame->unmapped)
+        buffer_text(out, ", or inlined code");
+    if (frame->call_file != NULL) {
+        buffer_text(out, ", inlined at ");
+        phrase_name(out, frame->call_file);
+        buffer_format(out, ":%d", (int)frame->call_line);
+    }
     buffer_char(out, ')');
 }
 

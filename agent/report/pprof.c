@@ -97,7 +97,7 @@ static uint64_t path_index(struct pprof *pprof, const struct frame *frame) {
         }
     }
     pprof->text.size = folders;
-    return string_index(pprof, frame->file);
+    return string_index(pprof, frame->call_file != NULL ? frame->call_file : frame->file);
 }
 
 static uint64_t function_id(struct pprof *pprof, const struct frame *frame) {
@@ -119,8 +119,8 @@ static uint64_t location_id(struct pprof *pprof, const struct frame *frame) {
     uintptr_t key = (uintptr_t)frame;
     if (assign_id(&pprof->locations, &key, sizeof key, &id)) {
         protobuf_add_number(&pprof->part, LINE_FUNCTION, function_id(pprof, frame));
-        if (frame->line > 0)
-            protobuf_add_number(&pprof->part, LINE_NUMBER, (uint64_t)frame->line);
+        if (frame_own_line(frame) > 0)
+            protobuf_add_number(&pprof->part, LINE_NUMBER, (uint64_t)frame_own_line(frame));
         protobuf_add_number(&pprof->entry, LOCATION_ID, id);
         protobuf_add_number(&pprof->entry, LOCATION_MAPPING, ONLY_MAPPING);
         protobuf_move(&pprof->entry, LOCATION_LINE, &pprof->part);

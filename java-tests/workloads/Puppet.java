@@ -21,6 +21,7 @@ import java.util.Map;
  * contend N [MS]   N finished waits of at least MS
  * deep N           one finished wait, below N frames of recursion
  * library          one finished wait inside the JDK's Hashtable
+ * mapped           one finished wait in {@link Mapped}
  * hang N           N waits that stay open; commands up to "release" run meanwhile
  * exit N, halt N   System.exit and Runtime.halt
  * pid              prints "pid N", as the JVM's own system numbers it
@@ -65,6 +66,9 @@ public final class Puppet {
         case "library":
             Map<String, String> table = new Hashtable<>();
             Stage.contend(table, 1, 0, () -> useLibrary(table));
+            break;
+        case "mapped":
+            Stage.contend(Mapped.LOCK, 1, 0, new Mapped());
             break;
         case "hang":
             hang(number);

@@ -33,7 +33,8 @@ export class PathMaker {
         const key = tookLock ? -1 - index : index, frame = this.frames[index];
         let step = this.known.get(key);
         if (!step) {
-            const note = tookLock ? ' (took the lock)' : '', line = frame.line === null ? '' : `:${frame.line}`;
+            const note = tookLock ? ' (took the lock)' : '';
+            const line = frame.line === null ? '' : `:${frame.call_line ?? frame.line}`;
             step = {
                 name: `${frame.class && `${frame.class.split('.').at(-1)}.`}${frame.method}${line}${note}`,
                 full: plainText(this.texts[index]) + note,

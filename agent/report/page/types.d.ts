@@ -41,7 +41,7 @@ interface Profile {
     locks: RankedLock[];
     unfinished: unknown[];
     deadlocks: unknown[];
-    frames: { class: string; method: string; line: number | null; application: boolean }[];
+    frames: { class: string; method: string; line: number | null; call_line?: number; application: boolean }[];
     view: Record<'headings' | 'total' | 'unranked' | 'verdict' | 'deadlocks' | 'open_waits' | 'stalls' | 'notes'
         | 'footers', Item> & { locks: LockView[]; frames: Piece[][] };
 }

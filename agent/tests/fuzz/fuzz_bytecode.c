@@ -20,6 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct buffer name = {0};
     bool found = constant_pool_add_field(&name, code, data[0]);
     require(found == (name.size > 0) && fuzz_is_utf8(buffer_string(&name)));
+    buffer_clear(&name);
+    require(constant_pool_add_text(&name, code, "c") == (buffer_string(&name)[0] == 'c'));
     buffer_finish(&name);
     return 0;
 }

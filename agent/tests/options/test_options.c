@@ -144,6 +144,36 @@ static void paths_keep_spaces_equals_signs_and_case(void **state) {
     options_free(&options);
 }
 
+static void a_prefix_is_the_same_however_it_is_typed(void **state) {
+    (void)state;
+    struct options options = parse("app=com.acme,app=com.acme.,APP = com.acme.* ,app=com/acme,app=com/acme/**,"
+                                   "app=com\\acme\\,library=caf\xc3\xa9.A$1,library=Main");
+    assert_string_equal(options.app, "com.acme");
+    assert_string_equal(options.library, "caf\xc3\xa9.A$1 Main");
+    options_free(&options);
+}
+
+static void a_bad_prefix_is_refused_with_its_cause(void **state) {
+    (void)state;
+    expect_refusal("app=", "needs a value, as in app=com.acme");
+    expect_refusal("app=*", "names no package");
+    expect_refusal("app=com.acme*", "a * can only follow the last dot");
+    expect_refusal("app=com.*.web", "a * can only follow the last dot");
+    expect_refusal("app=com..acme", "a name is missing");
+    expect_refusal("app=/opt/shop", "a name is missing");
+    expect_refusal("app=com.acme:org.acme", "repeat the option");
+    expect_refusal("app=com.acme,org.acme", "repeat app= or library=");
+    expect_refusal("app='com.acme'", "leave out the quotes");
+    expect_refusal("library=guava-31.jar", "not of a file");
+    expect_refusal("library=caf\xe9", "not valid UTF-8");
+    expect_refusal("app=com.acme,library=com/acme", "both app and library");
+    struct buffer many = {0};
+    for (int i = 0; i <= OPTIONS_MAX_PREFIXES; i++)
+        buffer_format(&many, "app=p%d,", i);
+    expect_refusal(buffer_string(&many), "too many");
+    buffer_finish(&many);
+}
+
 static void a_typo_gets_a_suggestion(void **state) {
     (void)state;
     expect_refusal("treshold=10", "unknown option \"treshold\" (did you mean \"threshold\"?)");
@@ -270,6 +300,8 @@ int main(void) {
         cmocka_unit_test(a_bad_budget_is_refused_with_its_cause),
         cmocka_unit_test(the_stall_log_takes_a_path_as_the_wait_log_does),
         cmocka_unit_test(paths_keep_spaces_equals_signs_and_case),
+        cmocka_unit_test(a_prefix_is_the_same_however_it_is_typed),
+        cmocka_unit_test(a_bad_prefix_is_refused_with_its_cause),
         cmocka_unit_test(a_typo_gets_a_suggestion),
         cmocka_unit_test(a_missing_or_unwanted_value_is_refused),
         cmocka_unit_test(a_bad_number_is_refused_with_its_cause),
