@@ -51,7 +51,8 @@ static const struct row {
     {PACKAGE_LIBRARY, false,
      "org.apache.commons org.apache.http org.apache.hc org.apache.xerces com.fasterxml com.thoughtworks.xstream "
      "com.google.common com.google.gson com.google.protobuf com.github.benmanes com.lmax com.amazonaws "
-     "software.amazon net.bytebuddy javassist okhttp3 okio org.bouncycastle org.mockito"},
+     "software.amazon net.bytebuddy javassist okhttp3 okio org.bouncycastle org.mockito org.objectweb org.w3c org.xml "
+     "org.yaml"},
 };
 
 /* Up to the end of the package name that follows the first `from` bytes and their dot; or `from` if none does. */
