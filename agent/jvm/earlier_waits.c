@@ -1,19 +1,29 @@
 #include "jvm/earlier_waits.h"
 
+#include "base/hash.h"
 #include "base/units.h"
 #include "jvm/events.h"
+#include "jvm/virtual_list.h"
+
+/* For the search among virtual threads. */
+#define SEARCH_PATIENCE_NS SECOND
 
 /* Stacks taken in one pause. */
 enum { BATCH = 128 };
 
+/* Every round polls each thread, and virtual ones come in any number. Once this many are followed, a crowd at one lock
+ * leaves the remaining places to other locks, where a deadlock may be. */
+enum { VIRTUAL_FREELY = 1000, VIRTUAL_AT_MOST = 2000, VIRTUAL_PER_LOCK = 4, LOCK_BUCKETS = 4096 };
+
 struct stuck_thread {
-    jweak thread; /* NULL once it is done with */
+    uint64_t thread_id; /* of one that was passed on; first, for vector_search */
+    jweak thread;       /* NULL once it is done with */
     jweak blocker;
     const struct lock_type *type;
     void *token;   /* its own, from before */
     uint64_t wait; /* the token of its wait; 0 until that is opened */
     uint64_t seen_ns;
-    jweak lock; /* if the recording before passed it on, with its monitor */
+    jweak lock; /* if it is a monitor's object that the recording before passed on */
     uintptr_t monitor;
 };
 
@@ -29,23 +39,81 @@ static bool is_in_state(struct inspector *inspector, jthread thread, const struc
     return threads_state(inspector->resolver.threads, inspector->resolver.vm, thread) & type->waiting_state;
 }
 
-static void note_if_stuck(struct earlier_waits *earlier, struct inspector *inspector, jthread thread,
-                          const struct lock_type *type) {
+/* Whether it waits for a lock of that type, unknown to the recorder. If so, *lock_hash tells its lock from others. */
+static bool is_stuck(struct inspector *inspector, jthread thread, struct stuck_thread *stuck, uint64_t *lock_hash) {
     struct vm vm = inspector->resolver.vm;
     struct contention contention = {.thread = thread};
     struct buffer name = {0};
-    bool waits = is_in_state(inspector, thread, type) && type->recognise(inspector, &contention, &name);
+    bool waits = stuck->type->recognise(inspector, &contention, &name);
+    *lock_hash = waits && contention.lock != NULL ? vm_identity_hash(vm, contention.lock) : contention.monitor;
     buffer_finish(&name);
     vm_forget(vm, contention.lock);
-    void *token = waits ? token_of(vm, thread) : NULL;
-    if (!waits || recorder_knows(inspector->resolver.recorder, (uintptr_t)token, os_now_ns()))
-        return;
+    stuck->token = waits ? token_of(vm, thread) : NULL;
+    stuck->seen_ns = os_now_ns();
+    return waits && !recorder_knows(inspector->resolver.recorder, (uintptr_t)stuck->token, stuck->seen_ns);
+}
+
+/* NULL if it is in no state in which threads wait for locks. */
+static const struct lock_type *awaited_type(struct inspector *inspector, jthread thread) {
+    jint state = threads_state(inspector->resolver.threads, inspector->resolver.vm, thread);
+    return state & monitor_type.waiting_state                                    ? &monitor_type
+           : state & synchronizer_type.waiting_state && inspector->follows_parks ? &synchronizer_type
+                                                                                 : NULL;
+}
+
+static void follow(struct earlier_waits *earlier, struct vm vm, jthread thread, struct stuck_thread found) {
     struct stuck_thread *stuck =
         vector_insert(&earlier->threads, sizeof *stuck, earlier->threads.count, NULL, MEMORY_ESSENTIAL);
     if (stuck != NULL) {
-        *stuck = (struct stuck_thread){.type = type, .token = token, .seen_ns = os_now_ns()};
+        *stuck = found;
         vm_point_weakly(vm, &stuck->thread, thread);
     }
+}
+
+struct virtual_search {
+    struct earlier_waits *earlier;
+    struct inspector *inspector;
+    uint32_t passed_on; /* the first of earlier's threads, in the order of their ids */
+    uint64_t hurry_ns;
+    size_t followed;
+    uint8_t per_lock[LOCK_BUCKETS];
+};
+
+static bool was_passed_on(const struct virtual_search *search, jthread thread) {
+    const struct resolver *resolver = &search->inspector->resolver;
+    struct vector passed = search->earlier->threads;
+    passed.count = search->passed_on;
+    uint64_t id = threads_id(resolver->threads, resolver->vm, thread);
+    size_t at = vector_search(&passed, sizeof(struct stuck_thread), id);
+    return at < passed.count && ((const struct stuck_thread *)passed.items)[at].thread_id == id;
+}
+
+static bool visit_virtual(void *context, jthread thread) {
+    struct virtual_search *search = context;
+    const struct resolver *resolver = &search->inspector->resolver;
+    struct stuck_thread found = {.type = awaited_type(search->inspector, thread)};
+    uint64_t lock_hash = 0;
+    if (found.type == NULL || was_passed_on(search, thread))
+        return true;
+    /* Finding a monitor takes a dozen system calls, and the state alone shows that there is one. */
+    bool hurried = found.type == &monitor_type && search->followed >= VIRTUAL_FREELY && os_now_ns() > search->hurry_ns;
+    if (hurried ? recorder_knows(resolver->recorder, (uintptr_t)token_of(resolver->vm, thread), os_now_ns())
+                : !is_stuck(search->inspector, thread, &found, &lock_hash))
+        return true;
+    uint8_t *at_lock = &search->per_lock[hash_mix(0, lock_hash) % LOCK_BUCKETS];
+    bool has_place = *at_lock < VIRTUAL_PER_LOCK;
+    if (hurried || search->followed >= (has_place ? VIRTUAL_AT_MOST : VIRTUAL_FREELY)) {
+        atomic_fetch_add(&recorder_counters(resolver->recorder)->lost_waits, 1);
+        return true;
+    }
+    *at_lock = (uint8_t)(*at_lock + has_place);
+    search->followed++;
+    follow(search->earlier, resolver->vm, thread, found);
+    return true;
+}
+
+static int by_thread_id(const void *a, const void *b) {
+    return compare_u64(((const struct stuck_thread *)a)->thread_id, ((const struct stuck_thread *)b)->thread_id);
 }
 
 static void release(struct stuck_thread *stuck, struct vm vm) {
@@ -99,10 +167,12 @@ void earlier_waits_pass_on(struct inspector *inspector, const struct vector *wai
             inspector_waiter(inspector, wait, &waiter) &&
             threads_is_virtual(inspector->resolver.threads, vm, waiter.thread) &&
             (stuck = vector_insert(threads, sizeof *stuck, threads->count, NULL, MEMORY_ESSENTIAL)) != NULL) {
-            *stuck = (struct stuck_thread){
-                .type = lock_type_of(wait->key), .seen_ns = os_now_ns(), .monitor = wait->monitor};
+            *stuck = (struct stuck_thread){.thread_id = wait->thread_id,
+                                           .type = lock_type_of(wait->key),
+                                           .seen_ns = os_now_ns(),
+                                           .monitor = wait->monitor};
             vm_point_weakly(vm, &stuck->thread, waiter.thread);
-            vm_point_weakly(vm, &stuck->lock, waiter.lock);
+            vm_point_weakly(vm, &stuck->lock, stuck->type == &monitor_type ? waiter.lock : NULL);
         }
         vm_forget(vm, waiter.thread);
         vm_forget(vm, waiter.lock);
@@ -114,21 +184,31 @@ void earlier_waits_pass_on(struct inspector *inspector, const struct vector *wai
     take_passed_on(NULL, vm, atomic_exchange(&passed_on, threads));
 }
 
-void earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector) {
+bool earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector) {
     struct vm vm = inspector->resolver.vm;
     jint count = 0;
     jthread *threads = NULL;
     if (!vm_push_frame(vm, VM_MANY_REFERENCES))
-        return;
+        return false;
     take_passed_on(earlier, vm, atomic_exchange(&passed_on, NULL));
+    if (earlier->threads.count > 1)
+        qsort(earlier->threads.items, earlier->threads.count, sizeof(struct stuck_thread), by_thread_id);
+    struct virtual_search search = {.earlier = earlier, .inspector = inspector, .passed_on = earlier->threads.count};
     if ((*vm.jvmti)->GetAllThreads(vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
         count = 0;
     for (jint i = 0; i < count; i++) {
-        note_if_stuck(earlier, inspector, threads[i], &monitor_type);
-        note_if_stuck(earlier, inspector, threads[i], &synchronizer_type);
+        struct stuck_thread found = {.type = awaited_type(inspector, threads[i])};
+        uint64_t lock_hash;
+        if (found.type != NULL && is_stuck(inspector, threads[i], &found, &lock_hash))
+            follow(earlier, vm, threads[i], found);
     }
     vm_free(vm.jvmti, threads);
+    search.hurry_ns = os_now_ns() + SEARCH_PATIENCE_NS / 2;
+    bool whole =
+        !threads_any_virtual(inspector->resolver.threads, vm) ||
+        virtual_list_visit(&inspector->resolver, 1, 0, os_now_ns() + SEARCH_PATIENCE_NS, visit_virtual, &search);
     vm_pop_frame(vm);
+    return whole;
 }
 
 /* A thread's next wait would give it a new token; but its next idle park would not. */

@@ -10,9 +10,10 @@ struct earlier_waits {
     struct vector threads;
 };
 
-/* Once, after events have been switched on. */
-void earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector);
-/* For a reset: passes on the waits that the next recording could not find, those of virtual threads. */
+/* Once, after events have been switched on. Virtual threads beyond a few thousand count as lost waits. False if there
+ * was no time to look at them all. */
+bool earlier_waits_find(struct earlier_waits *earlier, struct inspector *inspector);
+/* For a reset: passes on the waits that the next recording might not find, those of virtual threads. */
 void earlier_waits_pass_on(struct inspector *inspector, const struct vector *waits);
 /* Opens the waits that it can afford to, extends those that go on and closes the rest. */
 void earlier_waits_poll(struct earlier_waits *earlier, struct inspector *inspector);

@@ -25,7 +25,8 @@ static void update_handles(const struct resolver *resolver, const struct content
     handles->monitor = contention->monitor;
     /* A virtual thread has a clock only while it is pinned to its carrier. */
     bool is_virtual = threads_is_virtual(resolver->threads, vm, contention->thread);
-    if (contention->stack != NULL || (is_virtual && resolver->feature_version >= FIRST_WITHOUT_PINNING))
+    if (contention->stack != NULL || contention->unmounts ||
+        (is_virtual && resolver->feature_version >= FIRST_WITHOUT_PINNING))
         handles->cpu_clock = 0;
     else if (!same_thread || is_virtual)
         handles->cpu_clock = os_thread_clock();
@@ -90,6 +91,25 @@ void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
     struct guard_pass pass;
     env_enter(env_of(jvmti), &pass);
     if (pass.session != NULL && recorder_end(pass.session->recorder, load_token(jvmti), now_ns))
+        store_token(jvmti, thread, 0);
+    env_leave(&pass);
+}
+
+bool events_is_waiting(jvmtiEnv *jvmti) {
+    uint64_t token = load_token(jvmti);
+    if (token == 0)
+        return false;
+    struct guard_pass pass;
+    env_enter(env_of(jvmti), &pass);
+    bool waiting = pass.session != NULL && recorder_is_open(pass.session->recorder, token);
+    env_leave(&pass);
+    return waiting;
+}
+
+void events_cancel_wait(jvmtiEnv *jvmti, jthread thread) {
+    struct guard_pass pass;
+    env_enter(env_of(jvmti), &pass);
+    if (pass.session != NULL && recorder_cancel(pass.session->recorder, load_token(jvmti), os_now_ns()))
         store_token(jvmti, thread, 0);
     env_leave(&pass);
 }

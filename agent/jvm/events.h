@@ -16,7 +16,12 @@ void JNICALL events_gc_finish(jvmtiEnv *jvmti);
 
 /* What Enter does, for any type of lock. events_contended_entered ends the wait. */
 void events_begin_wait(struct vm vm, struct contention *contention);
-/* Its core, which also opens another thread's earlier wait. Returns the wait's token, or 0 if it is none after all. */
+/* Whether the calling thread may have a wait open. It takes no lock, and does not enter the VM. */
+bool events_is_waiting(jvmtiEnv *jvmti);
+/* Forgets the calling thread's open wait, which has turned out to be none. */
+void events_cancel_wait(jvmtiEnv *jvmti, jthread thread);
+/* The core of events_begin_wait, which also opens another thread's earlier wait. Returns the wait's token, or 0 if it
+ * is none after all. */
 uint64_t events_open_wait(const struct resolver *resolver, const struct contention *contention, uint64_t token);
 
 #endif

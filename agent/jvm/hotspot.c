@@ -171,6 +171,30 @@ static uintptr_t object_of(const struct hotspot *hotspot, uintptr_t monitor) {
     return 0;
 }
 
+uintptr_t hotspot_unmounted_monitor(const struct hotspot *hotspot, struct vm vm, jthread thread) {
+    enum { MOST_WORDS = 48, WAITER_THREAD = 3, WAITER_MONITOR, WAITER_WORDS };
+    uintptr_t words[MOST_WORDS], waiter[WAITER_WORDS];
+    jlong bytes = 0;
+    if ((*vm.jvmti)->GetObjectSize(vm.jvmti, thread, &bytes) != JVMTI_ERROR_NONE)
+        return 0;
+    size_t count = (size_t)min_u64((uint64_t)bytes / sizeof *words, MOST_WORDS);
+    uintptr_t object = peek(hotspot, (uintptr_t)thread, 8);
+    if (!os_peek(&hotspot->peek, object, words, count * sizeof *words))
+        return 0;
+    /* The JVM adds a field for an ObjectWaiter, and exports neither. It is the one that points back to the thread. */
+    for (size_t i = count; i-- > 0;) {
+        if (words[i] == 0 || words[i] % 8 != 0 || !os_peek(&hotspot->peek, words[i], waiter, sizeof waiter))
+            continue;
+        uintptr_t back = peek(hotspot, waiter[WAITER_THREAD], 8);
+        bool points_back = back == object;
+        for (unsigned zgc_shift = 13; zgc_shift <= 16; zgc_shift++)
+            points_back |= back >> zgc_shift == object;
+        if (points_back && object_of(hotspot, waiter[WAITER_MONITOR]) != 0)
+            return waiter[WAITER_MONITOR];
+    }
+    return 0;
+}
+
 struct owner_word hotspot_owner(const struct hotspot *hotspot, uintptr_t monitor, int feature_version) {
     enum { ANONYMOUS = 1, DEFLATING = 2 };
     uintptr_t word = 0;

@@ -50,6 +50,8 @@ static inline uintptr_t hotspot_own_monitor(const struct hotspot *hotspot, JNIEn
 
 /* The same for another thread, or 0. */
 uintptr_t hotspot_pending_monitor(const struct hotspot *hotspot, uintptr_t java_thread);
+/* The same for a virtual thread that has left its carrier, given by a local reference. */
+uintptr_t hotspot_unmounted_monitor(const struct hotspot *hotspot, struct vm vm, jthread thread);
 
 /* A monitor's owner in HotSpot's terms. */
 struct owner_word {

@@ -124,6 +124,21 @@ jvmtiStackInfo *inspector_stacks(struct inspector *inspector, const jthread *thr
     return result == JVMTI_ERROR_NONE ? stacks : NULL;
 }
 
+/* On JDK 21, a virtual thread that has unmounted has more frames above its site than it had in the Unmount event. */
+static struct raw_stack read_from_site(struct inspector *inspector, const struct waiter *waiter, bool pauses) {
+    enum { MOST_ADDED = 4 };
+    for (size_t skip = waiter->handles.skip, added; skip <= waiter->handles.skip + MOST_ADDED; skip += added) {
+        struct raw_stack raw = (pauses ? inspector_stack : inspector_read_stack)(inspector, waiter->thread, skip, 0);
+        added = 0;
+        while (waiter->wait.key->kind != KIND_MONITOR && added < raw.count && added <= MOST_ADDED &&
+               frames_resolve(&inspector->resolver, raw.frames[added], MEMORY_DETAIL) != waiter->wait.key->frame)
+            added++;
+        if (added == 0)
+            return raw;
+    }
+    return (struct raw_stack){0};
+}
+
 void inspector_keep_stack(struct inspector *inspector, const struct open_wait *wait) {
     bool pauses = !stops_one_thread_only(inspector); /* That thread waits anyway. */
     struct waiter waiter = {0};
@@ -131,7 +146,7 @@ void inspector_keep_stack(struct inspector *inspector, const struct open_wait *w
     if (pauses && !time_budget_allows_finishing(inspector->pauses, os_now_ns()))
         return;
     if (wait->stack_skipped && wait->key->label != LABEL_OVERFLOW && inspector_waiter(inspector, wait, &waiter))
-        raw = (pauses ? inspector_stack : inspector_read_stack)(inspector, waiter.thread, waiter.handles.skip, 0);
+        raw = read_from_site(inspector, &waiter, pauses);
     vm_forget(inspector->resolver.vm, waiter.thread);
     vm_forget(inspector->resolver.vm, waiter.lock);
     if (open_wait_still_open(wait)) /* So the frames are this wait's, and still live. */

@@ -15,6 +15,7 @@ struct contention {
     uint32_t instance;      /* 0: the identity hash of lock */
     uintptr_t monitor;      /* HotSpot's ObjectMonitor, or 0 */
     bool timed;
+    bool unmounts; /* a virtual thread that is about to leave its carrier */
     /* For a wait that began unseen, in another thread than the calling one: */
     const struct raw_stack *stack;
     uint64_t seen_ns; /* when it was first noticed */

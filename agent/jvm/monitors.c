@@ -122,12 +122,22 @@ static struct position locate(const struct resolver *resolver, const struct cont
 }
 
 /* JVMTI tells a thread's monitor only to an agent that asked at start-up. */
+static uintptr_t find_pending_monitor(const struct resolver *resolver, jthread thread) {
+    struct vm vm = resolver->vm;
+    jthread runner = threads_carrier(resolver->threads, vm, thread);
+    uintptr_t monitor =
+        threads_is_virtual(resolver->threads, vm, runner)
+            ? hotspot_unmounted_monitor(resolver->hotspot, vm, thread)
+            : hotspot_pending_monitor(resolver->hotspot, threads_java_thread(resolver->threads, vm, runner));
+    vm_forget(vm, runner != thread ? runner : NULL);
+    return monitor;
+}
+
 static bool recognise(struct inspector *inspector, struct contention *contention, struct buffer *name) {
     const struct resolver *resolver = &inspector->resolver;
     const struct hotspot *hotspot = resolver->hotspot;
     if (hotspot->usable) {
-        contention->monitor =
-            hotspot_pending_monitor(hotspot, threads_java_thread(resolver->threads, resolver->vm, contention->thread));
+        contention->monitor = find_pending_monitor(resolver, contention->thread);
         hotspot_add_class_name(hotspot, contention->monitor, name);
         contention->instance = hotspot_identity_hash(hotspot, contention->monitor);
     }

@@ -4,7 +4,7 @@
 #include "jvm/env.h"
 #include "jvm/events.h"
 #include "jvm/park_hook.h"
-#include "jvm/threads.h"
+#include "jvm/virtual_parks.h"
 
 static const struct lock_class {
     const char *blocker;
@@ -42,8 +42,11 @@ static bool describe(struct vm vm, struct contention *contention) {
         return false;
     contention->lock = threads_park_blocker(&parks.threads, vm, contention->thread);
     contention->lock_class = parks_lock_class(vm, contention->lock);
-    return contention->lock_class != NULL && !threads_is_virtual(&parks.threads, vm, contention->thread) &&
-           !threads_is_carrier(&parks.threads, vm, contention->thread);
+    if (contention->lock_class == NULL)
+        return false;
+    return threads_is_virtual(&parks.threads, vm, contention->thread)
+               ? virtual_parks_is_pinned(vm.jni, contention->thread)
+               : !threads_is_carrier(&parks.threads, vm, contention->thread);
 }
 
 static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean absolute, jlong time) {
@@ -76,10 +79,17 @@ static bool look_up(struct vm vm) {
 
 enum lock_mode parks_prepare(struct vm vm, const struct hotspot *hotspot) {
     if (parks.mode == LOCKS_MONITORS)
-        parks.mode = !look_up(vm) || !park_hook_install(vm, park, hotspot) ? LOCKS_UNAVAILABLE
-                     : parks.threads.virtual_class != NULL                 ? LOCKS_ALL_BUT_VIRTUAL
-                                                                           : LOCKS_ALL;
-    return parks.mode;
+        parks.mode = look_up(vm) && park_hook_install(vm, park, hotspot) ? LOCKS_ALL : LOCKS_UNAVAILABLE;
+    bool has_virtual = parks.mode == LOCKS_ALL && parks.threads.virtual_class != NULL;
+    return has_virtual && !virtual_parks_prepare(vm, &parks.threads) ? LOCKS_ALL_BUT_VIRTUAL : parks.mode;
+}
+
+enum lock_mode parks_switch_events(jvmtiEnv *jvmti, enum lock_mode locks, jvmtiEventMode mode) {
+    bool has_virtual = locks == LOCKS_ALL && parks.threads.virtual_class != NULL;
+    if (!has_virtual || virtual_parks_switch(jvmti, mode))
+        return locks;
+    virtual_parks_switch(jvmti, JVMTI_DISABLE);
+    return LOCKS_ALL_BUT_VIRTUAL;
 }
 
 jthread parks_owner(struct vm vm, jobject synchronizer) {

@@ -1,5 +1,5 @@
-/* java.util.concurrent locks. They wait in Unsafe.park, which park_hook.h lets the agent wrap. A thread's blocker tells
- * a wait for a lock from idle waiting. */
+/* java.util.concurrent locks. They wait in Unsafe.park, which park_hook.h lets the agent wrap, or by unmounting: see
+ * virtual_parks.h. A thread's blocker tells a wait for a lock from idle waiting. */
 #ifndef JLOCKPROF_JVM_PARKS_H
 #define JLOCKPROF_JVM_PARKS_H
 
@@ -8,6 +8,8 @@
 
 /* In the live phase, on the thread that loads the library. Returns what can be recorded from now on. */
 enum lock_mode parks_prepare(struct vm vm, const struct hotspot *hotspot);
+/* Turns on or off the events that a recording in that mode needs. Returns what it then covers. */
+enum lock_mode parks_switch_events(jvmtiEnv *jvmti, enum lock_mode locks, jvmtiEventMode mode);
 
 /* After that, any thread may call these; no Java code runs. */
 

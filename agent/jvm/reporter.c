@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "base/units.h"
 #include "jvm/park_hook.h"
+#include "jvm/parks.h"
 #include "jvm/sampler.h"
 
 #define NEVER UINT64_MAX
@@ -33,6 +34,7 @@ static void begin_recording(struct session *session) {
     atomic_store(&session->env->follows_parks, lock_mode_covers_parks(session->locks));
     if (!switch_events(session->env->jvmti, JVMTI_ENABLE))
         notice("the JVM refused to send monitor events, so nothing is recorded");
+    session->locks = parks_switch_events(session->env->jvmti, session->locks, JVMTI_ENABLE);
     sampler_release(session);
 }
 
@@ -51,6 +53,7 @@ static void retire(struct session *session, struct vm vm, uint64_t deadline_ns) 
     bool drained = session->drained;
     session_close_outputs(session);
     switch_events(env->jvmti, JVMTI_DISABLE);
+    parks_switch_events(env->jvmti, session->locks, JVMTI_DISABLE);
     if (drained)
         session_leave(session, vm);
     env_release(env);

@@ -1,5 +1,6 @@
 #include "jvm/sampler.h"
 
+#include "base/notice.h"
 #include "base/units.h"
 #include "jvm/deadlock_search.h"
 #include "jvm/earlier_waits.h"
@@ -213,8 +214,9 @@ static void serve(struct session *session, struct vm vm) {
         renew_frame(sampler);
         if (session->options.stalls != NULL)
             holds_listen(recorder_holds(session->recorder), session_queue_stall, session);
-        if (session->joins_late && session->options.holders == SWITCH_ON)
-            earlier_waits_find(&sampler->earlier, &sampler->inspector);
+        if (session->joins_late && session->options.holders == SWITCH_ON &&
+            !earlier_waits_find(&sampler->earlier, &sampler->inspector) && !session->options.quiet)
+            notice("too many virtual threads to look at them all; waits from before the recording may be missing");
         /* A thread that is still in Enter is BLOCKED too. Once it is out, its new token shows that it is counted. */
         if (sampler->earlier.threads.count > 0)
             env_drain_guard(session->env, os_now_ns() + LONGEST_INTERVAL_NS);

@@ -5,8 +5,8 @@
 #include "jvm/parks.h"
 #include "jvm/sites.h"
 
-/* The deepest way from lock() to park, and the caller. */
-enum { PARK_FRAMES = 9 };
+/* The deepest way from lock() to park, and the caller. A virtual thread's goes on to where it yields. */
+enum { PARK_FRAMES = 9, VIRTUAL_PARK_FRAMES = PARK_FRAMES + 6 };
 
 static struct live_site *find_site(const struct resolver *resolver, jvmtiFrameInfo caller, struct site_key key,
                                    bool takes_nothing) {
@@ -24,8 +24,9 @@ static struct live_site *find_site(const struct resolver *resolver, jvmtiFrameIn
 }
 
 static struct position locate(const struct resolver *resolver, const struct contention *contention) {
-    jvmtiFrameInfo frames[PARK_FRAMES];
-    size_t count = sites_top_frames(resolver, contention, frames, PARK_FRAMES);
+    jvmtiFrameInfo frames[VIRTUAL_PARK_FRAMES];
+    bool is_virtual = threads_is_virtual(resolver->threads, resolver->vm, contention->thread);
+    size_t count = sites_top_frames(resolver, contention, frames, is_virtual ? VIRTUAL_PARK_FRAMES : PARK_FRAMES);
     struct park_site park = PARK_SITE_START;
     for (size_t i = 0; i < count; i++) {
         const struct frame *frame = frames_resolve(resolver, frames[i], MEMORY_STATISTICS);

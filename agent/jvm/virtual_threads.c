@@ -58,7 +58,8 @@ static bool try_thread(void *context, jthread thread) {
     }
     /* By elimination: the owner's stack has a frame that holds a monitor, so if just one thread's has, that is it. */
     int32_t lock_frame = find_lock_frame(search, thread);
-    if (lock_frame == LOCK_FRAME_NONE)
+    if (lock_frame == LOCK_FRAME_NONE || /* A thread that waits for this monitor holds some other. */
+        hotspot_unmounted_monitor(resolver->hotspot, vm, thread) == search->waiter.wait.monitor)
         return true;
     bool first = search->found == NULL;
     search->certain = first && lock_frame >= 0;

@@ -138,16 +138,19 @@ static jvmtiExtensionFunction find_extension(jvmtiEnv *jvmti, const char *id) {
     return found;
 }
 
-jthread vm_mounted_thread(struct vm vm, jthread carrier) {
+bool vm_support_virtual_threads(jvmtiEnv *jvmti) {
     /* can_support_virtual_threads, which the headers of JDK 17 cannot name. */
     enum { VIRTUAL_THREADS_BIT = 44 };
     jvmtiCapabilities capabilities;
     memset(&capabilities, 0, sizeof capabilities);
     ((unsigned char *)&capabilities)[VIRTUAL_THREADS_BIT / 8] = 1 << VIRTUAL_THREADS_BIT % 8;
+    return (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE;
+}
+
+jthread vm_mounted_thread(struct vm vm, jthread carrier) {
     jvmtiExtensionFunction get = find_extension(vm.jvmti, "com.sun.hotspot.functions.GetVirtualThread");
     jthread thread = NULL;
-    return get != NULL && (*vm.jvmti)->AddCapabilities(vm.jvmti, &capabilities) == JVMTI_ERROR_NONE &&
-                   get(vm.jvmti, carrier, &thread) == JVMTI_ERROR_NONE
+    return get != NULL && vm_support_virtual_threads(vm.jvmti) && get(vm.jvmti, carrier, &thread) == JVMTI_ERROR_NONE
                ? thread
                : NULL;
 }

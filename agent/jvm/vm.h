@@ -53,6 +53,8 @@ bool vm_is_initialised(struct vm vm, jclass type);
 
 /* It survives collections, keeps nothing alive, and takes no memory: a tag would, beyond the cap. */
 uint32_t vm_identity_hash(struct vm vm, jobject object);
+/* Takes the capability that HotSpot's extensions for virtual threads need. */
+bool vm_support_virtual_threads(jvmtiEnv *jvmti);
 /* The virtual thread that a carrier is running, or NULL. */
 jthread vm_mounted_thread(struct vm vm, jthread carrier);
 

@@ -90,6 +90,10 @@ void recorder_begin(struct recorder *recorder, const struct reservation *reserva
 /* Runs under the application's lock: no lock, no allocation. A token with no open wait is ignored. Returns true if
  * the caller must clear the token, which only a wait without a slot needs. */
 bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns);
+/* The same for a wait that has turned out to be none. It leaves no trace, and is not counted as lost. */
+bool recorder_cancel(struct recorder *recorder, uint64_t token, uint64_t now_ns);
+/* Whether ending the token's wait would do anything. */
+bool recorder_is_open(const struct recorder *recorder, uint64_t token);
 /* An earlier wait counts only as far as it was seen. Whoever began it moves its end forward, and ends it there. */
 void recorder_extend(struct recorder *recorder, uint64_t token, uint64_t seen_ns, bool over);
 

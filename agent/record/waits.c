@@ -215,6 +215,27 @@ bool recorder_end(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
     return false;
 }
 
+bool recorder_cancel(struct recorder *recorder, uint64_t token, uint64_t now_ns) {
+    if (slotless_is_token(token)) {
+        uint64_t blocked_ns;
+        struct slotless_sum *sum =
+            slotless_find(&recorder->slotless, token, recorder->calendar.origin_ns, now_ns, &blocked_ns);
+        if (sum != NULL)
+            atomic_fetch_sub(&sum->open, 1);
+        return true;
+    }
+    if (recorder_is_open(recorder, token))
+        close_wait(slots_find(recorder->slots, token), SLOT_ABANDONED);
+    return false;
+}
+
+bool recorder_is_open(const struct recorder *recorder, uint64_t token) {
+    if (slotless_is_token(token))
+        return true;
+    struct slot *slot = slots_find(recorder->slots, token);
+    return slot != NULL && slot_is_open_for(slot, token);
+}
+
 void recorder_extend(struct recorder *recorder, uint64_t token, uint64_t seen_ns, bool over) {
     struct slot *slot = slots_find(recorder->slots, token);
     if (slot == NULL) {

@@ -66,6 +66,24 @@ static void tokens_of_an_earlier_recording_are_ignored(void **state) {
     assert_int_equal(profile_summary(&fixture->profile).lost_waits, 0);
 }
 
+static void a_cancelled_wait_leaves_no_trace(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    uint64_t token = fixture_open(fixture, .thread = "pinned"), slotless_token = fixture_open_slotless(fixture);
+    assert_true(recorder_is_open(fixture->recorder, token));
+    assert_true(recorder_is_open(fixture->recorder, slotless_token));
+    assert_false(recorder_cancel(fixture->recorder, token, fixture_now_ns));
+    assert_true(recorder_cancel(fixture->recorder, slotless_token, fixture_now_ns));
+    assert_false(recorder_is_open(fixture->recorder, token));
+    assert_amount(profile_total(fixture_snapshot(fixture)), 0, 0);
+    assert_int_equal(fixture->profile.unfinished.count + profile_summary(&fixture->profile).unlisted_waits, 0);
+
+    token = fixture_begin(fixture, token, &(struct staged_wait){.thread = "pinned"});
+    recorder_end(fixture->recorder, token, fixture_now_ns);
+    assert_false(recorder_cancel(fixture->recorder, token, fixture_now_ns)); /* Too late: it is over. */
+    assert_amount(profile_total(fixture_snapshot(fixture)), 1, 0);
+    assert_int_equal(profile_summary(&fixture->profile).lost_waits, 0);
+}
+
 enum { BURST = 20000 };
 
 static void open_burst(struct fixture *fixture, uint64_t tokens[BURST]) {
@@ -208,6 +226,7 @@ int main(void) {
         fixture_test(a_stale_token_cannot_touch_the_new_wait),
         fixture_test(a_locked_slot_is_passed_over),
         fixture_test(tokens_of_an_earlier_recording_are_ignored),
+        fixture_test(a_cancelled_wait_leaves_no_trace),
         fixture_test(a_burst_keeps_its_site_and_leaves_room_for_an_incident),
         fixture_test(an_incident_during_a_burst_gets_slots),
         fixture_test(a_full_pool_is_not_scanned),

@@ -1,6 +1,7 @@
 package junit.waits;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
@@ -46,8 +47,8 @@ class ConcurrentLocksTest extends JvmTest {
         assertEquals(1, profile.site(ParkedLocks.class, "lock").waits());
         assertEquals("workloads.ParkedLocks.LOCK", profile.site(ParkedLocks.class, "lock").string("field"));
         assertTrue(profile.site(ParkedLocks.class, "timeOut").isNull("field"));
-        assertEquals(Setup.JDK >= 21 ? "all_but_virtual" : "all", profile.recording().string("locks"));
-        assertEquals(Setup.JDK >= 21, notes(profile).contains("virtual threads' waits"));
+        assertEquals("all", profile.recording().string("locks"));
+        assertFalse(notes(profile).contains("virtual threads' waits"));
         assertTrue(notes(profile).contains("a wait is one park"));
         assertTrue(child.text().contains("(write lock)"), child::text);
         assertTrue(Child.read(dir.resolve("waits.log")).contains(SHARED + " (read lock)\t"));
@@ -89,8 +90,10 @@ class ConcurrentLocksTest extends JvmTest {
         attach.await("the waits", () -> attach.stderr().contains("2 waiting now"));
         attach.signal("INT").awaitExit(0);
         Profile profile = Profile.read(dir.resolve("attached.json"));
-        assertEquals(Setup.JDK >= 21 ? "all_but_virtual" : "all", profile.recording().string("locks"));
+        assertEquals("all", profile.recording().string("locks"));
         assertEquals(1, parked(profile).size());
+        assertEquals(1, parked(profile).get(0).waits());
+        assertEquals(2, profile.recording().number("earlier_waits"));
         assertEquals(1, profile.list("deadlocks").size());
         assertEquals("ready\n", child.finish().stdout());
     }
