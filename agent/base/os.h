@@ -25,6 +25,8 @@ uint64_t os_unix_ms(void);
 uint64_t os_thread_cpu_ns(void);
 /* By which any thread can read the calling thread's CPU time, also after it has ended. 0 where that cannot be had. */
 int32_t os_thread_clock(void);
+/* The same for the thread that the kernel knows by this id, where os_thread_clock gives one. */
+int32_t os_clock_of(uint32_t thread_id);
 uint64_t os_clock_cpu_ns(int32_t clock);
 void os_sleep_ms(unsigned duration_ms);
 

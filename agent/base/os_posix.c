@@ -80,11 +80,15 @@ uint64_t os_thread_cpu_ns(void) {
     return clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+int32_t os_clock_of(uint32_t thread_id) {
+    /* What Linux's pthread_getcpuclockid gives, which would tie the library to glibc 2.34. */
+    enum { THREAD_SCHEDULER_CLOCK = 6 };
+    return (int32_t)(~thread_id << 3 | THREAD_SCHEDULER_CLOCK);
+}
+
 int32_t os_thread_clock(void) {
 #ifdef __linux__
-    /* What pthread_getcpuclockid gives, which would tie the library to glibc 2.34. */
-    enum { THREAD_SCHEDULER_CLOCK = 6 };
-    return (int32_t)(~(uint32_t)syscall(SYS_gettid) << 3 | THREAD_SCHEDULER_CLOCK);
+    return os_clock_of((uint32_t)syscall(SYS_gettid));
 #else
     return 0;
 #endif

@@ -70,6 +70,11 @@ int32_t os_thread_clock(void) {
     return 0;
 }
 
+int32_t os_clock_of(uint32_t thread_id) {
+    (void)thread_id;
+    return 0;
+}
+
 uint64_t os_clock_cpu_ns(int32_t clock) {
     (void)clock;
     return 0;

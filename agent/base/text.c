@@ -87,6 +87,19 @@ void text_add_visible(struct buffer *out, const char *text, const char *also) {
     }
 }
 
+bool text_in_list(const char *word, const char *list) {
+    while (*list != '\0') {
+        size_t same = 0;
+        while (word[same] != '\0' && word[same] != ' ' && word[same] == list[same])
+            same++;
+        if (list[same] == '*' || (word[same] == '\0' && (list[same] == ' ' || list[same] == '\0')))
+            return true;
+        list += same + strcspn(list + same, " ");
+        list += *list == ' ';
+    }
+    return false;
+}
+
 bool text_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

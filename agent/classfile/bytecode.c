@@ -130,6 +130,13 @@ unsigned bytecode_lock_field(struct bytecode code, size_t position) {
     return copies_on_stack > 0 && field != 0 && !is_jumped_into(code, read_at, position) ? field : 0;
 }
 
+unsigned bytecode_initialised_class(struct bytecode code, size_t location) {
+    enum { OP_PUTSTATIC = 0xB3, OP_INVOKESTATIC = 0xB8, OP_NEW = 0xBB };
+    unsigned opcode = bytecode_unsigned(code, location, 1);
+    bool initialises = opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC || opcode == OP_INVOKESTATIC || opcode == OP_NEW;
+    return initialises ? bytecode_unsigned(code, location + 1, 2) : 0;
+}
+
 bool bytecode_in_block(struct bytecode code, size_t location) {
     /* A block keeps its lock in a local variable and has several exits, of which the last, for exceptions, follows all
      * of its code. So location is inside if an exit at or after it belongs to an enter before it. */

@@ -23,6 +23,9 @@ bool bytecode_find_enter(struct bytecode code, size_t location, size_t *position
 /* The constant pool index of the field that the monitorenter at position takes its lock from, or 0. */
 unsigned bytecode_lock_field(struct bytecode code, size_t position);
 
+/* The constant pool index in the instruction at location, if that is one that has a class initialised; else 0. */
+unsigned bytecode_initialised_class(struct bytecode code, size_t location);
+
 /* Whether the instruction at location is inside a synchronized block. */
 bool bytecode_in_block(struct bytecode code, size_t location);
 

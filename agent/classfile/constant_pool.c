@@ -1,6 +1,7 @@
 #include "classfile/constant_pool.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "classfile/class_name.h"
 
 #include <string.h>
@@ -70,14 +71,37 @@ bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned 
     return found;
 }
 
-bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *name) {
-    struct buffer found = {0};
+bool constant_pool_add_method(struct buffer *out, struct bytecode pool, unsigned index) {
     size_t method = find_entry(pool, index, TAG_METHOD);
     method = method != 0 ? method : find_entry(pool, index, TAG_INTERFACE_METHOD);
-    bool same = method != 0 && read_name(pool, method + 2, TAG_NAME_AND_TYPE, &found) &&
-                text_compare(buffer_string(&found), name) == 0;
+    if (method == 0 || !read_name(pool, method + 2, TAG_NAME_AND_TYPE, out))
+        return false;
+    size_t entry = find_entry(pool, bytecode_unsigned(pool, method + 2, 2), TAG_NAME_AND_TYPE);
+    size_t descriptor = find_entry(pool, bytecode_unsigned(pool, entry + 2, 2), TAG_UTF8);
+    return descriptor != 0 && bytecode_unsigned(pool, descriptor + 3, 1) == ')';
+}
+
+bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *name) {
+    struct buffer found = {0};
+    constant_pool_add_method(&found, pool, index);
+    bool same = text_compare(buffer_string(&found), name) == 0;
     buffer_finish(&found);
     return same;
+}
+
+void constant_pool_add_class(struct buffer *out, struct bytecode pool, unsigned index) {
+    static const enum tag members[] = {TAG_FIELD, TAG_METHOD, TAG_INTERFACE_METHOD};
+    for (size_t i = 0, member; i < COUNT_OF(members); i++)
+        if ((member = find_entry(pool, index, members[i])) != 0)
+            index = bytecode_unsigned(pool, member, 2);
+    size_t entry = find_entry(pool, index, TAG_CLASS);
+    size_t text = entry != 0 ? find_entry(pool, bytecode_unsigned(pool, entry, 2), TAG_UTF8) : 0;
+    struct buffer name = {0};
+    if (text != 0) {
+        buffer_add(&name, pool.bytes + text + 2, bytecode_unsigned(pool, text, 2));
+        class_name_from_binary(out, buffer_string(&name));
+    }
+    buffer_fail(out, buffer_finish(&name));
 }
 
 bool constant_pool_add_text(struct buffer *out, struct bytecode pool, const char *start) {

@@ -8,6 +8,10 @@
 /* Appends "com.acme.Prices.refreshLock" for the field reference at index. pool holds the entries alone, as
  * GetConstantPool gives them. False if there is no such reference. */
 bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned index);
+/* Appends the bare name of the method at index, if it is one, to an empty buffer. Returns whether it has no parameters. */
+bool constant_pool_add_method(struct buffer *out, struct bytecode pool, unsigned index);
+/* Appends the name of the class at index, or of that member's class; or nothing. */
+void constant_pool_add_class(struct buffer *out, struct bytecode pool, unsigned index);
 /* Whether the entry at index refers to a method with that name. */
 bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *name);
 /* Appends the first text that begins with start, as it is. False if there is none. */

@@ -135,7 +135,7 @@ int32_t node_position(struct node node, size_t length) {
 struct amount node_amount(const struct node *object) {
     struct amount amount = {0};
     if (object->json != NULL) {
-        amount.waits = node_number(node_required(node_field(object, "waits")));
+        amount.waits = node_number(node_required(node_field(object, object->reader->sampled ? "samples" : "waits")));
         amount.blocked_ns = node_number(node_required(node_field(object, "blocked_ns")));
     }
     return amount;

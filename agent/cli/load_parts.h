@@ -23,6 +23,7 @@ struct reader {
     ARRAY(const struct frame *) frames;
     struct buffer *cause;
     bool failed;
+    bool sampled; /* amounts count samples, not waits */
 };
 
 /* A value and the way to it, for messages. It must not outlive its parent. */
@@ -61,6 +62,9 @@ void node_numbers(const struct node *object, const struct number_field *fields, 
 
 /* load_profile.c */
 void load_profile(const struct node *root, struct profile *profile);
+
+/* load_census.c */
+void load_census(const struct node *root, struct profile *profile);
 
 /* load_site.c */
 void load_site(const struct node *object, struct site *site);

@@ -162,6 +162,9 @@ static void load_deadlock(const struct node *object, struct deadlock *deadlock) 
     if (count == 0)
         node_refuse(list, "must list the threads of the cycle");
     deadlock->seen_unix_ms = node_number(node_field(object, "seen_unix_ms"));
+    deadlock->stuck_threads = node_number(node_field(object, "stuck_threads"));
+    deadlock->probable = node_bool(node_field(object, "probable"));
+    deadlock->timed = node_bool(node_field(object, "timed"));
     ARRAY_TAKE(object->reader->arena, deadlock->threads, count);
     for (size_t i = 0; i < deadlock->threads.count; i++) {
         struct node item = node_item(&list, i);
@@ -188,6 +191,7 @@ static void load_stalls(struct node list, struct profile *profile) {
         struct stall *stall = &profile->stalls.items[i];
         node_numbers(&item, stall_numbers, stall);
         stall->ongoing = node_bool(node_field(&item, "ongoing"));
+        stall->sampled = node_bool(node_field(&item, "sampled"));
         stall->first = load_wait(&first);
         for (size_t j = 0; j < node_count(victims) && j < STALL_VICTIMS; j++)
             stall->victims[j] = node_text(node_item(&victims, j), NULL);
@@ -236,6 +240,7 @@ void load_profile(const struct node *root, struct profile *profile) {
     load_unfinished(node_field(root, "unfinished"), profile);
     load_deadlocks(node_field(root, "deadlocks"), profile);
     load_stalls(node_field(root, "stalls"), profile);
+    load_census(root, profile);
     add_unplaced(below, profile);
     check_bounds(root, profile);
     check_sum(node_required(node_field(root, "totals")), profile_total(profile));

@@ -76,6 +76,8 @@ static struct owner load_owner(const struct node *object) {
         .monitor_class = node_text(node_required(node_field(object, "monitor_class")), ""),
         .lock_frame = node_position(node_field(object, "lock_frame"), stack != NULL ? stack->depth : 0),
         .state = node_choice(node_required(node_field(object, "state")), thread_state_names, STATE_COUNT, 0),
+        .kind = node_choice(node_field(object, "kind"), lock_kind_names, KIND_COUNT, KIND_MONITOR),
+        .certainty = node_bool(node_field(object, "probable")) ? PROBABLE : CERTAIN,
     };
 }
 

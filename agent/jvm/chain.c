@@ -2,7 +2,9 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "jvm/class_init.h"
 #include "jvm/lock_type.h"
+#include "profile/activity.h"
 
 #include <string.h>
 
@@ -118,8 +120,13 @@ static enum owner_status make_owner(struct inspector *inspector, const struct si
     char *name = vm_thread_name(resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
     vm_free(resolver->vm.jvmti, name);
-    *owner = (struct owner){group != NULL ? group : OTHER_THREADS, NULL, waiter->wait.key->monitor_class,
-                            lock_frame >= 0 ? lock_frame : -1, seen->state};
+    *owner = (struct owner){group != NULL ? group : OTHER_THREADS,
+                            NULL,
+                            waiter->wait.key->monitor_class,
+                            lock_frame >= 0 ? lock_frame : -1,
+                            activity_state(stack, seen->state),
+                            KIND_MONITOR,
+                            CERTAIN};
     if (whole != NULL) {
         *whole = *owner;
         whole->stack = memcpy(inspector->whole, stack, STACK_BYTES(stack->depth));
@@ -144,6 +151,8 @@ enum owner_status chain_describe(struct inspector *inspector, const struct chain
             awaits != NULL && awaits->kind == KIND_MONITOR && awaits->label == LABEL_NONE ? awaits->frame : NULL;
         seen->raw = inspector_stack(inspector, seen->step->owner, 0, i);
         seen->state = awaits != NULL ? STATE_BLOCKED : inspector_state(&seen->raw);
+        if (seen->state == STATE_RUNNING && class_init_is_awaited(&inspector->resolver, seen->step->owner, &seen->raw))
+            seen->state = STATE_CLASS_INIT;
         taken_ns = i == 0 ? os_now_ns() : taken_ns;
     }
     bool confirmed = still_holds(inspector, chain);

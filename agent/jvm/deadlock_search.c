@@ -12,7 +12,7 @@
 
 enum { MOST_ANNOUNCED = 20, MEMBERS_ANNOUNCED = 10, WORTH_AN_INDEX = 8 };
 
-static void announce(void *context, const struct sited_wait *members, size_t length) {
+void deadlock_search_announce(void *context, const struct sited_wait *members, size_t length) {
     struct deadlock_search *search = context;
     struct buffer text = {0};
     if (search->session->options.quiet || search->announced++ > MOST_ANNOUNCED)
@@ -91,13 +91,13 @@ bool deadlock_search_run(struct deadlock_search *search, struct inspector *inspe
     owners_drop_index(&inspector->owners);
     /* Asked only now, since the recording can end while this thread is held up. Waits that ended then look open. */
     if (!session_is_recording(search->session) ||
-        !deadlocks_record(recorder, edges, count, os_now_ns(), announce, search))
+        !deadlocks_record(recorder, edges, count, os_now_ns(), deadlock_search_announce, search))
         unknown = locks;
     *unchecked = unknown;
     search->searched = unknown == 0 ? hash : 0;
     uint64_t cost_ns = os_thread_cpu_ns() - cpu_ns;
     search->next_ns =
-        os_now_ns() + max_u64(SEARCH_GAP_NS, scale_u64(cost_ns, 8000000, search->session->options.budget_ppm));
+        os_now_ns() + max_u64(SEARCH_GAP_NS, scale_u64(cost_ns, 10000000, search->session->options.budget_ppm));
     memory_give(edges);
     return true;
 }

@@ -14,6 +14,9 @@ struct deadlock_search {
     size_t announced;
 };
 
+/* A deadlock_listener, whose context is such a struct: tells the user on stderr. */
+void deadlock_search_announce(void *search, const struct sited_wait *members, size_t length);
+
 /* waits is the list from open_waits_list. Does nothing, and returns false, if they have been searched, or it is too
  * soon; the last search takes in young waits too, since the program may be being stopped because of a deadlock. */
 bool deadlock_search_run(struct deadlock_search *search, struct inspector *inspector, const struct vector *waits,

@@ -21,6 +21,12 @@ static const struct {
     {THREAD_PENDING_MONITOR, "Thread", "_current_pending_monitor"},
     {THREAD_STACK_BASE, "JavaThread", "_stack_base"},
     {THREAD_STACK_SIZE, "JavaThread", "_stack_size"},
+    {THREAD_WAITING_MONITOR, "JavaThread", "_current_waiting_monitor"},
+    {THREAD_WAITING_MONITOR, "Thread", "_current_waiting_monitor"},
+    {THREAD_OS_THREAD, "JavaThread", "_osthread"},
+    {THREAD_OS_THREAD, "Thread", "_osthread"},
+    {OS_THREAD_ID, "OSThread", "_thread_id"},
+    {OS_THREAD_STATE, "OSThread", "_state"},
     {MONITOR_OWNER, "ObjectMonitor", "_owner"},
     {MONITOR_HEADER, "ObjectMonitor", "_header"},
     {MONITOR_HEADER, "ObjectMonitor", "_metadata"},
@@ -129,6 +135,22 @@ static void calibrate(struct hotspot *hotspot, struct vm vm) {
     buffer_finish(&seen);
 }
 
+static uintptr_t peek_os_thread(const struct hotspot *hotspot, uintptr_t java_thread, enum hotspot_field field) {
+    uintptr_t os_thread = java_thread != 0 ? peek_field(hotspot, java_thread, THREAD_OS_THREAD, 8) : 0;
+    return os_thread != 0 ? peek_field(hotspot, os_thread, field, 4) : 0;
+}
+
+int32_t hotspot_thread_clock(const struct hotspot *hotspot, uintptr_t java_thread) {
+    uint32_t id = hotspot->has_clocks ? (uint32_t)peek_os_thread(hotspot, java_thread, OS_THREAD_ID) : 0;
+    return id != 0 ? os_clock_of(id) : 0;
+}
+
+bool hotspot_thread_waits(const struct hotspot *hotspot, uintptr_t java_thread) {
+    enum { CONDVAR_WAIT = 4, OBJECT_WAIT = 5 };
+    uintptr_t state = peek_os_thread(hotspot, java_thread, OS_THREAD_STATE);
+    return state == CONDVAR_WAIT || state == OBJECT_WAIT || peek_field(hotspot, java_thread, THREAD_WAITING_MONITOR, 8) != 0;
+}
+
 void hotspot_open(struct hotspot *hotspot, struct vm vm, uintptr_t java_thread) {
     enum { LARGEST_THREAD_BYTES = 16384 };
     *hotspot = (struct hotspot){.env_offset = (uintptr_t)vm.jni - java_thread};
@@ -142,6 +164,8 @@ void hotspot_open(struct hotspot *hotspot, struct vm vm, uintptr_t java_thread) 
         pending == 0 &&
         hotspot_thread_owns(hotspot, java_thread,
                             (struct owner_word){WORD_ADDRESS, (uintptr_t)__builtin_frame_address(0)});
+    hotspot->has_clocks = hotspot->usable && os_thread_clock() != 0 &&
+                          os_clock_of((uint32_t)peek_os_thread(hotspot, java_thread, OS_THREAD_ID)) == os_thread_clock();
     /* A collection may move the sample in mid-look. */
     for (int attempt = 0; attempt < 3 && hotspot->usable && hotspot->klass_encoding == KLASS_UNKNOWN; attempt++)
         calibrate(hotspot, vm);

@@ -13,6 +13,10 @@ enum hotspot_field {
     THREAD_STACK_SIZE,
     MONITOR_OWNER,
     /* A JVM may lack the rest. */
+    THREAD_WAITING_MONITOR,
+    THREAD_OS_THREAD,
+    OS_THREAD_ID,
+    OS_THREAD_STATE,
     MONITOR_HEADER,
     MONITOR_OBJECT,
     MONITOR_STACK_LOCKER,
@@ -32,6 +36,7 @@ enum hotspot_field {
 /* Immutable after hotspot_open. */
 struct hotspot {
     bool usable;
+    bool has_clocks;
     uintptr_t fields[HOTSPOT_FIELD_COUNT]; /* offsets, or addresses of statics */
     uintptr_t env_offset;                  /* of the JNIEnv in a JavaThread */
     unsigned klass_encoding, hash_shift;
@@ -52,6 +57,11 @@ static inline uintptr_t hotspot_own_monitor(const struct hotspot *hotspot, JNIEn
 uintptr_t hotspot_pending_monitor(const struct hotspot *hotspot, uintptr_t java_thread);
 /* The same for a virtual thread that has left its carrier, given by a local reference. */
 uintptr_t hotspot_unmounted_monitor(const struct hotspot *hotspot, struct vm vm, jthread thread);
+
+/* A thread's clock, for os_clock_cpu_ns; or 0. JVMTI's way is slower, and on 8 not safe for a thread that is exiting. */
+int32_t hotspot_thread_clock(const struct hotspot *hotspot, uintptr_t java_thread);
+/* Whether a thread waits inside the JVM, whatever its Java state. */
+bool hotspot_thread_waits(const struct hotspot *hotspot, uintptr_t java_thread);
 
 /* A monitor's owner in HotSpot's terms. */
 struct owner_word {

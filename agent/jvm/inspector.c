@@ -91,22 +91,29 @@ struct raw_stack inspector_read_stack(struct inspector *inspector, jthread threa
     return raw;
 }
 
-/* With virtual threads about, looking at one thread can hold up all mounting and unmounting. */
-static bool stops_one_thread_only(const struct inspector *inspector) {
-    return inspector->resolver.feature_version >= FIRST_WITH_HANDSHAKES &&
-           !threads_any_virtual(inspector->resolver.threads, inspector->resolver.vm);
+/* With virtual threads about, looking at a platform thread holds up all mounting and unmounting. Up to JDK 23, looking
+ * at one that is not mounted takes a safepoint. thread is NULL if it is not known. */
+static bool stops_one_thread_only(const struct inspector *inspector, jthread thread) {
+    const struct resolver *resolver = &inspector->resolver;
+    if (thread == NULL || !threads_is_virtual(resolver->threads, resolver->vm, thread))
+        return resolver->feature_version >= FIRST_WITH_HANDSHAKES &&
+               !threads_any_virtual(resolver->threads, resolver->vm);
+    jthread carrier = threads_carrier(resolver->threads, resolver->vm, thread);
+    vm_forget(resolver->vm, carrier != thread ? carrier : NULL);
+    return carrier != thread || resolver->feature_version >= FIRST_WITHOUT_PINNING;
 }
 
 struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room) {
     uint64_t start_ns = os_now_ns();
     if (!time_budget_allows_finishing(inspector->pauses, start_ns))
         return (struct raw_stack){0};
+    bool alone = stops_one_thread_only(inspector, thread);
     uint64_t cpu_ns = os_thread_cpu_ns();
     struct raw_stack raw = inspector_read_stack(inspector, thread, skip, room);
     uint64_t pause_ns = os_now_ns() - start_ns;
     /* A handshake can wait milliseconds for a thread that has no CPU, and pauses nobody meanwhile. The pause is the
      * walk, which either this thread did or the other, at less than a microsecond a frame. */
-    if (stops_one_thread_only(inspector))
+    if (alone)
         pause_ns = min_u64(pause_ns, max_u64(os_thread_cpu_ns() - cpu_ns, raw.count * MICROSECOND));
     charge_pause(inspector, pause_ns);
     return raw;
@@ -140,7 +147,7 @@ static struct raw_stack read_from_site(struct inspector *inspector, const struct
 }
 
 void inspector_keep_stack(struct inspector *inspector, const struct open_wait *wait) {
-    bool pauses = !stops_one_thread_only(inspector); /* That thread waits anyway. */
+    bool pauses = !stops_one_thread_only(inspector, NULL); /* That thread waits anyway. */
     struct waiter waiter = {0};
     struct raw_stack raw = {0};
     if (pauses && !time_budget_allows_finishing(inspector->pauses, os_now_ns()))

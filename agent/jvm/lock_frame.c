@@ -78,3 +78,12 @@ int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames ho
         return whole ? LOCK_FRAME_NONE : LOCK_FRAME_UNKNOWN;
     return best > EVIDENCE_SOME_BLOCK || (candidates == 1 && whole) ? (int32_t)outermost : LOCK_FRAME_UNKNOWN;
 }
+
+int32_t lock_frame_find_any(const struct resolver *resolver, struct holder_frames holder) {
+    for (size_t i = 0; i < holder.stack->depth && i < resolver->depth; i++) {
+        struct locking locking = locking_at(resolver, holder.frames[i], holder.stack->frames[i], i == 0 && holder.blocked);
+        if (locking.in_block || locking.synchronized)
+            return (int32_t)i;
+    }
+    return LOCK_FRAME_NONE;
+}

@@ -6,5 +6,7 @@
 #include "jvm/lock_type.h"
 
 int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames holder, const struct waiter *waiter);
+/* The innermost frame that holds any monitor, or LOCK_FRAME_NONE. */
+int32_t lock_frame_find_any(const struct resolver *resolver, struct holder_frames holder);
 
 #endif

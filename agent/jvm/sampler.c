@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "base/units.h"
+#include "jvm/census.h"
 #include "jvm/deadlock_search.h"
 #include "jvm/earlier_waits.h"
 #include "jvm/look.h"
@@ -212,8 +213,6 @@ static void serve(struct session *session, struct vm vm) {
         sampler->inspector.searches = &sampler->budget.reserve.cpu;
         sampler->deadlocks.session = session;
         renew_frame(sampler);
-        if (session->options.stalls != NULL)
-            holds_listen(recorder_holds(session->recorder), session_queue_stall, session);
         if (session->joins_late && session->options.holders == SWITCH_ON &&
             !earlier_waits_find(&sampler->earlier, &sampler->inspector) && !session->options.quiet)
             notice("too many virtual threads to look at them all; waits from before the recording may be missing");
@@ -244,19 +243,34 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     session_leave(session, (struct vm){jvmti, jni});
 }
 
+static void JNICALL run_census(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
+    struct session *session = argument;
+    if (await_release(session))
+        census_serve(session, (struct vm){jvmti, jni});
+    session_leave(session, (struct vm){jvmti, jni});
+}
+
+static bool start_user(struct session *session, struct vm vm, const char *name, jvmtiStartFunction function) {
+    env_lock(session->env);
+    session->users++;
+    env_unlock(session->env);
+    bool started = vm_start_thread(vm, name, function, session);
+    if (!started)
+        session_leave(session, vm);
+    return started;
+}
+
 bool sampler_start(struct session *session, struct vm vm) {
     if (!session->is_hotspot ||
         (session->options.holders == SWITCH_OFF && session->feature_version < FIRST_WITH_HANDSHAKES))
         return true; /* All that it could do might take a safepoint. */
-    if (!session->sampler_wake.open)
+    if (session->options.stalls != NULL)
+        holds_listen(recorder_holds(session->recorder), session_queue_stall, session);
+    if (!session->sampler_wake.open || !start_user(session, vm, "jlockprof sampler", run))
         return false;
-    env_lock(session->env);
-    session->users++;
-    env_unlock(session->env);
-    bool started = vm_start_thread(vm, "jlockprof sampler", run, session);
-    if (!started)
-        session_leave(session, vm);
-    return started;
+    if (session->options.holders == SWITCH_ON) /* Without it, the report says that there was no census. */
+        start_user(session, vm, "jlockprof census", run_census);
+    return true;
 }
 
 void sampler_wake(void *session) {

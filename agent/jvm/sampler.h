@@ -5,6 +5,7 @@
 
 #include "jvm/session.h"
 
+/* Starting, releasing and joining go for the census's thread too. */
 bool sampler_start(struct session *session, struct vm vm);
 /* The thread does nothing until this tells it that recording has begun. */
 void sampler_release(struct session *session);

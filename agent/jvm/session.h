@@ -34,7 +34,7 @@ struct session {
     uint64_t stall_count;
 
     /* Guarded by the env's monitor. */
-    int users;  /* the reporter, which stands for the callbacks too, and the sampler */
+    int users;  /* the reporter, which stands for the callbacks too, the sampler and the census */
     bool begun; /* the sampler has been told to */
 };
 

@@ -67,6 +67,7 @@ static bool take_profile(struct session *session, enum reason reason, uint64_t n
         .pid = os_pid(),
         .reason = reason,
         .locks = session->locks,
+        .not_hotspot = !session->is_hotspot,
     };
     struct park_outage outage = park_hook_outage(now_ns);
     if (lock_mode_covers_parks(session->locks) && recorder_start_ns(session->recorder) != 0) {

@@ -1,7 +1,7 @@
 /* The locks of java.util.concurrent, as a type of lock. */
 #include "base/hash.h"
 #include "classfile/lock_region.h"
-#include "classfile/park_site.h"
+#include "profile/park_site.h"
 #include "jvm/parks.h"
 #include "jvm/sites.h"
 

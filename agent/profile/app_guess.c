@@ -138,6 +138,11 @@ static void survey_profile(struct survey *survey, const struct profile *profile)
         survey_stack(survey, profile->unfinished.items[i].stack);
     for (size_t i = 0; i < profile->stalls.count; i++)
         survey_holder(survey, profile->stalls.items[i].holder);
+    for (size_t i = 0; i < profile->sampled.count; i++)
+        survey_site(survey, &profile->sampled.items[i].site);
+    for (size_t i = 0; i < profile->groups.count; i++)
+        for (size_t j = 0; j < profile->groups.items[i].places.count; j++)
+            survey_stack(survey, profile->groups.items[i].places.items[j].stack);
 }
 
 static bool is_class_name(const char *name) {

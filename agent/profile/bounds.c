@@ -34,6 +34,18 @@ static const char *amounts_exceeded(const struct profile *profile) {
         if (!add_fits(&sampled_ns, profile->locks.items[i].sampled_ns) ||
             !add_fits(&samples, profile->locks.items[i].free_samples))
             return "sampled_ns";
+    for (size_t i = 0; i < profile->sampled.count; i++) {
+        const struct site *site = &profile->sampled.items[i].site;
+        if (!add_fits(&waits, site->total.waits) || !add_fits(&blocked_ns, site->total.blocked_ns))
+            return "sampled_waits";
+        for (size_t j = 0; j < site->holders.count; j++)
+            if (!add_fits(&samples, site->holders.items[j].samples))
+                return "samples";
+    }
+    for (size_t i = 0; i < profile->groups.count; i++)
+        for (size_t j = 0; j < ACTIVITY_COUNT; j++)
+            if (!add_fits(&blocked_ns, profile->groups.items[i].time_ns[j]))
+                return "thread_groups";
     return NULL;
 }
 
@@ -43,6 +55,8 @@ const char *bounds_exceeded(const struct profile *profile) {
         name = numbers_exceeded(site_numbers, profile->sites.items, profile->sites.count, sizeof(struct site));
     if (name == NULL)
         name = numbers_exceeded(stall_numbers, profile->stalls.items, profile->stalls.count, sizeof(struct stall));
+    if (name == NULL)
+        name = numbers_exceeded(sampled_numbers, profile->sampled.items, profile->sampled.count, sizeof(struct sampled_wait));
     if (name == NULL) /* A lock begins with a site. */
         name = numbers_exceeded(site_numbers, profile->locks.items, profile->locks.count, sizeof(struct lock));
     if (name == NULL)

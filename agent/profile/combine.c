@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "profile/bounds.h"
 #include "profile/locks.h"
+#include "profile/sampled.h"
 
 static int compare_runs(const struct recording *a, const struct recording *b) {
     int order = compare_u64(a->start_unix_ms, b->start_unix_ms);
@@ -87,6 +88,7 @@ void combine_repeats(struct profile *profile, enum merge_kind kind) {
     for (size_t i = 0; i < profile->sites.count; i++)
         if (site_is_ranked(&sites[i]))
             sites[i].lock = locks_root(parents, sites[i].lock);
+    sampled_combine(profile, kind);
     profile_rank(profile);
 }
 
@@ -120,6 +122,8 @@ static void join_intervals(const struct profile *last, struct profile *sum) {
         if (i >= earlier || !sum->stalls.items[i].ongoing)
             sum->stalls.items[kept++] = sum->stalls.items[i];
     sum->stalls.count = kept;
+    for (size_t i = 0; i + last->sampled.count < sum->sampled.count; i++)
+        sum->sampled.items[i].still_waiting = 0;
     ARRAY_COPY(&sum->arena, sum->unfinished, last->unfinished.items, last->unfinished.count);
 }
 
@@ -131,6 +135,8 @@ const char *combine_profiles(const struct profile *parts, size_t count, enum mer
     ARRAY_GATHER(&sum->arena, sum->unfinished, count, parts[i].unfinished);
     ARRAY_GATHER(&sum->arena, sum->deadlocks, count, parts[i].deadlocks);
     ARRAY_GATHER(&sum->arena, sum->stalls, count, parts[i].stalls);
+    ARRAY_GATHER(&sum->arena, sum->sampled, count, parts[i].sampled);
+    ARRAY_GATHER(&sum->arena, sum->groups, count, parts[i].groups);
     const char *exceeded = sum->arena.failed ? NULL : bounds_exceeded(sum);
     if (sum->arena.failed || exceeded != NULL)
         return exceeded;

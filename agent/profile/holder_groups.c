@@ -127,7 +127,10 @@ static int by_spot(const void *left, const void *right) {
 }
 
 static void add_spot(void *sum, const void *more) {
-    ((struct hot_spot *)sum)->blocked_ns += ((const struct hot_spot *)more)->blocked_ns;
+    struct hot_spot *a = sum;
+    const struct hot_spot *b = more;
+    a->blocked_ns += b->blocked_ns;
+    a->example = a->example < b->example ? a->example : b->example;
 }
 
 static int hotter_first(const void *a, const void *b) {
@@ -149,7 +152,7 @@ hot_spots holder_group_hot_spots(const struct lock *lock, const struct holder_gr
         if (hash_shared_frames(&(struct holder_group){.example = share->holder, .level = group->level}) == hash)
             spots.items[spots.count++] =
                 (struct hot_spot){last->stack->frames[index], index > 0 ? last->stack->frames[index - 1] : NULL,
-                                  last->state, share->blocked_ns};
+                                  last->state, share->blocked_ns, share};
     }
     ARRAY_FOLD(spots, by_spot, add_spot);
     ARRAY_SORT(spots, hotter_first);

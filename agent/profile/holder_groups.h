@@ -38,6 +38,7 @@ struct hot_spot {
     const struct frame *callee; /* the JDK's method that it had called, or NULL */
     enum thread_state state;
     uint64_t blocked_ns;
+    const struct holder_share *example; /* the largest */
 };
 
 typedef ARRAY(struct hot_spot) hot_spots;

@@ -3,15 +3,21 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/locks.h"
+#include "profile/sampled.h"
 
 const char OTHER_THREADS[] = "(other threads)";
 const char UNKNOWN_MONITOR[] = "(unknown)";
-const char *const lock_kind_names[KIND_COUNT] = {"monitor", "reentrant_lock", "read_lock", "write_lock", "semaphore"};
+const char *const lock_kind_names[KIND_COUNT] = {"monitor",   "reentrant_lock", "read_lock", "write_lock",
+                                                 "semaphore", "synchronizer",   "queue",     "pool",
+                                                 "future",    "class_init",     "pinning"};
 const char *const site_label_names[LABEL_COUNT] = {NULL, "class_init", "wait_reentry", "overflow"};
 const char *const reason_names[REASON_COUNT] = {"exit", "periodic", "dump", "duration", "stop"};
 const char *const holder_mode_names[HOLDERS_MODE_COUNT] = {"on", "off", "no_management", "denied", "unavailable"};
 const char *const lock_mode_names[LOCKS_MODE_COUNT] = {"monitors", "all", "all_but_virtual", "unavailable"};
-const char *const thread_state_names[STATE_COUNT] = {"running", "native", "sleeping", "parked", "waiting", "blocked"};
+const char *const thread_state_names[STATE_COUNT] = {"running", "native",     "sleeping",  "parked", "waiting",
+                                                     "blocked", "class_init", "unmounted", "exited"};
+const char *const activity_names[ACTIVITY_COUNT] = {"idle",    "monitor", "lock", "pool",     "future", "class_init",
+                                                    "pinning", "waiting", "io",   "sleeping", "running"};
 
 #define NUMBER(name, combine) \
     { #name, offsetof(struct recording, name), combine }
@@ -41,6 +47,10 @@ const struct number_field recording_numbers[] = {
     NUMBER(parks_blind_since_unix_ms, COMBINE_MOST),
     NUMBER(virtual_owner_samples, COMBINE_SUM),
     NUMBER(full_heap_samples, COMBINE_SUM),
+    NUMBER(not_hotspot, COMBINE_MOST),
+    NUMBER(census_looks, COMBINE_SUM),
+    NUMBER(census_ns, COMBINE_SUM),
+    NUMBER(census_partial_looks, COMBINE_SUM),
     {0},
 };
 
@@ -67,6 +77,15 @@ const struct number_field stall_numbers[] = {
     IN(stall, start_unix_ms, COMBINE_LEAST), IN(stall, duration_ns, COMBINE_SUM),        IN(stall, gc_ns, COMBINE_SUM),
     IN(stall, waits, COMBINE_SUM),           IN(stall, blocked_ns, COMBINE_SUM),         IN(stall, looks, COMBINE_SUM),
     IN(stall, repeats, COMBINE_SUM),         IN(stall, repeats_blocked_ns, COMBINE_SUM), {0},
+};
+
+const struct number_field sampled_numbers[] = {
+    IN(sampled_wait, looks, COMBINE_SUM),
+    IN(sampled_wait, looks_ns, COMBINE_SUM),
+    IN(sampled_wait, still_waiting, COMBINE_SUM),
+    {"holder_looks", offsetof(struct sampled_wait, site.holder_samples), COMBINE_SUM},
+    {"peak_threads", offsetof(struct sampled_wait, site.peak_queue), COMBINE_MOST},
+    {0},
 };
 
 void number_field_combine(const struct number_field *field, void *sum, const void *more, bool one_jvm) {
@@ -182,6 +201,7 @@ void profile_rank(struct profile *profile) {
     ARRAY_SORT(profile->unfinished, rank_waits);
     ARRAY_SORT(profile->deadlocks, rank_deadlocks);
     ARRAY_SORT(profile->stalls, rank_stalls);
+    sampled_rank(profile);
 }
 
 struct amount profile_total(const struct profile *profile) {
@@ -243,7 +263,7 @@ uint64_t lock_free_ns(const struct lock *lock) {
 uint64_t lock_effective_samples(const struct lock *lock) {
     double count =
         lock->weight_squares > 0 ? (double)lock->sampled_ns * (double)lock->sampled_ns / lock->weight_squares : 0;
-    uint64_t taken = lock->sum.holder_samples + lock->sum.discarded_samples + lock->free_samples;
+    uint64_t taken = lock_samples(lock);
     return count + 0.5 < (double)taken ? (uint64_t)(count + 0.5) : taken;
 }
 

@@ -18,7 +18,6 @@ extern const char OTHER_THREADS[];
 /* The class of a lock that the JVM would not name. */
 extern const char UNKNOWN_MONITOR[];
 
-enum lock_kind { KIND_MONITOR, KIND_REENTRANT_LOCK, KIND_READ_LOCK, KIND_WRITE_LOCK, KIND_SEMAPHORE, KIND_COUNT };
 enum site_label { LABEL_NONE, LABEL_CLASS_INIT, LABEL_WAIT_REENTRY, LABEL_OVERFLOW, LABEL_COUNT };
 enum reason { REASON_EXIT, REASON_PERIODIC, REASON_DUMP, REASON_DURATION, REASON_STOP, REASON_COUNT };
 /* NO_MANAGEMENT and DENIED are only in profiles from agents that used ThreadMXBean, as is full_heap_samples. */
@@ -32,6 +31,22 @@ enum holder_mode {
 };
 enum lock_mode { LOCKS_MONITORS, LOCKS_ALL, LOCKS_ALL_BUT_VIRTUAL, LOCKS_UNAVAILABLE, LOCKS_MODE_COUNT };
 
+/* What a thread is doing. Those from MONITOR to PINNING are waits for another thread. */
+enum activity {
+    ACTIVITY_IDLE,
+    ACTIVITY_MONITOR,
+    ACTIVITY_LOCK,
+    ACTIVITY_POOL,
+    ACTIVITY_FUTURE,
+    ACTIVITY_CLASS_INIT,
+    ACTIVITY_PINNING,
+    ACTIVITY_WAITING, /* in the middle of its work, for nobody knows what */
+    ACTIVITY_IO,
+    ACTIVITY_SLEEPING,
+    ACTIVITY_RUNNING,
+    ACTIVITY_COUNT
+};
+
 /* The names that JSON gives these. LABEL_NONE has NULL. */
 extern const char *const lock_kind_names[KIND_COUNT];
 extern const char *const site_label_names[LABEL_COUNT];
@@ -39,6 +54,7 @@ extern const char *const reason_names[REASON_COUNT];
 extern const char *const holder_mode_names[HOLDERS_MODE_COUNT];
 extern const char *const lock_mode_names[LOCKS_MODE_COUNT];
 extern const char *const thread_state_names[STATE_COUNT];
+extern const char *const activity_names[ACTIVITY_COUNT];
 
 struct amount {
     uint64_t waits;
@@ -135,6 +151,7 @@ struct stall {
     uint64_t looks;                       /* at the holder's stack */
     uint64_t repeats, repeats_blocked_ns; /* other stalls of the same cause, which are not listed */
     bool ongoing;
+    bool sampled;                       /* by the census, so it began earlier and ended later */
     struct thread_wait first;           /* the wait that was there first, as far as it had come by the end */
     const char *victims[STALL_VICTIMS]; /* folded names, and then NULL */
     const char *thread;                 /* the holder's full name, or NULL */
@@ -145,6 +162,34 @@ struct stall {
 struct deadlock {
     uint64_t seen_unix_ms;
     ARRAY(struct thread_wait) threads;
+    uint64_t stuck_threads; /* those behind it included; 0 if they were not counted */
+    bool probable;          /* who holds what is inferred */
+    bool timed;             /* one of its waits will time out */
+};
+
+/* Waits for one thing that the census saw. In its site, `waits` counts sightings, holder_samples the looks that found
+ * somebody responsible, and a holder's samples its threads in those looks. Its stacks begin with the call that waits.
+ */
+struct sampled_wait {
+    struct site site;
+    uint64_t looks, looks_ns; /* that found it, and the time that they stand for */
+    uint64_t still_waiting;   /* threads, in the last look */
+    bool timed_exactly;       /* so its time is among the sites too */
+};
+
+/* Some of a group's time, by the application's innermost method. The stack is an example. */
+struct place {
+    enum activity activity;
+    const struct stack *stack;
+    uint64_t time_ns;
+};
+
+/* The threads of one folded name, as the census saw them. */
+struct thread_group {
+    const char *name;
+    uint64_t peak_threads;
+    uint64_t time_ns[ACTIVITY_COUNT];
+    ARRAY(struct place) places; /* the largest, first; none for waits for another thread */
 };
 
 struct recording {
@@ -177,6 +222,9 @@ struct recording {
     uint64_t parks_blind_since_unix_ms;
     uint64_t virtual_owner_samples;
     uint64_t full_heap_samples;
+    uint64_t census_looks, census_ns; /* and the time that they stand for */
+    uint64_t not_hotspot;
+    uint64_t census_partial_looks; /* that may have missed virtual threads */
 };
 
 /* A uint64_t in a struct, by its name in JSON. */
@@ -187,7 +235,8 @@ struct number_field {
 };
 
 /* Each ends with a NULL name. */
-extern const struct number_field recording_numbers[], site_numbers[], lock_numbers[], stall_numbers[];
+extern const struct number_field recording_numbers[], site_numbers[], lock_numbers[], stall_numbers[],
+    sampled_numbers[];
 
 #define NUMBER_FIELD(object, field) (*(uint64_t *)((char *)(object) + (field)->offset))
 
@@ -202,7 +251,9 @@ struct profile {
     ARRAY(struct lock) locks;           /* ranked */
     ARRAY(struct thread_wait) unfinished;
     ARRAY(struct deadlock) deadlocks;
-    ARRAY(struct stall) stalls; /* by blocked time */
+    ARRAY(struct stall) stalls;         /* by blocked time */
+    ARRAY(struct sampled_wait) sampled; /* by blocked time */
+    ARRAY(struct thread_group) groups;  /* by busy time */
 };
 
 static inline bool lock_mode_covers_parks(enum lock_mode mode) {
@@ -212,6 +263,16 @@ static inline bool lock_mode_covers_parks(enum lock_mode mode) {
 static inline void amount_add(struct amount *sum, struct amount more) {
     sum->waits += more.waits;
     sum->blocked_ns += more.blocked_ns;
+}
+
+static inline bool activity_is_contention(enum activity activity) {
+    return activity >= ACTIVITY_MONITOR && activity <= ACTIVITY_PINNING;
+}
+
+static inline enum activity activity_of_kind(enum lock_kind kind) {
+    return kind == KIND_MONITOR ? ACTIVITY_MONITOR
+           : kind < KIND_POOL   ? ACTIVITY_LOCK
+                                : (enum activity)(ACTIVITY_POOL + (kind - KIND_POOL));
 }
 
 /* For ARRAY_FOLD. */
@@ -245,6 +306,9 @@ struct span profile_busiest(const struct profile *profile, timeline spans);
 uint64_t site_attributed_ns(const struct site *site);
 /* The part of its time in which it was free while the next thread woke. */
 uint64_t lock_free_ns(const struct lock *lock);
+static inline uint64_t lock_samples(const struct lock *lock) {
+    return lock->sum.holder_samples + lock->sum.discarded_samples + lock->free_samples;
+}
 /* How many samples of equal weight would be as good as the lock's. */
 uint64_t lock_effective_samples(const struct lock *lock);
 /* Whether most of the shorter wait went by during the other, for the same object. */

@@ -1,18 +1,20 @@
 #include "profile/stalls.h"
 
 const struct frame *holder_frame(const struct holder *holder) {
-    if (holder == NULL)
-        return NULL;
-    const struct stack *stack = holder->owners[0].stack;
-    size_t index = stack_find_application(stack, 0);
-    return stack->frames[index < stack->depth ? index : stack_find_outside_jdk(stack) % stack->depth];
+    return holder != NULL ? holder->owners->stack->frames[stack_place_index(holder->owners->stack)] : NULL;
+}
+
+const struct frame *holder_responsible_frame(const struct holder *holder) {
+    const struct owner *owner = holder->owners;
+    /* A result is computed by the application's code that a library calls. */
+    for (int32_t i = owner->lock_frame; owner->kind == KIND_FUTURE && i >= 0; i--)
+        if (owner->stack->frames[i]->application)
+            return owner->stack->frames[i];
+    return owner->lock_frame >= 0 ? owner->stack->frames[owner->lock_frame] : holder_frame(holder);
 }
 
 static const struct frame *lock_frame_of(const struct stall *stall) {
-    const struct owner *owner = stall->holder != NULL ? stall->holder->owners : NULL;
-    return owner == NULL            ? stall->first.site.frame
-           : owner->lock_frame >= 0 ? owner->stack->frames[owner->lock_frame]
-                                    : holder_frame(stall->holder);
+    return stall->holder != NULL ? holder_responsible_frame(stall->holder) : stall->first.site.frame;
 }
 
 /* The innermost application frame is often a helper that sleeps or reads, so its caller counts too. */

@@ -9,6 +9,8 @@ enum { STALLS_KEPT = 100 };
 /* The holder's innermost application frame, or else its first outside the JDK, or its top one. NULL if it was not seen.
  */
 const struct frame *holder_frame(const struct holder *holder);
+/* The frame that took the lock, or else that one. */
+const struct frame *holder_responsible_frame(const struct holder *holder);
 
 /* A cause is a class of lock, and the methods in which its holder took it and was found. */
 bool stalls_same_cause(const struct stall *a, const struct stall *b);

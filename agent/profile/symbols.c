@@ -164,6 +164,10 @@ static int owner_compare(const struct owner *a, const struct owner *b) {
         order = text_compare(a->monitor_class, b->monitor_class);
     if (order == 0)
         order = compare_u64(a->state, b->state);
+    if (order == 0)
+        order = compare_u64(a->kind, b->kind);
+    if (order == 0)
+        order = compare_u64(a->certainty, b->certainty);
     return order != 0 ? order : (a->lock_frame > b->lock_frame) - (a->lock_frame < b->lock_frame);
 }
 
@@ -191,6 +195,11 @@ size_t stack_find_application(const struct stack *stack, size_t start) {
     while (start < stack->depth && !stack->frames[start]->application)
         start++;
     return start < stack->depth ? start : stack->depth;
+}
+
+size_t stack_place_index(const struct stack *stack) {
+    size_t first = stack_find_outside_jdk(stack), index = stack_find_application(stack, first);
+    return index < stack->depth ? index : first < stack->depth ? first : 0;
 }
 
 size_t stack_caller_index(const struct stack *stack) {

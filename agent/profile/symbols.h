@@ -34,16 +34,39 @@ enum thread_state {
     STATE_PARKED,
     STATE_WAITING,
     STATE_BLOCKED,
+    STATE_CLASS_INIT, /* waits for another thread's static initialiser */
+    STATE_UNMOUNTED,  /* a virtual thread that is ready to run, and has no carrier */
+    STATE_EXITED,
     STATE_COUNT
 };
 
-/* A thread that held a lock. It has no padding. */
+/* What threads wait for. Those after the semaphore are only ever sampled. */
+enum lock_kind {
+    KIND_MONITOR,
+    KIND_REENTRANT_LOCK,
+    KIND_READ_LOCK,
+    KIND_WRITE_LOCK,
+    KIND_SEMAPHORE,
+    KIND_SYNCHRONIZER, /* the application's own subclass */
+    KIND_QUEUE,        /* room in a full one */
+    KIND_POOL,
+    KIND_FUTURE,
+    KIND_CLASS_INIT,
+    KIND_PINNING, /* a carrier, while all are pinned */
+    KIND_COUNT
+};
+
+enum certainty { CERTAIN, PROBABLE };
+
+/* A thread that held a lock, or was responsible for another kind of wait. It has no padding. */
 struct owner {
     const char *thread;        /* the folded name */
     const struct stack *stack; /* has at least one frame */
     const char *monitor_class; /* of the lock that it held */
     int32_t lock_frame;        /* the index of the frame that took the lock, or -1 */
     enum thread_state state;
+    enum lock_kind kind; /* of what it held; KIND_MONITOR for any lock that was timed */
+    enum certainty certainty;
 };
 
 /* A lock's holder and, while each is blocked in turn, the holder of the lock that it waits for. */
@@ -100,6 +123,8 @@ bool frame_is_jdk(const struct frame *frame);
 size_t stack_find_outside_jdk(const struct stack *stack);
 /* The index of the first application frame from start on, or the depth. */
 size_t stack_find_application(const struct stack *stack, size_t start);
+/* The application's first frame, or else the first outside the JDK, or the top one. */
+size_t stack_place_index(const struct stack *stack);
 /* A stack's caller is its first application frame below the top one; failing that, the frame below the top, or 0. */
 size_t stack_caller_index(const struct stack *stack);
 /* That frame if it is the application's, or NULL. stack may be NULL. */

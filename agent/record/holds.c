@@ -110,7 +110,7 @@ static bool is_stall(const struct holds *holds, const struct hold *hold) {
                min_u64(holds->stall_ns, USUAL_STALL_NS) / 2;
 }
 
-static void tell(struct holds *holds, const struct stall_record *record) {
+void holds_tell(struct holds *holds, const struct stall_record *record) {
     struct arena arena = {0};
     if (holds->listener == NULL)
         return;
@@ -149,6 +149,13 @@ static void keep(struct holds *holds, struct stall_record *record) {
     }
 }
 
+void holds_add_stall(struct holds *holds, struct stall_record *record) {
+    holds_tell(holds, record);
+    os_mutex_lock(&holds->mutex);
+    keep(holds, record);
+    os_mutex_unlock(&holds->mutex);
+}
+
 /* It ended when one of its waits did, or else at some time since it was last seen, but not in a collection. */
 static uint64_t end_of(const struct holds *holds, const struct hold *hold, uint64_t now_ns) {
     uint64_t first_ns = hold->first_end_ns, last_ns = hold->last_end_ns;
@@ -170,7 +177,7 @@ static void finish(struct holds *holds, struct hold *hold, uint64_t now_ns) {
     bool stalled = is_stall(holds, hold);
     uint64_t length_ns = hold->record.stall.duration_ns;
     if (stalled)
-        tell(holds, &hold->record);
+        holds_tell(holds, &hold->record);
     os_mutex_lock(&holds->mutex);
     if (stalled)
         keep(holds, &hold->record);
@@ -208,14 +215,6 @@ static bool was_woken(struct slot *slot, bool seen_before, bool in_stall, uint64
     return unseen == 0;
 }
 
-static void add_victim(struct stall *stall, const char *group) {
-    size_t i = 0;
-    while (i < STALL_VICTIMS && stall->victims[i] != NULL && stall->victims[i] != group)
-        i++;
-    if (i < STALL_VICTIMS)
-        stall->victims[i] = group;
-}
-
 /* For the wait log, a wait keeps the holder that it waited for longest. */
 static void blame(struct slot *slot, const struct hold *hold) {
     const struct stall *stall = &hold->record.stall;
@@ -245,7 +244,7 @@ static void enlist(struct holds *holds, const struct lock_waits *lock, uint64_t 
                 record->stall.first.site = *wait->key;
             }
             record->stall.blocked_ns += excess_u64(hold->seen_ns, max_u64(wait->start_ns, record->start_ns));
-            add_victim(&record->stall, slot->wait.thread_group);
+            stall_record_add_victim(record, slot->wait.thread_group);
             slot->hold = hold;
             slot->hold_serial = hold->serial;
         }
@@ -449,7 +448,7 @@ uint64_t holds_end_round(struct holds *holds, uint64_t now_ns) {
         }
         if (length_ns >= max_u64(SECOND, 10 * hold->told_ns) && is_stall(holds, hold)) {
             hold->told_ns = length_ns;
-            tell(holds, &hold->record);
+            holds_tell(holds, &hold->record);
         }
         if (!is_stall(holds, hold) && now_ns < hold->found_ns + USUAL_STALL_NS)
             due_ns = min_u64(due_ns, next_check_ns(holds, hold));

@@ -10,6 +10,7 @@
 
 struct holds;
 struct hold;
+struct stall_record;
 
 /* Is told of each stall when it has ended, and now and then once it has lasted a second. stall is NULL if memory
  * was short. */
@@ -62,6 +63,9 @@ uint64_t holds_end_round(struct holds *holds, uint64_t now_ns);
 
 /* For any thread: a wait that holds_check has seen is over. So is the hold, unless the wait may have timed out. */
 void hold_note_end(struct hold *hold, uint64_t serial, uint64_t end_ns, bool timed);
+/* For the census: tells the listener of a stall that goes on; or of one that has ended, and takes it over. */
+void holds_tell(struct holds *holds, const struct stall_record *record);
+void holds_add_stall(struct holds *holds, struct stall_record *record);
 /* For the builder: the stalls, those that go on included. With forget, the next call starts afresh. */
 struct amount holds_export(struct holds *holds, struct calendar calendar, bool forget, struct profile *profile);
 

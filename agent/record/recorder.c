@@ -1,9 +1,10 @@
 /* A recorder's life, and its sites. */
 #include "base/units.h"
+#include "record/census_stats.h"
 #include "record/tables.h"
 
 /* Shares of the memory cap. */
-enum { SLOTS_DIVISOR = 8, CACHE_DIVISOR = 64, LOG_DIVISOR = 16, QUEUES_DIVISOR = 256 };
+enum { SLOTS_DIVISOR = 8, CENSUS_DIVISOR = 16, CACHE_DIVISOR = 64, LOG_DIVISOR = 16, QUEUES_DIVISOR = 256 };
 
 static void set_up_site(void *value, const void *key) {
     struct live_site *site = value;
@@ -41,12 +42,15 @@ struct recorder *recorder_create(const struct options *options) {
     struct memory *memory = &recorder->memory;
     struct names *names = &recorder->names;
     recorder->slot_memory.limit_bytes = options->memory_bytes / SLOTS_DIVISOR;
-    memory->limit_bytes = options->memory_bytes - recorder->slot_memory.limit_bytes;
+    if (options->holders == SWITCH_ON)
+        recorder->census_memory.limit_bytes = max_u64(options->memory_bytes / CENSUS_DIVISOR, 192 * KIB);
+    memory->limit_bytes = options->memory_bytes - recorder->slot_memory.limit_bytes - recorder->census_memory.limit_bytes;
     recorder->threshold_ns = options->threshold_ns;
     recorder->depth = (size_t)options->depth;
     recorder->counters.holders = options->holders == SWITCH_ON ? HOLDERS_ON : HOLDERS_OFF;
     recorder->slots = slots_create(&recorder->slot_memory);
     recorder->holds = holds_create(recorder, options);
+    recorder->census = census_stats_create(recorder);
     names->memory = memory;
     names->symbols = symbols_create(memory);
     names->cache = cache_create(memory, min_u64(options->memory_bytes / CACHE_DIVISOR, 16 * MIB));
@@ -65,7 +69,7 @@ struct recorder *recorder_create(const struct options *options) {
         names->truncated = symbols_marker(names->symbols, "[truncated]");
     }
     struct live_site *overflow = recorder->overflow;
-    if (recorder->slots != NULL && recorder->holds != NULL && names->cache != NULL && recorder->queues != NULL &&
+    if (recorder->slots != NULL && recorder->holds != NULL && recorder->census != NULL && names->cache != NULL && recorder->queues != NULL &&
         overflow != NULL && names->truncated != NULL && (options->log == NULL || recorder->log != NULL) &&
         slotless_sum_of(&recorder->slotless, overflow, &overflow->slotless, memory) != NULL)
         return recorder;
@@ -81,6 +85,7 @@ void recorder_destroy(struct recorder *recorder) {
         site_stats_free(&site->stats);
         lock_stats_free(&site->lock);
     }
+    census_stats_destroy(recorder->census);
     holds_destroy(recorder->holds);
     table_destroy(recorder->sites);
     log_queue_destroy(recorder->log);
@@ -113,6 +118,10 @@ struct calendar recorder_calendar(const struct recorder *recorder) {
 
 struct holds *recorder_holds(struct recorder *recorder) {
     return recorder->holds;
+}
+
+struct census_stats *recorder_census(struct recorder *recorder) {
+    return recorder->census;
 }
 
 void recorder_note_gc(struct recorder *recorder, bool paused, uint64_t now_ns) {

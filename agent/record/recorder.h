@@ -46,7 +46,9 @@ struct live_site *recorder_site(struct recorder *recorder, const struct site_key
 const struct site_key *recorder_site_key(const struct live_site *site);
 /* Tells which field the code at a site reads its lock from, or NULL. If the answers differ, the site has none. */
 void recorder_name_field(struct live_site *site, const char *field);
-/* The name with its last number folded, or NULL if there is no room for it. */
+/* http-nio-8080-exec-7 becomes http-nio-8080-exec-*. folded has THREAD_NAME_BYTES. */
+void recorder_fold_name(char *folded, const char *name);
+/* The same, in the recorder's symbols; or NULL if there is no room for it. */
 const char *recorder_thread_group(struct recorder *recorder, const char *name);
 
 /* How the VM finds a wait's thread and lock again. A slot keeps them from wait to wait, to be used again. */

@@ -2,9 +2,9 @@
 
 #include "base/units.h"
 
-/* Shares are in sixteenths of the budget, and allowances are for one of 1%. Deadlock searches take another two. */
-static struct time_budget part(uint64_t budget_ppm, uint64_t sixteenths, uint64_t allowance_ms) {
-    uint64_t ppm = budget_ppm * sixteenths / 16;
+/* Shares are in twentieths of the budget, and allowances are for one of 1%. Deadlock searches take another two. */
+static struct time_budget part(uint64_t budget_ppm, uint64_t twentieths, uint64_t allowance_ms) {
+    uint64_t ppm = budget_ppm * twentieths / 20;
     return (struct time_budget){.divisor = (1000000 + ppm - 1) / ppm,
                                 .allowance_ns = scale_u64(allowance_ms * MILLISECOND, budget_ppm, 10000)};
 }
@@ -12,9 +12,13 @@ static struct time_budget part(uint64_t budget_ppm, uint64_t sixteenths, uint64_
 struct sampling_budget sampling_budget_of(uint64_t budget_ppm) {
     return (struct sampling_budget){
         .rounds = part(budget_ppm, 6, 160),
-        .routine = {part(budget_ppm, 5, 200), part(budget_ppm, 3, 40)},
+        .routine = {part(budget_ppm, 5, 200), part(budget_ppm, 4, 40)},
         .reserve = {part(budget_ppm, 3, 120), part(budget_ppm, 1, 40)},
     };
+}
+
+struct census_budget sampling_budget_for_census(uint64_t budget_ppm) {
+    return (struct census_budget){{part(budget_ppm, 4, 200), part(budget_ppm, 4, 40)}, part(budget_ppm, 5, 120)};
 }
 
 static bool allows(const struct look_budget *budget, uint64_t now_ns) {

@@ -251,16 +251,16 @@ static void export_instances(const struct site_stats *stats, struct site *site, 
         site->instances.items[i] = ((const struct tracked_instance *)stats->instances.items)[i].instance;
 }
 
-static void export_timeline(const struct site_stats *stats, struct site *site, struct calendar calendar,
-                            struct arena *arena) {
-    const struct timeline_mark *marks = stats->timeline.items;
-    site->timeline = (timeline){arena_take(arena, stats->timeline.count, sizeof(struct span)), 0};
-    for (size_t i = 0; site->timeline.items != NULL && i + 1 < stats->timeline.count; i++) {
+timeline site_stats_export_timeline(const struct vector *live, struct calendar calendar, struct arena *arena) {
+    const struct timeline_mark *marks = live->items;
+    timeline spans = {arena_take(arena, live->count, sizeof(struct span)), 0};
+    for (size_t i = 0; spans.items != NULL && i + 1 < live->count; i++) {
         uint64_t start_ms = calendar.origin_unix_ms + marks[i].start / MILLISECOND;
         uint64_t end_ms = calendar.origin_unix_ms + marks[i + 1].start / MILLISECOND;
         if (marks[i].blocked_ns > 0)
-            site->timeline.items[site->timeline.count++] = (struct span){start_ms, end_ms, marks[i].blocked_ns};
+            spans.items[spans.count++] = (struct span){start_ms, end_ms, marks[i].blocked_ns};
     }
+    return spans;
 }
 
 struct thread_wait site_stats_export_wait(const struct wait_record *wait, const struct site_key *key,
@@ -287,7 +287,7 @@ void site_stats_export(const struct site_stats *stats, struct site *site, struct
     export_stacks(stats, site, arena);
     export_threads(stats, site, arena);
     export_instances(stats, site, arena);
-    export_timeline(stats, site, calendar, arena);
+    site->timeline = site_stats_export_timeline(&stats->timeline, calendar, arena);
     ARRAY_TAKE(arena, site->longest, stats->longest_count);
     for (size_t i = 0; i < site->longest.count; i++)
         site->longest.items[i] = site_stats_export_wait(&stats->longest[i], &site->key, calendar, arena);

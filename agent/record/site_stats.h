@@ -54,6 +54,7 @@ void site_stats_free(struct site_stats *stats);
 /* Fills in site, whose key is set. */
 void site_stats_export(const struct site_stats *stats, struct site *site, struct calendar calendar,
                        struct arena *arena);
+timeline site_stats_export_timeline(const struct vector *marks, struct calendar calendar, struct arena *arena);
 struct thread_wait site_stats_export_wait(const struct wait_record *wait, const struct site_key *key,
                                           struct calendar calendar, struct arena *arena);
 

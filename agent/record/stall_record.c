@@ -38,6 +38,15 @@ void stall_record_set_holder(struct stall_record *record, const struct holder *h
     record->stall.holder = copy;
 }
 
+void stall_record_add_victim(struct stall_record *record, const char *group) {
+    const char **victims = record->stall.victims;
+    size_t i = 0;
+    while (i < STALL_VICTIMS && victims[i] != NULL && victims[i] != group)
+        i++;
+    if (i < STALL_VICTIMS)
+        victims[i] = group;
+}
+
 void stall_record_free(struct stall_record *record) {
     memory_give((void *)record->stall.thread);
     memory_give((void *)record->stall.holder);

@@ -16,6 +16,8 @@ struct stall_record {
 void stall_record_name(struct stall_record *record, const char *thread, struct memory *memory);
 void stall_record_set_holder(struct stall_record *record, const struct holder *holder, const struct owner *whole,
                              struct memory *memory);
+/* group is a folded name from the recorder's symbols, or NULL. */
+void stall_record_add_victim(struct stall_record *record, const char *group);
 void stall_record_free(struct stall_record *record);
 
 /* A copy that has all it needs in the arena. */

@@ -58,6 +58,7 @@ struct recorder {
     struct live_site *overflow;
     struct log_queue *log; /* NULL without log= */
     struct holds *holds;
+    struct census_stats *census;
     void (*wake)(void *context);
     void *wake_context;
     uint64_t threshold_ns;
@@ -70,7 +71,7 @@ struct recorder {
     _Atomic enum sampler_state sampler;
     atomic_bool wants_rare; /* the sampler is to be woken by a rare wait */
     char apart_once_more[64];
-    struct memory memory, slot_memory; /* two shares of the cap, so that neither can crowd out the other */
+    struct memory memory, slot_memory, census_memory; /* shares of the cap, so that none can crowd out another */
     _Atomic uint64_t thread_groups;
     struct counters counters;
     struct live_deadlock *_Atomic deadlocks;

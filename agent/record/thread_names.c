@@ -7,8 +7,9 @@
 
 enum { BYTES_PER_THREAD_GROUP = 4096 };
 
-/* http-nio-8080-exec-7 becomes http-nio-8080-exec-*. */
-static void fold_name(char folded[THREAD_NAME_BYTES], const char *name) {
+void recorder_fold_name(char *folded, const char *full_name) {
+    char name[THREAD_NAME_BYTES];
+    text_copy(name, sizeof name, full_name);
     size_t length = strlen(name), end = length;
     while (end > 0 && !text_is_digit(name[end - 1]))
         end--;
@@ -22,9 +23,8 @@ static void fold_name(char folded[THREAD_NAME_BYTES], const char *name) {
 }
 
 const char *recorder_thread_group(struct recorder *recorder, const char *name) {
-    char valid[THREAD_NAME_BYTES], folded[THREAD_NAME_BYTES];
-    text_copy(valid, sizeof valid, name);
-    fold_name(folded, valid);
+    char folded[THREAD_NAME_BYTES];
+    recorder_fold_name(folded, name);
     uint64_t hash = hash_text(CACHE_THREAD_GROUP, folded);
     const char *group = cache_get(recorder->names.cache, hash);
     if (group != NULL)

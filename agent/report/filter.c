@@ -119,6 +119,10 @@ static bool stall_stays(struct filter *filter, const struct stall *stall) {
            (stall->thread != NULL && filter_matches(filter->pattern, stall->thread));
 }
 
+static bool sampled_stays(struct filter *filter, const struct sampled_wait *wait) {
+    return site_matches(filter, &wait->site);
+}
+
 #define KEEP(array, stays)                                \
     do {                                                  \
         size_t kept = 0;                                  \
@@ -131,6 +135,8 @@ static bool stall_stays(struct filter *filter, const struct stall *stall) {
 void filter_profile(struct profile *profile, const char *pattern) {
     struct filter filter = {.pattern = pattern, .arena = &profile->arena};
     KEEP(profile->sites, site_matches);
+    KEEP(profile->sampled, sampled_stays);
+    profile->groups.count = 0; /* What is left cannot be measured against all of their time. */
     ARRAY_TAKE(&profile->arena, filter.kept, profile->sites.count);
     if (filter.kept.items != NULL) {
         for (size_t i = 0; i < filter.kept.count; i++)

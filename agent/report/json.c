@@ -4,14 +4,8 @@
 #include "profile/callers.h"
 #include "profile/holder_groups.h"
 #include "profile/merge.h"
+#include "report/document.h"
 #include "report/report.h"
-#include "report/view.h"
-
-struct document {
-    struct json_writer json;
-    struct numbering frames;
-    struct view view;
-};
 
 static void put_amount(struct json_writer *json, struct amount amount) {
     json_put_number(json, "waits", amount.waits);
@@ -24,64 +18,15 @@ static void put_amount_object(struct json_writer *json, const char *key, struct 
     json_put_close(json, '}');
 }
 
-static void put_numbers(struct json_writer *json, const struct number_field *fields, const void *object) {
-    for (const struct number_field *field = fields; field->name != NULL; field++)
-        json_put_number(json, field->name, NUMBER_FIELD(object, field));
-}
-
-static void put_frame(struct json_writer *json, const struct frame *frame) {
-    json_put_string(json, "class", frame->class_name);
-    json_put_string(json, "method", frame->method);
-    json_put_string(json, "file", frame->file);
-    if (frame->line == LINE_UNKNOWN)
-        json_put_string(json, "line", NULL);
-    else
-        json_put_number(json, "line", (uint64_t)frame->line);
-    json_put_bool(json, "native", frame->native);
-    if (frame->unmapped)
-        json_put_bool(json, "unmapped", true);
-    if (frame->call_file != NULL) {
-        json_put_string(json, "call_file", frame->call_file);
-        json_put_number(json, "call_line", (uint64_t)frame->call_line);
-    }
-}
-
-static void put_frame_text(struct json_writer *json, const char *key, const struct frame *frame) {
-    struct buffer text = {0};
-    if (frame != NULL)
-        phrase_frame(&text, frame, FRAME_FULL);
-    json_put_string(json, key, text.data);
-    buffer_fail(json->out, buffer_finish(&text));
-}
-
-static void put_site_key(struct json_writer *json, const struct site_key *key) {
-    json_put_string(json, "kind", lock_kind_names[key->kind]);
-    json_put_string(json, "label", site_label_names[key->label]);
-    json_put_string(json, "monitor_class", key->monitor_class);
-    put_frame(json, key->frame);
-}
-
-static void put_stack(struct document *document, const struct stack *stack) {
-    struct json_writer *json = &document->json;
-    if (stack == NULL) {
-        json_put_string(json, "stack", NULL);
-        return;
-    }
-    json_put_open(json, "stack", '[');
-    for (size_t i = 0; i < stack->depth; i++)
-        json_put_number(json, NULL, numbering_of(&document->frames, stack->frames[i]));
-    json_put_close(json, ']');
-}
-
 static void put_wait(struct document *document, const struct thread_wait *wait) {
     struct json_writer *json = &document->json;
     json_put_string(json, "thread", wait->thread);
-    put_site_key(json, &wait->site);
+    document_site_key(json, &wait->site);
     json_put_number(json, "instance", wait->instance);
     json_put_number(json, "start_unix_ms", wait->start_unix_ms);
     json_put_number(json, "blocked_ns", wait->blocked_ns);
     json_put_bool(json, "at_least", wait->at_least);
-    put_stack(document, wait->stack);
+    document_stack(document, wait->stack);
 }
 
 static void put_waits(struct document *document, const char *key, const struct thread_wait *waits, size_t count) {
@@ -101,6 +46,9 @@ static void put_deadlocks(struct document *document, const struct profile *profi
         const struct deadlock *deadlock = &profile->deadlocks.items[i];
         json_put_open(json, NULL, '{');
         json_put_number(json, "seen_unix_ms", deadlock->seen_unix_ms);
+        json_put_number(json, "stuck_threads", deadlock->stuck_threads);
+        json_put_bool(json, "probable", deadlock->probable);
+        json_put_bool(json, "timed", deadlock->timed);
         json_put_open(json, "threads", '[');
         for (size_t j = 0; j < deadlock->threads.count; j++) {
             json_put_open(json, NULL, '{');
@@ -114,21 +62,6 @@ static void put_deadlocks(struct document *document, const struct profile *profi
     json_put_close(json, ']');
 }
 
-static void put_span(struct json_writer *json, const char *key, struct span span) {
-    json_put_open(json, key, '{');
-    json_put_number(json, "start_unix_ms", span.start_unix_ms);
-    json_put_number(json, "end_unix_ms", span.end_unix_ms);
-    json_put_number(json, "blocked_ns", span.blocked_ns);
-    json_put_close(json, '}');
-}
-
-static void put_timeline(struct json_writer *json, timeline spans) {
-    json_put_open(json, "timeline", '[');
-    for (size_t i = 0; i < spans.count; i++)
-        put_span(json, NULL, spans.items[i]);
-    json_put_close(json, ']');
-}
-
 /* What a site and a lock have in common. */
 static void put_figures(struct json_writer *json, const struct site *site) {
     json_put_string(json, "field", site->field);
@@ -136,33 +69,8 @@ static void put_figures(struct json_writer *json, const struct site *site) {
     json_put_number(json, "p50_ns", site_percentile(site, 50));
     json_put_number(json, "p90_ns", site_percentile(site, 90));
     json_put_number(json, "p99_ns", site_percentile(site, 99));
-    put_numbers(json, site_numbers, site);
+    document_numbers(json, site_numbers, site);
     json_put_number(json, "unattributed_ns", excess_u64(site->total.blocked_ns, site_attributed_ns(site)));
-}
-
-static void open_owner(struct json_writer *json, const struct owner *owner) {
-    json_put_open(json, NULL, '{');
-    json_put_string(json, "thread", owner->thread);
-    json_put_string(json, "state", thread_state_names[owner->state]);
-    json_put_string(json, "monitor_class", owner->monitor_class);
-}
-
-static void put_lock_frame(struct json_writer *json, int64_t position) {
-    if (position < 0)
-        json_put_string(json, "lock_frame", NULL);
-    else
-        json_put_number(json, "lock_frame", (uint64_t)position);
-}
-
-static void put_chain(struct document *document, const struct holder *holder, size_t from) {
-    json_put_open(&document->json, "chain", '[');
-    for (size_t i = from; holder != NULL && i < holder->length; i++) {
-        open_owner(&document->json, &holder->owners[i]);
-        put_lock_frame(&document->json, holder->owners[i].lock_frame);
-        put_stack(document, holder->owners[i].stack);
-        json_put_close(&document->json, '}');
-    }
-    json_put_close(&document->json, ']');
 }
 
 static void put_stall_holder(struct document *document, const struct stall *stall) {
@@ -176,9 +84,11 @@ static void put_stall_holder(struct document *document, const struct stall *stal
     json_put_string(json, "thread", stall->thread);
     json_put_string(json, "state", owner != NULL ? thread_state_names[owner->state] : NULL);
     json_put_string(json, "monitor_class", owner != NULL ? owner->monitor_class : stall->first.site.monitor_class);
-    put_lock_frame(json, owner != NULL ? owner->lock_frame : -1);
-    put_stack(document, owner != NULL ? owner->stack : NULL);
-    put_chain(document, stall->holder, 1);
+    if (owner != NULL)
+        document_inference(json, owner);
+    document_lock_frame(json, owner != NULL ? owner->lock_frame : -1);
+    document_stack(document, owner != NULL ? owner->stack : NULL);
+    document_chain(document, stall->holder, 1);
     json_put_close(json, '}');
 }
 
@@ -188,8 +98,9 @@ static void put_stalls(struct document *document, const struct profile *profile)
     for (size_t i = 0; i < profile->stalls.count; i++) {
         const struct stall *stall = &profile->stalls.items[i];
         json_put_open(json, NULL, '{');
-        put_numbers(json, stall_numbers, stall);
+        document_numbers(json, stall_numbers, stall);
         json_put_bool(json, "ongoing", stall->ongoing);
+        json_put_bool(json, "sampled", stall->sampled);
         json_put_string(json, "monitor_class", stall->first.site.monitor_class);
         put_stall_holder(document, stall);
         json_put_open(json, "victims", '[');
@@ -199,22 +110,6 @@ static void put_stalls(struct document *document, const struct profile *profile)
         json_put_open(json, "first_wait", '{');
         put_wait(document, &stall->first);
         json_put_close(json, '}');
-        json_put_close(json, '}');
-    }
-    json_put_close(json, ']');
-}
-
-static void put_holders(struct document *document, const struct site *site, bool weighed) {
-    struct json_writer *json = &document->json;
-    json_put_open(json, "holders", '[');
-    for (size_t i = 0; i < site->holders.count; i++) {
-        const struct holder_share *share = &site->holders.items[i];
-        json_put_open(json, NULL, '{');
-        json_put_number(json, "samples", share->samples);
-        json_put_number(json, "blocked_ns", share->blocked_ns);
-        if (weighed)
-            json_put_number(json, "weight_ns", share->weight_ns);
-        put_chain(document, share->holder, 0);
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
@@ -238,11 +133,11 @@ static void put_holder_group(struct json_writer *json, const struct holder_group
     for (size_t i = 0; i < group->example->length; i++) {
         const struct owner *owner = &group->example->owners[i];
         struct frame_range range = holder_group_range(group, owner);
-        open_owner(json, owner);
-        put_lock_frame(json, owner->lock_frame - (int64_t)range.from);
+        document_open_owner(json, owner);
+        document_lock_frame(json, owner->lock_frame - (int64_t)range.from);
         json_put_open(json, "frames", '[');
         for (size_t j = range.from; j < range.to; j++)
-            put_frame_text(json, NULL, owner->stack->frames[j]);
+            document_frame_text(json, NULL, owner->stack->frames[j]);
         json_put_close(json, ']');
         json_put_close(json, '}');
     }
@@ -262,11 +157,11 @@ static void put_locks(struct document *document, const struct profile *profile) 
         for (size_t j = 0; j < lock->sites.count; j++)
             json_put_number(json, NULL, (uint64_t)(lock->sites.items[j] - profile->sites.items));
         json_put_close(json, ']');
-        put_numbers(json, lock_numbers, lock);
+        document_numbers(json, lock_numbers, lock);
         json_put_number(json, "free_ns", lock_free_ns(lock));
         json_put_number(json, "effective_samples", lock_effective_samples(lock));
-        put_holders(document, &lock->sum, true);
-        put_span(json, "busiest", profile_busiest(profile, lock->sum.timeline));
+        document_holders(document, &lock->sum, true);
+        document_span(json, "busiest", profile_busiest(profile, lock->sum.timeline));
         holder_groups found = holder_groups_of(lock, HOLDER_GROUPS_SHOWN, HOLDER_GROUPS_PERCENT, &document->view.arena);
         json_put_open(json, "culprits", '[');
         for (size_t j = 0; j < found.count && j < HOLDER_GROUPS_SHOWN; j++)
@@ -290,12 +185,12 @@ static void put_histogram(struct json_writer *json, const struct site *site) {
 
 static void put_waiters(struct document *document, const struct site *site) {
     struct json_writer *json = &document->json;
-    put_frame_text(json, "caller", callers_main(site, &document->view.arena));
+    document_frame_text(json, "caller", callers_main(site, &document->view.arena));
     json_put_open(json, "stacks", '[');
     for (size_t i = 0; i < site->stacks.count; i++) {
         json_put_open(json, NULL, '{');
         put_amount(json, site->stacks.items[i].amount);
-        put_stack(document, site->stacks.items[i].stack);
+        document_stack(document, site->stacks.items[i].stack);
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
@@ -317,14 +212,14 @@ static void put_sites(struct document *document, const char *key, const struct p
     for (size_t i = from; i < to; i++) {
         const struct site *site = &profile->sites.items[i];
         json_put_open(json, NULL, '{');
-        put_site_key(json, &site->key);
+        document_site_key(json, &site->key);
         put_figures(json, site);
         put_amount_object(json, "below_threshold", site->below);
         put_histogram(json, site);
         put_waiters(document, site);
         put_instances(json, site);
-        put_holders(document, site, false);
-        put_timeline(json, site->timeline);
+        document_holders(document, site, false);
+        document_timeline(json, site->timeline);
         json_put_close(json, '}');
     }
     json_put_close(json, ']');
@@ -352,7 +247,7 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
         json_put_string(json, "reason", reason_names[recording->reason]);
         json_put_string(json, "holders", holder_mode_names[recording->holders]);
         json_put_string(json, "locks", lock_mode_names[recording->locks]);
-        put_numbers(json, recording_numbers, recording);
+        document_numbers(json, recording_numbers, recording);
         json_put_string(json, "main_class", recording->main_class);
         put_prefixes(json, "app", recording->rules.app);
         put_prefixes(json, "library", recording->rules.library);
@@ -363,11 +258,21 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
     json_put_close(json, ']');
 }
 
+/* A sentence's short stack follows it, innermost first. */
 static void put_sentences(struct json_writer *json, const char *key, const struct view_item *list) {
+    struct buffer text = {0};
     json_put_open(json, key, '[');
-    for (const struct view_item *sentence = list->children; sentence != NULL; sentence = sentence->next)
-        json_put_string(json, NULL, sentence->text);
+    for (const struct view_item *sentence = list->children; sentence != NULL; sentence = sentence->next) {
+        buffer_text(&text, sentence->text);
+        for (size_t i = 0; i < sentence->stack.count; i++) {
+            buffer_text(&text, i == 0 ? " " : " < ");
+            phrase_frame(&text, sentence->stack.items[i].frame, FRAME_FULL);
+        }
+        json_put_string(json, NULL, buffer_string(&text));
+        buffer_clear(&text);
+    }
     json_put_close(json, ']');
+    buffer_fail(json->out, buffer_finish(&text));
 }
 
 static void put_frames(struct document *document) {
@@ -376,7 +281,7 @@ static void put_frames(struct document *document) {
     for (size_t i = 0; i < document->frames.subjects.count; i++) {
         const struct frame *frame = numbering_subject(&document->frames, i);
         json_put_open(json, NULL, '{');
-        put_frame(json, frame);
+        document_frame(json, frame);
         json_put_bool(json, "application", frame->application);
         json_put_close(json, '}');
     }
@@ -392,6 +297,7 @@ void report_json_profile(const struct profile *profile, bool with_view, struct b
     json_put_string(json, "format", "jlockprof");
     json_put_number(json, "version", PROFILE_VERSION);
     put_recordings(json, profile);
+    json_put_string(json, "bottleneck", assessment_name(&document.view.assessment));
     put_sentences(json, "verdict", view_verdict(&document.view));
     put_sentences(json, "notes", view_notes(&document.view));
     put_amount_object(json, "totals", profile_total(profile));
@@ -402,7 +308,8 @@ void report_json_profile(const struct profile *profile, bool with_view, struct b
     put_deadlocks(&document, profile);
     put_stalls(&document, profile);
     put_locks(&document, profile);
-    put_timeline(json, merge_timeline(profile, &document.view.arena));
+    document_census(&document, profile);
+    document_timeline(json, merge_timeline(profile, &document.view.arena));
     if (with_view)
         view_put_json(&document.view, json, &document.frames);
     put_frames(&document);

@@ -23,7 +23,10 @@ static void note_holders(struct view *view, struct view_item *notes) {
         [HOLDERS_DENIED] = "Holders and deadlocks are missing: the security manager denied the use of ThreadMXBean.",
         [HOLDERS_UNAVAILABLE] = "Holders and deadlocks are missing: this JVM has no safe way to name an owner.",
     };
-    if (view->run.holders != HOLDERS_ON)
+    if (view->run.not_hotspot)
+        view_say(view, notes, VIEW_NOTE,
+                 "Holders, deadlocks and other threads were not looked at: that needs HotSpot.");
+    else if (view->run.holders != HOLDERS_ON)
         view_say(view, notes, VIEW_NOTE, "%s", modes[view->run.holders]);
     if (view->run.virtual_owner_samples > 0) {
         phrase_count(&view->text, "No holder was named in ", view->run.virtual_owner_samples, "sample");
@@ -45,6 +48,33 @@ static void note_unknown_locks(struct view *view, struct view_item *notes) {
     }
 }
 
+/* What locks=all would time. */
+static bool has_sampled_locks(const struct view *view) {
+    for (size_t i = 0; i < view->assessment.contenders.count; i++) {
+        const struct contender *contender = &view->assessment.contenders.items[i];
+        if (contender->lock == NULL && contender->site->key.kind <= KIND_SEMAPHORE &&
+            !view_is_trivial(view, contender->site))
+            return true;
+    }
+    return false;
+}
+
+static void note_census(struct view *view, struct view_item *notes) {
+    const struct recording *run = &view->run;
+    if (run->census_partial_looks > 0)
+        view_say(view, notes, VIEW_NOTE,
+                 "Virtual threads of a StructuredTaskScope, or that the JDK does not track, are seen only while they "
+                 "have a carrier.");
+    if (run->locks == LOCKS_MONITORS && has_sampled_locks(view))
+        view_say(view, notes, VIEW_NOTE, "For exact times of the java.util.concurrent locks, add locks=all.");
+    else if (run->locks == LOCKS_UNAVAILABLE)
+        view_say(view, notes, VIEW_NOTE,
+                 "java.util.concurrent locks were only sampled: locks=all could not be set up.");
+    view_say(view, notes, VIEW_SMALL_PRINT,
+             "Not seen: contention won by spinning. Outside a request, a thread in Object.wait() or on a condition "
+             "counts as idle unless the wait is recognised.");
+}
+
 static void note_coverage(struct view *view, struct view_item *notes) {
     static const char *const gaps[LOCKS_MODE_COUNT] = {
         [LOCKS_MONITORS] = "java.util.concurrent locks (add locks=all), ",
@@ -59,8 +89,12 @@ static void note_coverage(struct view *view, struct view_item *notes) {
         view_say(view, notes, VIEW_NOTE,
                  "For java.util.concurrent locks a wait is one park: a thread that is woken but loses the lock "
                  "parks again, and counts again. The time is exact.");
-    view_say(view, notes, VIEW_SMALL_PRINT, "Not measured: %sObject.wait(), contention won by spinning.",
-             gaps[view->run.locks]);
+    if (view->assessment.has_census)
+        note_census(view, notes);
+    else
+        view_say(view, notes, VIEW_SMALL_PRINT,
+                 "Not measured: %spools, futures, Object.wait(), contention won by spinning.",
+                 view->run.not_hotspot ? "java.util.concurrent locks, " : gaps[view->run.locks]);
 }
 
 struct view_item *view_notes(struct view *view) {

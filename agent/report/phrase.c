@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/activity.h"
 
 #include <string.h>
 
@@ -39,9 +40,13 @@ const char *phrase_label(const struct site_key *key) {
         [LABEL_WAIT_REENTRY] = " (re-entry after wait)",
         [LABEL_OVERFLOW] = " sites that did not fit in memory",
     };
-    return key->kind == KIND_READ_LOCK    ? " (read lock)"
-           : key->kind == KIND_WRITE_LOCK ? " (write lock)"
-                                          : labels[key->label];
+    static const char *const kinds[KIND_COUNT] = {
+        [KIND_READ_LOCK] = " (read lock)",     [KIND_WRITE_LOCK] = " (write lock)",
+        [KIND_QUEUE] = " (full queue)",        [KIND_POOL] = " (pool)",
+        [KIND_FUTURE] = " (result)",           [KIND_CLASS_INIT] = " (class initialisation)",
+        [KIND_PINNING] = " (pinned carriers)",
+    };
+    return kinds[key->kind] != NULL ? kinds[key->kind] : labels[key->label];
 }
 
 void phrase_monitor(struct buffer *out, const struct site_key *key) {
@@ -66,10 +71,22 @@ void phrase_lock(struct buffer *out, const struct site *site) {
 
 const char *phrase_state(enum thread_state state) {
     static const char *const phrases[STATE_COUNT] = {
-        [STATE_RUNNING] = "running", [STATE_NATIVE] = "in native code", [STATE_SLEEPING] = "sleeping",
-        [STATE_PARKED] = "parked",   [STATE_WAITING] = "waiting",       [STATE_BLOCKED] = "blocked on another lock",
+        [STATE_RUNNING] = "running",
+        [STATE_NATIVE] = "in native code",
+        [STATE_SLEEPING] = "sleeping",
+        [STATE_PARKED] = "parked",
+        [STATE_WAITING] = "waiting",
+        [STATE_BLOCKED] = "blocked on another lock",
+        [STATE_CLASS_INIT] = "waiting for a class to be initialised",
+        [STATE_UNMOUNTED] = "waiting for a carrier",
+        [STATE_EXITED] = "exited",
     };
     return phrases[state];
+}
+
+const char *phrase_doing(const struct stack *stack, enum thread_state state) {
+    const char *words = state != STATE_EXITED ? activity_guess(stack, state).words : NULL;
+    return words != NULL ? words : phrase_state(state);
 }
 
 static bool spans_days(const struct profile *profile) {

@@ -30,6 +30,8 @@ void phrase_field(struct buffer *out, const struct site *site);
 void phrase_lock(struct buffer *out, const struct site *site);
 /* "sleeping", "in native code". */
 const char *phrase_state(enum thread_state state);
+/* The same, or what the stack shows: "reading a socket". */
+const char *phrase_doing(const struct stack *stack, enum thread_state state);
 /* A time of day, with or without milliseconds; or with the date, once it could mean two of the profile's days. */
 struct figure phrase_moment(const struct profile *profile, uint64_t unix_ms);
 struct figure phrase_second(const struct profile *profile, uint64_t unix_ms);

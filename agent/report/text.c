@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { COLUMNS = 100, FRAME_COLUMN = 10, NAME_COLUMN = 54, REMARK_COLUMN = 78, CHART_COLUMNS = 50, DETAILED = 5 };
+enum { COLUMNS = 100, FRAME_COLUMN = 10, NAME_COLUMN = 54, REMARK_COLUMN = 78, CHART_COLUMNS = 50, GROUPS_SHOWN = 8 };
 
 static const struct style {
     size_t column; /* of the text */
@@ -19,6 +19,8 @@ static const struct style {
     [VIEW_DEADLOCK] = {.colour = COLOUR_RED, .spaced = true},
     [VIEW_UNFINISHED] = {.colour = COLOUR_YELLOW, .spaced = true},
     [VIEW_STALLS] = {.colour = COLOUR_YELLOW, .spaced = true},
+    [VIEW_GROUPS] = {.colour = COLOUR_BOLD, .spaced = true},
+    [VIEW_GROUP] = {.column = 3},
     [VIEW_STALL] = {.column = 3},
     [VIEW_GC] = {.column = 13},
     [VIEW_WAIT] = {.column = 3},
@@ -37,7 +39,6 @@ struct layout {
     struct buffer *out;
     bool coloured;
     struct buffer line; /* so far */
-    timeline timeline;  /* of the section being laid out */
 };
 
 /* Goes on to a column, or by a gap if the line is past it. */
@@ -72,7 +73,7 @@ static void add_stack(struct layout *layout, const struct view_item *item) {
         const struct view_frame *frame = &item->stack.items[i];
         if (frame->folded && frame[-1].folded)
             continue;
-        move_to(layout, FRAME_COLUMN, 0);
+        move_to(layout, item->kind == VIEW_FINDING ? 4 : FRAME_COLUMN, 0);
         if (frame->folded)
             buffer_text(&layout->line, "...");
         else
@@ -86,7 +87,7 @@ static void add_stack(struct layout *layout, const struct view_item *item) {
     }
 }
 
-static void add_chart(struct layout *layout) {
+static void add_chart(struct layout *layout, timeline spans) {
     static const char heights[] = " .:=#";
     const struct profile *profile = layout->view.profile;
     uint64_t start_ms = layout->view.run.start_unix_ms, span_ms = profile_span_ms(profile) + 1;
@@ -94,7 +95,7 @@ static void add_chart(struct layout *layout) {
     for (size_t i = 0; i < CHART_COLUMNS; i++) {
         uint64_t from_ms = start_ms + scale_u64(span_ms, i, CHART_COLUMNS);
         uint64_t to_ms = max_u64(start_ms + scale_u64(span_ms, i + 1, CHART_COLUMNS), from_ms + 1);
-        columns[i] = timeline_between(layout->timeline, from_ms, to_ms) / (to_ms - from_ms);
+        columns[i] = timeline_between(spans, from_ms, to_ms) / (to_ms - from_ms);
         most = max_u64(most, columns[i]);
     }
     move_to(layout, styles[VIEW_WHEN].column, 0);
@@ -114,7 +115,7 @@ static void add_item(struct layout *layout, const struct view_item *item) {
     if (item->label.text[0] != '\0')
         buffer_format(&layout->line, item->kind == VIEW_SHARE ? "%8s" : "   %s", item->label.text);
     if (item->kind == VIEW_WHEN)
-        add_chart(layout);
+        add_chart(layout, item->timeline);
     if (item->text[0] != '\0') {
         move_to(layout, style->column, 0);
         if (style->wrapped)
@@ -190,10 +191,20 @@ static void add_ranking(struct layout *layout, const struct report_settings *set
     }
     for (size_t i = 0; i < shown; i++) {
         const struct site *sum = &all.items[i].lock->sum;
-        layout->timeline = sum->timeline;
         /* The overflow row's waits have nothing in common. */
-        if (sum->key.label != LABEL_OVERFLOW && (i < DETAILED || sum->total.blocked_ns >= all_ns / 100))
+        if (sum->key.label != LABEL_OVERFLOW && !view_is_trivial(view, sum))
             add_item(layout, view_section(view, i + 1, all.items[i].lock, sum));
+    }
+}
+
+static void add_sampled(struct layout *layout, const struct report_settings *settings) {
+    bool spaced = false;
+    for (const struct view_item *item = view_sampled(&layout->view, settings->top)->children; item != NULL;
+         item = item->next) {
+        if (item->kind != VIEW_SECTION && !spaced)
+            end_line(layout, NULL);
+        spaced = item->kind != VIEW_SECTION;
+        add_item(layout, item);
     }
 }
 
@@ -209,7 +220,13 @@ static void add_report(struct layout *layout, const struct profile *profile, con
     end_line(layout, NULL);
     add_item(layout, view_verdict(view));
     add_item(layout, view_deadlocks(view, (size_t)max_u64(settings->top / 4, 1)));
+    bool sampled_first = view->assessment.top != NULL && view->assessment.top->lock == NULL;
+    if (sampled_first)
+        add_sampled(layout, settings);
     add_ranking(layout, settings);
+    if (!sampled_first)
+        add_sampled(layout, settings);
+    add_item(layout, view_groups(view, (size_t)max_u64(settings->top / 2, GROUPS_SHOWN)));
     add_item(layout, view_stalls(view, settings->top));
     add_item(layout, view_open_waits(view, settings->top));
     end_line(layout, NULL);

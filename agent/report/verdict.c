@@ -1,49 +1,34 @@
 /* The sentences that open a report, and say what to look at. */
+#include "base/text.h"
 #include "base/units.h"
 #include "profile/callers.h"
 #include "profile/merge.h"
+#include "profile/pools.h"
+#include "profile/stalls.h"
 #include "report/view.h"
 
-static void say_nothing_ranked(struct view *view, struct view_item *verdict) {
-    if (view->run.duration_ns == 0)
-        view_say(view, verdict, VIEW_FINDING, "Nothing was recorded: recording had not begun (see delay=).");
-    else if (profile_below(view->profile).waits > 0)
-        view_say(view, verdict, VIEW_FINDING, "No wait was longer than the threshold of %s.",
-                 figure_duration(view->run.threshold_ns).text);
-    else
-        view_say(view, verdict, VIEW_FINDING, "No contention: no thread had to wait for a %s in %s.",
-                 !lock_mode_covers_parks(view->run.locks)                        ? "monitor"
-                 : view->run.locks == LOCKS_ALL && view->run.parks_blind_ns == 0 ? "lock"
-                                                                                 : "measured lock",
-                 figure_long_duration(view->run.duration_ns).text);
+static const char *timed_kinds(const struct view *view) {
+    return !lock_mode_covers_parks(view->run.locks)                        ? "monitor"
+           : view->run.locks == LOCKS_ALL && view->run.parks_blind_ns == 0 ? "lock"
+                                                                           : "measured lock";
 }
 
-static void say_deadlocks(struct view *view, struct view_item *verdict) {
-    enum { MOST_NAMED = 6 };
-    if (view->profile->deadlocks.count == 0)
-        return;
-    const struct deadlock *first = &view->profile->deadlocks.items[0];
-    size_t named = first->threads.count > MOST_NAMED ? MOST_NAMED - 1 : first->threads.count;
-    for (size_t i = 0; i < named; i++)
-        view_thread(view,
-                    i == 0                         ? "Deadlock: "
-                    : i + 1 < first->threads.count ? ", "
-                                                   : " and ",
-                    first->threads.items[i].thread);
-    if (named < first->threads.count)
-        phrase_count(&view->text, " and ", first->threads.count - named, "more thread");
-    buffer_text(&view->text, " each hold a lock that another of them needs. Take these locks in one order.");
-    if (view->profile->deadlocks.count > 1)
-        buffer_format(&view->text,
-                      view_checked_all(view) ? " There are %s deadlocks in all." : " There are at least %s deadlocks.",
-                      figure_count(view->profile->deadlocks.count).text);
-    view_add(view, verdict, VIEW_ALARM);
+static void write_group(struct view *view, const char *before) {
+    const char *name = view->assessment.group.name;
+    bool unnamed = name[0] == '(';
+    if (unnamed)
+        buffer_format(&view->text, "%s%s", before, strcmp(name, OTHER_THREADS) == 0 ? "other" : "unnamed");
+    else
+        view_thread(view, before, name);
+    buffer_text(&view->text, unnamed || strchr(name, '*') != NULL ? " threads" : "");
 }
 
 static void say_top_lock(struct view *view, struct view_item *verdict, const struct lock *lock) {
     const struct site *sum = &lock->sum;
-    buffer_format(&view->text, "%s of blocked time is on ",
-                  figure_percent(sum->total.blocked_ns, view->total.blocked_ns).text);
+    uint64_t whole_ns =
+        max_u64(view->total.blocked_ns, view->assessment.waited_ns - view->assessment.time_ns[ACTIVITY_PINNING]);
+    buffer_format(&view->text, "%s of %s time is on ", figure_percent(sum->total.blocked_ns, whole_ns).text,
+                  whole_ns > view->total.blocked_ns + view->total.blocked_ns / 50 ? "all waiting" : "blocked");
     if (sum->key.label == LABEL_OVERFLOW) {
         view_say(view, verdict, VIEW_FINDING, "sites that did not fit in memory. Raise memory= to see them.");
         return;
@@ -97,7 +82,8 @@ static void say_when(struct view *view, struct view_item *verdict) {
     uint64_t run_ms = profile_span_ms(view->profile), most_ns = 0;
     struct span worst = profile_busiest(view->profile, merge_timeline(view->profile, &view->arena));
     uint64_t usual_ns = scale_u64(view->total.blocked_ns, worst.end_unix_ms - worst.start_unix_ms, run_ms);
-    if (run_ms < 10000 || worst.blocked_ns < SECOND || worst.blocked_ns / 4 < usual_ns)
+    if (run_ms < 10000 || worst.blocked_ns < max_u64(SECOND, view->assessment.busy_ns / 1000) ||
+        worst.blocked_ns / 4 < usual_ns)
         return;
     const struct lock *chief = view->profile->locks.items;
     for (const struct lock *lock = view->profile->locks.items;
@@ -106,25 +92,16 @@ static void say_when(struct view *view, struct view_item *verdict) {
         chief = blocked_ns > most_ns ? lock : chief;
         most_ns = max_u64(most_ns, blocked_ns);
     }
+    size_t i = 0;
+    while (i < view->assessment.contenders.count && view->assessment.contenders.items[i].lock != chief)
+        i++;
+    if (i == view->assessment.contenders.count || view->assessment.top == NULL) /* It is harmless. */
+        return;
     buffer_text(&view->text, "Over all locks, it was worst ");
     phrase_span(&view->text, view->profile, worst);
-    if (chief != view->profile->locks.items)
+    if (chief != view->assessment.top->lock || view->assessment.judgement != JUDGED_BOTTLENECK)
         view_place(view, ", then mainly on ", &chief->sum.key);
     view_say(view, verdict, VIEW_FINDING, ".");
-}
-
-/* A top row is not a problem just because it is on top. But one stall can be, however small the totals. */
-static void say_how_much(struct view *view, struct view_item *verdict) {
-    uint64_t blocked_ns = view->total.blocked_ns + profile_below(view->profile).blocked_ns;
-    uint64_t duration_ns = view->run.duration_ns;
-    bool slight = blocked_ns < duration_ns / 100 && view->profile->unfinished.count == 0;
-    view_say_stalls(view, verdict, slight ? "Locks cost little overall, but there " : "There ");
-    for (size_t i = 0; i < view->profile->sites.count; i++)
-        slight &= view->profile->sites.items[i].max_ns < 100 * MILLISECOND;
-    if (slight && view->profile->stalls.count == 0)
-        view_say(view, verdict, VIEW_FINDING,
-                 "That is little: all waits together took %s in %s, so these locks are not a bottleneck.",
-                 figure_duration(blocked_ns).text, figure_long_duration(duration_ns).text);
 }
 
 static void say_hidden_by_threshold(struct view *view, struct view_item *verdict) {
@@ -159,6 +136,10 @@ static void say_unseen(struct view *view, struct view_item *verdict) {
         phrase_count(&view->text, "", run->unlisted_waits, "more thread");
         view_say(view, verdict, VIEW_FINDING, " still blocked, too many to list; their time counts once they go on.");
     }
+    if (run->lost_waits > run->unlisted_waits + view->total.waits / 10) {
+        phrase_count(&view->text, "These figures are too low: ", run->lost_waits - run->unlisted_waits, "more wait");
+        view_say(view, verdict, VIEW_FINDING, " could not be timed.");
+    }
     if (run->parks_blind_ns == 0)
         return;
     if (run->parks_blind_since_unix_ms > 0)
@@ -170,25 +151,207 @@ static void say_unseen(struct view *view, struct view_item *verdict) {
     view_say(view, verdict, VIEW_FINDING, ": waits for java.util.concurrent locks in that time may be missing.");
 }
 
+static const char *name_cause(const struct contender *top) {
+    switch (top->site->key.kind) {
+    case KIND_QUEUE:
+        return "A full queue";
+    case KIND_POOL:
+        return pools_has_connections(top->site->key.monitor_class) ? "A connection pool" : "A pool";
+    case KIND_FUTURE:
+        return "Waiting for a result";
+    case KIND_CLASS_INIT:
+        return "Class initialisation";
+    case KIND_PINNING:
+        return "Pinning";
+    default:
+        return top->site->key.kind == KIND_SEMAPHORE ? "A semaphore" : "A lock";
+    }
+}
+
+static void say_how_much(struct view *view, struct view_item *verdict) {
+    const struct assessment *assessment = &view->assessment;
+    if (assessment->hangs) {
+        if (view->profile->deadlocks.count == 0)
+            view_say(view, verdict, VIEW_ALARM,
+                     "Threads are stuck right now, though the recording as a whole shows little waiting.");
+        return;
+    }
+    if (!assessment->has_census) {
+        view_say(view, verdict, VIEW_FINDING,
+                 "%s threads were waiting for locks on average. What the others did was not looked at.",
+                 figure_ratio(assessment->waited_ns, view->run.duration_ns, 1).text);
+        return;
+    }
+    bool timed = assessment->top == NULL || assessment->top->lock != NULL;
+    buffer_text(&view->text,
+                assessment->cause <= ACTIVITY_LOCK && (timed || assessment->top->site->key.kind != KIND_QUEUE)
+                    ? "Locks are"
+                    : name_cause(assessment->top));
+    buffer_text(&view->text, strcmp(buffer_string(&view->text), "Locks are") == 0 ? "" : " is");
+    write_group(view, " the bottleneck: ");
+    view_say(view, verdict, VIEW_FINDING, " spent %s of %s busy time %s%s.",
+             view_percent(assessment->group.waited_ns, assessment->group.busy_ns).text,
+             view->text.size > 0 && text_ends_with(view->text.data, " threads") ? "their" : "its",
+             assessment->cause == ACTIVITY_MONITOR ? "blocked" : "waiting", timed ? "" : " (sampled)");
+}
+
+/* Returns the chain of holders that it spoke of, or NULL. */
+static const struct holder *say_contender(struct view *view, struct view_item *verdict, const struct contender *top) {
+    const struct site *site = top->site;
+    if (top->lock == NULL) {
+        view_sampled_waiters(view, top->sampled, true);
+        view_say(view, verdict, VIEW_FINDING, "%s.",
+                 view->assessment.judgement != JUDGED_BOTTLENECK || view->assessment.hangs ||
+                         !view->assessment.has_census
+                     ? " (sampled)"
+                     : "");
+        return view_say_responsible(view, verdict, top->sampled);
+    }
+    const struct holder *holder = NULL;
+    say_top_lock(view, verdict, top->lock);
+    say_gc(view, verdict, site);
+    /* Only the census finds readers, those with permits, and an owner that has exited. */
+    if (top->sampled != NULL && site_attributed_ns(site) + lock_free_ns(top->lock) < site->total.blocked_ns / 4)
+        holder = view_say_responsible(view, verdict, top->sampled);
+    /* If collections made the waits long, then no holder did. */
+    else if (!is_deadlocked(view->profile, site) && site->gc_ns <= site->total.blocked_ns / 2)
+        holder = view_say_holder(view, verdict, top->lock);
+    say_if_queue(view, verdict, top->lock);
+    return holder;
+}
+
+static void say_runners_up(struct view *view, struct view_item *verdict) {
+    enum { MOST = 3 };
+    const struct assessment *assessment = &view->assessment;
+    for (size_t i = 0, said = 0; i < assessment->contenders.count && said < MOST; i++) {
+        const struct contender *next = &assessment->contenders.items[i];
+        if (next->blocked_ns < max_u64(assessment->waited_ns / 8, view->run.duration_ns / 4))
+            return;
+        if (next == assessment->top || is_deadlocked(view->profile, next->site))
+            continue;
+        said++;
+        buffer_text(&view->text, "Also, ");
+        if (next->lock == NULL) {
+            view_sampled_waiters(view, next->sampled, false);
+        } else {
+            buffer_format(&view->text, "%s threads on average were blocked on ",
+                          figure_ratio(next->blocked_ns, view->run.duration_ns, 1).text);
+            view_place(view, "", &next->site->key);
+        }
+        const struct holder *holder = next->site->holders.count > 0 ? next->site->holders.items[0].holder : NULL;
+        if (holder != NULL && holder->owners->state != STATE_EXITED &&
+            next->site->holders.items[0].blocked_ns > next->site->total.blocked_ns / 4)
+            view_frame(view, holder->owners->certainty == PROBABLE ? ", probably behind " : ", behind ",
+                       holder_responsible_frame(holder), FRAME_FULL);
+        view_say(view, verdict, VIEW_FINDING, "%s.", next->lock == NULL ? " (sampled)" : "");
+    }
+}
+
+static void say_stalls(struct view *view, struct view_item *verdict, const char *opening) {
+    if (view->profile->stalls.count > 0) {
+        buffer_text(&view->text, opening);
+        view_say_stalls(view, verdict);
+    }
+}
+
+static const struct holder *say_bottleneck(struct view *view, struct view_item *verdict) {
+    const struct contender *top = view->assessment.top;
+    say_how_much(view, verdict);
+    const struct holder *holder = top != NULL ? say_contender(view, verdict, top) : NULL;
+    say_runners_up(view, verdict);
+    say_when(view, verdict);
+    if (view->profile->deadlocks.count == 0 && view_worst_stall(view) != NULL)
+        say_stalls(view, verdict, "There ");
+    return holder;
+}
+
+/* With no census, only the locks that were timed can be spoken of. */
+static void say_without_census(struct view *view, struct view_item *verdict) {
+    const struct assessment *assessment = &view->assessment;
+    uint64_t blocked_ns = view->total.blocked_ns + profile_below(view->profile).blocked_ns;
+    if (view->run.duration_ns == 0 && blocked_ns == 0) {
+        view_say(view, verdict, VIEW_FINDING, "Nothing was recorded: recording had not begun (see delay=).");
+        return;
+    }
+    if (view->profile->sites.count == 0)
+        buffer_format(&view->text, "No thread had to wait for a %s in %s.", timed_kinds(view),
+                      figure_long_duration(view->run.duration_ns).text);
+    else if (view->profile->locks.count == 0)
+        buffer_format(&view->text, "No wait was longer than the threshold of %s.",
+                      figure_duration(view->run.threshold_ns).text);
+    else
+        buffer_format(&view->text, "Waits for %ss took %s in %s%s.", timed_kinds(view),
+                      figure_duration(blocked_ns).text, figure_long_duration(view->run.duration_ns).text,
+                      blocked_ns < view->run.duration_ns / 100 ? ", which is little" : "");
+    view_say(view, verdict, VIEW_FINDING, " Whether threads waited for one another in other ways is not known.");
+    if (assessment->top != NULL)
+        say_contender(view, verdict, assessment->top);
+    say_when(view, verdict);
+    say_stalls(view, verdict, "There ");
+}
+
+static void write_no_bottleneck(struct view *view) {
+    const struct assessment *assessment = &view->assessment;
+    if (assessment->judgement == JUDGED_UNKNOWN)
+        buffer_text(&view->text,
+                    view->run.census_partial_looks > 0
+                        ? "Some virtual threads could not be looked at. Of the rest, none waits much for another: "
+                        : "It is not clear whether threads are waiting for one another, since many wait in ways that "
+                          "are not recognised: ");
+    else
+        buffer_text(&view->text, assessment->confined ? "Most threads are not waiting for one another: "
+                                 : assessment->waited_ns > max_u64(assessment->busy_ns, view->run.duration_ns) / 20
+                                     ? "Waiting for one another is not the main cost: "
+                                     : "Threads are not waiting for one another: ");
+    if (assessment->busy_ns < view->run.duration_ns / 20 || assessment->group.name == NULL) {
+        buffer_text(&view->text, "they were idle nearly all of the time (sampled)");
+        return;
+    }
+    bool only_locks =
+        assessment->waited_ns == assessment->time_ns[ACTIVITY_MONITOR] + assessment->time_ns[ACTIVITY_LOCK];
+    buffer_format(&view->text, "%s took %s of the busy time", only_locks ? "locks" : "such waits",
+                  view_percent(assessment->group.waited_ns, assessment->group.busy_ns).text);
+    write_group(view, assessment->confined ? " of just " : " of ");
+}
+
+static void say_no_bottleneck(struct view *view, struct view_item *verdict) {
+    const struct assessment *assessment = &view->assessment;
+    bool lead = assessment->judgement == JUDGED_NONE && view_stalls_lead(view);
+    if (lead) {
+        buffer_format(
+            &view->text, "Locks cost little overall (%s), but there ",
+            assessment->waited_ns < assessment->busy_ns / 10
+                ? figure_print("%s of busy time", view_percent(assessment->waited_ns, assessment->busy_ns).text).text
+                : figure_print("%s in %s", figure_duration(assessment->waited_ns).text,
+                               figure_long_duration(view->run.duration_ns).text)
+                      .text);
+        view_say_stalls(view, verdict);
+    } else {
+        write_no_bottleneck(view);
+        view_say(view, verdict, VIEW_FINDING, ".");
+        if (assessment->top != NULL &&
+            assessment->group.waited_ns > max_u64(assessment->group.busy_ns, view->run.duration_ns) / 20)
+            say_contender(view, verdict, assessment->top);
+        if (assessment->busy_ns >= view->run.duration_ns / 20)
+            view_say_split(view, verdict);
+        say_stalls(view, verdict, "There ");
+    }
+    say_when(view, verdict);
+}
+
 struct view_item *view_verdict(struct view *view) {
     struct view_item *verdict = view_add(view, NULL, VIEW_LINE);
-    say_deadlocks(view, verdict);
-    if (view->profile->locks.count == 0) {
-        say_nothing_ranked(view, verdict);
-        view_say_stalls(view, verdict, "But there ");
-    } else {
-        say_top_lock(view, verdict, view->profile->locks.items);
-        const struct site *sum = &view->profile->locks.items->sum;
-        say_gc(view, verdict, sum);
-        /* If collections made the waits long, then no holder did. */
-        if (!is_deadlocked(view->profile, sum) && sum->gc_ns <= sum->total.blocked_ns / 2)
-            view_say_holder(view, verdict, view->profile->locks.items);
-        say_if_queue(view, verdict, view->profile->locks.items);
-        say_when(view, verdict);
-        say_how_much(view, verdict);
-    }
+    const struct holder *holder = NULL;
+    view_say_deadlocks(view, verdict);
+    if (view->assessment.judgement == JUDGED_BOTTLENECK)
+        holder = say_bottleneck(view, verdict);
+    else if (view->assessment.has_census)
+        say_no_bottleneck(view, verdict);
+    else
+        say_without_census(view, verdict);
     say_hidden_by_threshold(view, verdict);
     say_unfinished(view, verdict);
     say_unseen(view, verdict);
+    view_say_next(view, verdict, holder);
     return verdict;
 }

@@ -8,17 +8,19 @@
 void view_open(struct view *view, const struct profile *profile, bool unfoldable) {
     *view = (struct view){.profile = profile, .unfoldable = unfoldable, .run = profile_summary(profile)};
     view->total = profile_total(profile);
+    view->assessment = assess(profile, &view->lasting);
     view_forget(view);
 }
 
 void view_forget(struct view *view) {
-    buffer_fail(&view->text, view->arena.failed ? ENOMEM : 0);
+    buffer_fail(&view->text, view->arena.failed || view->lasting.failed ? ENOMEM : 0);
     arena_free(&view->arena);
     view->spare = (struct view_item){.text = ""};
 }
 
 int view_close(struct view *view) {
     view_forget(view);
+    arena_free(&view->lasting);
     return buffer_finish(&view->text);
 }
 
@@ -94,6 +96,12 @@ bool view_fold(struct view *view, struct view_item **parent, enum view_kind kind
     *parent = view_add(view, *parent, kind);
     (*parent)->folded = true;
     return view->unfoldable;
+}
+
+struct figure view_percent(uint64_t part, uint64_t whole) {
+    return part == 0           ? (struct figure){"0%"}
+           : part < whole / 10 ? figure_percent(part, whole)
+                               : figure_print("%s%%", figure_ratio(scale_u64(part, 1000, whole), 10, 0).text);
 }
 
 void view_cells(struct view *view, struct view_item *item, size_t count, const struct figure *cells) {

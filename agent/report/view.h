@@ -3,6 +3,8 @@
 #ifndef JLOCKPROF_REPORT_VIEW_H
 #define JLOCKPROF_REPORT_VIEW_H
 
+#include "profile/holder_groups.h"
+#include "report/assessment.h"
 #include "report/json_writer.h"
 #include "report/numbering.h"
 #include "report/phrase.h"
@@ -15,6 +17,8 @@ enum view_kind {
     VIEW_SMALL_PRINT,
     VIEW_DEADLOCK,
     VIEW_UNFINISHED,
+    VIEW_GROUPS,
+    VIEW_GROUP, /* of threads */
     VIEW_STALLS,
     VIEW_STALL,   /* and the others of its cause */
     VIEW_WAIT,    /* the lock that some threads wait for */
@@ -53,6 +57,7 @@ struct view_item {
     struct view_span *spans;
     ARRAY(struct figure) cells; /* for a table */
     ARRAY(struct view_frame) stack;
+    timeline timeline;
     bool folded; /* its stack and children are shown only on request */
     struct view_item *children, *last_child, *next;
 };
@@ -62,7 +67,9 @@ struct view {
     bool unfoldable; /* the reader can open folds; if not, they are left empty */
     struct recording run;
     struct amount total;
-    struct buffer text; /* of the next item */
+    struct assessment assessment;
+    struct arena lasting; /* has the assessment */
+    struct buffer text;   /* of the next item */
     struct view_span *spans, *last_span;
     struct arena arena;
     struct view_item spare; /* stands for the items that there was no memory for */
@@ -82,6 +89,8 @@ struct view_item *view_verdict(struct view *view);
 struct view_item *view_deadlocks(struct view *view, size_t most);
 struct view_item *view_open_waits(struct view *view, size_t most_groups);
 struct view_item *view_stalls(struct view *view, size_t most_causes);
+struct view_item *view_sampled(struct view *view, size_t most); /* a section or a line for each, in order */
+struct view_item *view_groups(struct view *view, size_t most);
 struct view_item *view_notes(struct view *view);
 struct view_item *view_footers(struct view *view);
 /* For these two, site is one of the lock's, or its sum. A row's cells: blocked, share, waits, p50, p99, max. */
@@ -93,10 +102,48 @@ static inline bool view_checked_all(const struct view *view) {
     return view->run.holders == HOLDERS_ON && view->run.unchecked_locks == 0 && view->run.unlisted_waits == 0;
 }
 
-/* Pieces of those. The opening of the sentence on stalls is followed by "was" or "were". */
+/* Whether a lock or a sampled wait lost too little time for a section in the text. */
+bool view_is_trivial(const struct view *view, const struct site *site);
+
+/* Pieces of those. */
 void view_holders(struct view *view, struct view_item *section, const struct lock *lock);
-void view_say_holder(struct view *view, struct view_item *verdict, const struct lock *lock);
-void view_say_stalls(struct view *view, struct view_item *verdict, const char *opening);
+/* The owners of a group's chain, below a share. */
+void view_holder_group(struct view *view, struct view_item *share, const struct lock *lock,
+                       const struct holder_group *group);
+void view_owner_stack(struct view *view, struct view_item *item, const struct owner *owner, struct frame_range range,
+                      bool with_state);
+/* Says of the frame at an owner's lock_frame what it did. */
+void view_mark_taker(struct view_frame *line, const struct owner *owner);
+/* "running in Sorter.compare", or "sleeping in Thread.sleep under Network.roundTrip". */
+void view_hot_spot(struct view *view, const struct hot_spot *spot);
+/* How many threads a group of a sampled wait's holders had, on average. */
+uint64_t view_holder_threads(const struct sampled_wait *wait, const struct holder_group *group);
+const char *view_nobody_seen(enum lock_kind kind);
+/* Whether a lock has enough samples for percentages, and how far off they may be, in points. */
+bool view_has_shares(const struct lock *lock);
+uint64_t view_margin(const struct lock *lock);
+void view_callers(struct view *view, struct view_item *list, const struct site *site);
+/* "waiting for a com.acme.Cache held by worker-*". */
+void view_link(struct view *view, const struct owner *owner);
+/* "about 22 threads were waiting in HikariPool.getConnection, called from ...", with a capital if it opens a sentence.
+ */
+void view_sampled_waiters(struct view *view, const struct sampled_wait *wait, bool opens);
+/* "71%", "0.4%". */
+struct figure view_percent(uint64_t part, uint64_t whole);
+
+/* Sentences of the verdict. Those on holders return the chain that they spoke of, or NULL. */
+const struct holder *view_say_holder(struct view *view, struct view_item *verdict, const struct lock *lock);
+const struct holder *view_say_responsible(struct view *view, struct view_item *verdict,
+                                          const struct sampled_wait *wait);
+void view_say_deadlocks(struct view *view, struct view_item *verdict);
+/* The text so far is followed by "was" or "were". */
+void view_say_stalls(struct view *view, struct view_item *verdict);
+void view_say_split(struct view *view, struct view_item *verdict);
+void view_say_next(struct view *view, struct view_item *verdict, const struct holder *holder);
+/* Whether stalls are the news, where there is no bottleneck. */
+bool view_stalls_lead(const struct view *view);
+/* The worst that is not harmless, or NULL. */
+const struct stall *view_worst_stall(const struct view *view);
 /* The number of stalls, listed or not, and their blocked time. */
 struct amount view_stall_total(const struct view *view);
 

@@ -19,6 +19,8 @@ static const char *const kind_names[VIEW_KIND_COUNT] = {[VIEW_LINE] = "line",
                                                         [VIEW_ENTRY] = "entry",
                                                         [VIEW_SHARE] = "portion",
                                                         [VIEW_CHAIN] = "chain",
+                                                        [VIEW_GROUPS] = "groups",
+                                                        [VIEW_GROUP] = "group",
                                                         [VIEW_STALLS] = "stalls",
                                                         [VIEW_STALL] = "stall",
                                                         [VIEW_GC] = "gc"};
@@ -128,6 +130,8 @@ void view_put_json(struct view *view, struct json_writer *json, struct numbering
     put_item(&writer, "deadlocks", view_deadlocks(view, SIZE_MAX));
     put_item(&writer, "open_waits", view_open_waits(view, SIZE_MAX));
     put_item(&writer, "stalls", view_stalls(view, SIZE_MAX));
+    put_item(&writer, "sampled", view_sampled(view, SIZE_MAX));
+    put_item(&writer, "groups", view_groups(view, SIZE_MAX));
     put_item(&writer, "notes", view_notes(view));
     put_item(&writer, "footers", view_footers(view));
     json_put_open(json, "locks", '[');

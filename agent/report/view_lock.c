@@ -59,8 +59,10 @@ static void write_instances(struct buffer *out, const struct site *site) {
         uint64_t hottest_ns = site->instances.items[0].amount.blocked_ns;
         if (hottest_ns >= site->total.blocked_ns / 4)
             buffer_format(out, ", the hottest with %s", figure_percent(hottest_ns, site->total.blocked_ns).text);
-        else
-            buffer_text(out, ", none of them hot");
+        else /* Threads that queue together are at one instance, however soon it is replaced. */
+            buffer_text(out, site->peak_queue >= 3 && site->peak_queue >= site->thread_count / 3
+                                 ? ", hot one after another"
+                                 : ", none of them hot");
     }
     phrase_count(out, ", up to ", site->peak_queue, "thread");
     buffer_text(out, " queued");
@@ -100,7 +102,11 @@ static void add_waiters(struct view *view, struct view_item *section, const stru
         phrase_count(out, " (estimated from ", excess_u64(site->total.waits, site->skipped_stacks), "stack");
         buffer_char(out, ')');
     }
-    struct view_item *list = view_part(view, section, VIEW_WAITERS, "Waiting");
+    view_callers(view, view_part(view, section, VIEW_WAITERS, "Waiting"), site);
+}
+
+void view_callers(struct view *view, struct view_item *list, const struct site *site) {
+    struct buffer *out = &view->text;
     callers all = callers_of(site, &view->arena);
     uint64_t rest_ns = site->total.blocked_ns;
     for (size_t i = 0; i < all.count; i++) {
@@ -141,6 +147,16 @@ static void add_longest(struct view *view, struct view_item *list, const struct 
     }
 }
 
+/* Little beside all other waiting; or beside the threads' work, with no wait that anyone would notice. */
+bool view_is_trivial(const struct view *view, const struct site *site) {
+    const struct assessment *assessment = &view->assessment;
+    uint64_t blocked_ns = site->total.blocked_ns;
+    if (assessment->judgement == JUDGED_BOTTLENECK && assessment->top != NULL && assessment->top->site == site)
+        return false;
+    return blocked_ns < max_u64(view->total.blocked_ns, assessment->waited_ns) / 100 ||
+           (assessment->has_census && blocked_ns < assessment->busy_ns / 100 && site->max_ns < 100 * MILLISECOND);
+}
+
 /* A part that would be empty is left out: a profile from another tool may have totals alone. */
 struct view_item *view_section(struct view *view, size_t rank, const struct lock *lock, const struct site *site) {
     bool whole = site == &lock->sum;
@@ -154,7 +170,7 @@ struct view_item *view_section(struct view *view, size_t rank, const struct lock
     if (site->timeline.count > 0) {
         buffer_text(&view->text, "worst ");
         phrase_span(&view->text, view->profile, profile_busiest(view->profile, site->timeline));
-        view_part(view, section, VIEW_WHEN, "When");
+        view_part(view, section, VIEW_WHEN, "When")->timeline = site->timeline;
     }
     if (site->gc_ns > site->total.blocked_ns / 100) {
         buffer_format(&view->text, "%s of the blocked time (%s), while the whole JVM stood still",

@@ -1,9 +1,10 @@
 /* The parts of the view that tell of stalls: a sentence of the verdict, and their list, by cause. */
+#include "base/text.h"
 #include "base/units.h"
 #include "profile/stalls.h"
 #include "report/view.h"
 
-enum { TIMES_SHOWN = 4, FRAMES_AT_TOP = 4 };
+enum { TIMES_SHOWN = 4 };
 
 struct amount view_stall_total(const struct view *view) {
     struct amount total = {view->run.omitted_stalls, view->run.omitted_stalls_blocked_ns};
@@ -22,13 +23,18 @@ static const char *at_least(const struct view *view) {
 static void write_hold(struct view *view, const struct stall *stall) {
     if (stall->thread != NULL) {
         view_thread(view, "", stall->thread);
-        view_monitor(view, stall->ongoing ? " has held " : " held ", &stall->first.site);
+        buffer_text(&view->text, stall->ongoing ? " has" : "");
+        buffer_text(&view->text,
+                    stall->holder != NULL && stall->holder->owners->certainty == PROBABLE ? " probably" : "");
+        view_monitor(view, stall->first.site.kind >= KIND_QUEUE ? " held up " : " held ", &stall->first.site);
     } else {
         view_monitor(view, "", &stall->first.site);
         buffer_text(&view->text, stall->ongoing ? " has been held" : " was held");
+        buffer_text(&view->text, stall->first.site.kind >= KIND_QUEUE ? " up" : "");
     }
     buffer_format(&view->text, " for %s%s", stall->first.at_least ? "at least " : "",
                   figure_long_duration(stall->duration_ns).text);
+    buffer_text(&view->text, stall->sampled ? " (sampled)" : "");
     if (stall->gc_ns > stall->duration_ns / 20)
         buffer_format(&view->text, " (%s of it in garbage collection)", figure_long_duration(stall->gc_ns).text);
 }
@@ -38,30 +44,47 @@ static void write_victims(struct view *view, const struct stall *stall) {
     buffer_text(&view->text, " waited");
 }
 
-void view_say_stalls(struct view *view, struct view_item *verdict, const char *opening) {
-    const struct stall *worst = view->profile->stalls.items;
+const struct stall *view_worst_stall(const struct view *view) {
+    for (size_t i = 0; i < view->profile->stalls.count; i++)
+        if (!stall_is_harmless(&view->profile->stalls.items[i]))
+            return &view->profile->stalls.items[i];
+    return NULL;
+}
+
+/* With the CPUs saturated, any holder may lose its CPU for a while. */
+bool view_stalls_lead(const struct view *view) {
+    const struct stall *worst = view_worst_stall(view);
+    const struct assessment *assessment = &view->assessment;
+    return worst != NULL &&
+           (assessment->time_ns[ACTIVITY_RUNNING] < 2 * view->run.duration_ns || worst->duration_ns >= SECOND ||
+            (worst->holder != NULL && worst->holder->owners->state > STATE_NATIVE));
+}
+
+void view_say_stalls(struct view *view, struct view_item *verdict) {
+    const struct stall *worst = view_worst_stall(view);
     uint64_t count = view_stall_total(view).waits;
-    if (view->profile->stalls.count == 0)
-        return;
-    buffer_format(&view->text, "%s%s ", opening, count == 1 ? "was" : "were");
+    buffer_text(&view->text, count == 1 ? "was " : "were ");
     phrase_count(&view->text, at_least(view), count, "stall");
+    if (worst == NULL) {
+        view_say(view, verdict, VIEW_FINDING, " of under a second, in class loading or on a selector's lock.");
+        return;
+    }
     buffer_format(&view->text, "%s %s: ", count == 1 ? ", at" : ". The worst, at",
                   phrase_moment(view->profile, worst->start_unix_ms).text);
     write_hold(view, worst);
     /* A thread that a collection has stopped is not doing what its stack says. */
-    if (worst->holder != NULL && worst->gc_ns <= worst->duration_ns / 2) {
-        buffer_format(&view->text, ", %s", phrase_state(worst->holder->owners[0].state));
-        view_frame(view, worst->holder->owners[0].state == STATE_NATIVE ? " under " : " in ",
-                   holder_frame(worst->holder), FRAME_FULL);
+    const struct owner *owner = worst->holder != NULL ? worst->holder->owners : NULL;
+    if (owner != NULL && owner->state != STATE_EXITED && worst->gc_ns <= worst->duration_ns / 2) {
+        const char *doing = phrase_doing(owner->stack, owner->state);
+        buffer_format(&view->text, ", %s", doing);
+        view_frame(view, text_starts_with(doing, "in ") ? " under " : " in ", holder_frame(worst->holder), FRAME_FULL);
     }
     write_victims(view, worst);
     view_say(view, verdict, VIEW_FINDING, ".");
 }
 
 static void add_owner_stack(struct view *view, struct view_item *item, const struct owner *owner) {
-    view_stack(view, item, owner->stack->frames, owner->stack->depth, FRAMES_AT_TOP, owner->lock_frame);
-    if (item->stack.count > 0)
-        item->stack.items[0].remark = phrase_state(owner->state);
+    view_owner_stack(view, item, owner, (struct frame_range){0, owner->stack->depth}, true);
 }
 
 static void add_holder(struct view *view, struct view_item *item, const struct stall *stall) {
@@ -72,8 +95,7 @@ static void add_holder(struct view *view, struct view_item *item, const struct s
     }
     add_owner_stack(view, view_add(view, item, VIEW_LINE), stall->holder->owners);
     for (size_t i = 1; i < stall->holder->length; i++) {
-        view_class(view, "waiting for a ", stall->holder->owners[i].monitor_class);
-        view_thread(view, " held by ", stall->holder->owners[i].thread);
+        view_link(view, &stall->holder->owners[i]);
         add_owner_stack(view, view_add(view, item, VIEW_CHAIN), &stall->holder->owners[i]);
     }
 }

@@ -61,6 +61,20 @@ struct view_item *view_total(struct view *view) {
     struct view_item *item =
         view_say(view, NULL, VIEW_LINE, ". Still blocked: %s. Deadlocks: %s.", cells[3].text, cells[4].text);
     view_cells(view, item, COUNT_OF(cells), cells);
+    uint64_t sampled_ns = 0, waiting = 0;
+    for (size_t i = 0; i < view->profile->sampled.count; i++) {
+        const struct sampled_wait *wait = &view->profile->sampled.items[i];
+        sampled_ns += wait->timed_exactly ? 0 : wait->site.total.blocked_ns;
+        waiting += wait->timed_exactly ? 0 : wait->still_waiting;
+    }
+    if (sampled_ns > view->run.census_ns / 100 || waiting > 0) {
+        struct figure average = figure_ratio(sampled_ns, view->run.census_ns, sampled_ns < view->run.census_ns ? 2 : 1);
+        view_cells(view,
+                   view_say(view, item, VIEW_LINE,
+                            "Other waits, sampled: %s threads stuck on average. In the last look: %s.", average.text,
+                            figure_count(waiting).text),
+                   1, &average);
+    }
     return item;
 }
 

@@ -17,7 +17,8 @@ void view_wait_stack(struct view *view, struct view_item *item, const struct thr
 
 static void write_awaited(struct view *view, const char *before, const struct thread_wait *wait) {
     view_monitor(view, before, &wait->site);
-    buffer_format(&view->text, " @%" PRIx64, wait->instance);
+    if (wait->site.kind < KIND_QUEUE)
+        buffer_format(&view->text, " @%" PRIx64, wait->instance);
 }
 
 struct view_item *view_deadlocks(struct view *view, size_t most) {
@@ -30,9 +31,10 @@ struct view_item *view_deadlocks(struct view *view, size_t most) {
         }
         const struct deadlock *deadlock = &view->profile->deadlocks.items[i];
         const struct thread_wait *waits = deadlock->threads.items;
-        struct view_item *item =
-            view_say(view, all, VIEW_DEADLOCK, "DEADLOCK of %zu threads, seen at %s", deadlock->threads.count,
-                     phrase_moment(view->profile, deadlock->seen_unix_ms).text);
+        struct view_item *item = view_say(view, all, VIEW_DEADLOCK, "%sDEADLOCK of %zu thread%s, seen at %s",
+                                          deadlock->probable ? "PROBABLE " : "", deadlock->threads.count,
+                                          deadlock->threads.count == 1 ? "" : "s",
+                                          phrase_moment(view->profile, deadlock->seen_unix_ms).text);
         for (size_t j = 0; j < deadlock->threads.count; j++) {
             if (j == THREADS_SHOWN) {
                 buffer_format(&view->text, "and %s more", figure_count(deadlock->threads.count - j).text);
@@ -41,7 +43,8 @@ struct view_item *view_deadlocks(struct view *view, size_t most) {
             }
             view_thread(view, "", waits[j].thread);
             write_awaited(view, " waits for ", &waits[j]);
-            view_thread(view, ", held by ", waits[(j + 1) % deadlock->threads.count].thread);
+            view_thread(view, waits[j].site.kind < KIND_QUEUE ? ", held by " : ", held up by ",
+                        waits[(j + 1) % deadlock->threads.count].thread);
             view_wait_stack(view, view_add(view, item, VIEW_WAIT), &waits[j]);
         }
     }

@@ -22,6 +22,12 @@ import java.util.concurrent.locks.LockSupport;
 final class Stage {
     private static final long POLL_NS = 20_000;
 
+    static {
+        if (File.separatorChar == '\\') { // Loading it later would lengthen the first hold.
+            ManagementFactory.getThreadMXBean().getThreadInfo(1, 1);
+        }
+    }
+
     private Stage() {}
 
     /** Makes each of count threads run entry, which must lock the lock once, and wait at least holdMs for it. */

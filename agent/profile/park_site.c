@@ -1,4 +1,4 @@
-#include "classfile/park_site.h"
+#include "profile/park_site.h"
 
 #include "base/text.h"
 #include "base/units.h"

@@ -1,6 +1,6 @@
 /* Reads the top of a parked thread's stack: which way it is taking a java.util.concurrent lock, and who asked. */
-#ifndef JLOCKPROF_CLASSFILE_PARK_SITE_H
-#define JLOCKPROF_CLASSFILE_PARK_SITE_H
+#ifndef JLOCKPROF_PROFILE_PARK_SITE_H
+#define JLOCKPROF_PROFILE_PARK_SITE_H
 
 #include "profile/profile.h"
 

@@ -1,0 +1,125 @@
+#include "jvm/census.h"
+
+#include "base/units.h"
+#include "jvm/census_look.h"
+#include "jvm/deadlock_search.h"
+#include "record/census_stats.h"
+#include "record/sampling_budget.h"
+
+#define SHORTEST_INTERVAL_NS (50 * MILLISECOND)
+
+/* While no thread is busy, it takes no more than this part of a core. */
+enum { QUIET_DIVISOR = 2500, RETAKES = 8, SEARCHES = 16 };
+
+struct census {
+    struct session *session;
+    struct hotspot hotspot; /* with a peek of its own */
+    struct inspector inspector;
+    struct census_threads threads;
+    struct census_budget budget;
+    struct deadlock_search announcer;
+    uint64_t looked_ns, all_pauses_ns, cpu_ns;
+    uint64_t interval_ns, quiet_cost_ns;
+};
+
+/* A socket that nobody writes to is no sign of life. */
+static bool is_quiet(const struct snapshot *snapshot) {
+    for (const struct seen_thread *seen = snapshot->threads; seen != NULL; seen = seen->next)
+        if (seen->activity != ACTIVITY_IDLE && !(seen->activity == ACTIVITY_IO && seen->unmoved))
+            return false;
+    return true;
+}
+
+/* Returns whether all was quiet. */
+static bool take_look(struct census *census) {
+    struct census_stats *stats = recorder_census(census->session->recorder);
+    struct census_names *names = census_stats_names(stats);
+    struct vm vm = census->inspector.resolver.vm;
+    if (!census_names_prepare(names))
+        census_threads_forget(&census->threads);
+    if (names->own.symbols == NULL || !vm_push_frame(vm, VM_MANY_REFERENCES))
+        return true;
+    struct snapshot snapshot = {.now_ns = os_now_ns()};
+    snapshot.weight_ns = max_u64(snapshot.now_ns - census->looked_ns, 1);
+    census->looked_ns = snapshot.now_ns;
+    struct census_look look = {&census->threads, &census->inspector.resolver, &snapshot, census->session->locks,
+                               .retakes = RETAKES, .searches = SEARCHES};
+    uint64_t refusals = names->own.memory->refusals;
+    bool seen = census_threads_look(&census->threads, &snapshot);
+    if (seen)
+        census_find_waits(&look);
+    /* One that lacks some stacks for want of memory would be misleading. */
+    if (seen && refusals == names->own.memory->refusals && !look.arena.failed && session_is_recording(census->session))
+        census_stats_add(stats, &snapshot, deadlock_search_announce, &census->announcer);
+    arena_free(&look.arena);
+    vm_pop_frame(vm);
+    return is_quiet(&snapshot);
+}
+
+static void count_pauses(struct census *census, uint64_t now_ns) {
+    uint64_t pauses_ns = recorder_counters(census->session->recorder)->pause_ns;
+    time_budget_spend(&census->budget.all_pauses, now_ns, pauses_ns - census->all_pauses_ns);
+    census->all_pauses_ns = pauses_ns;
+}
+
+/* Looks come at random, so as not to fall in step with the application. */
+static uint64_t rest_after(struct census *census, bool quiet) {
+    uint64_t now_ns = os_now_ns(), cpu_ns = os_thread_cpu_ns(), cost_ns = cpu_ns - census->cpu_ns;
+    struct look_budget *own = &census->budget.own;
+    census->cpu_ns = cpu_ns;
+    time_budget_spend(&own->cpu, now_ns, cost_ns);
+    uint64_t least_ns = max_u64(time_budget_rest_ns(&own->cpu, now_ns), time_budget_rest_ns(&own->pauses, now_ns));
+    census->quiet_cost_ns = (census->quiet_cost_ns + cost_ns) / 2;
+    uint64_t wanted_ns = quiet ? min_u64(2 * census->interval_ns, census->quiet_cost_ns * QUIET_DIVISOR) : census->interval_ns / 4;
+    census->interval_ns = max_u64(wanted_ns, SHORTEST_INTERVAL_NS);
+    uint64_t mean_ns = max_u64(census->interval_ns, least_ns);
+    return mean_ns * 3 / 4 + hash_random(&census->threads.random) % (mean_ns / 2);
+}
+
+/* False if the session ends first. */
+static bool rest(const struct session *session, uint64_t until_ns) {
+    env_lock(session->env);
+    while (!session->ending && os_now_ns() < until_ns)
+        env_wait(session->env, until_ns);
+    env_unlock(session->env);
+    return !session->ending;
+}
+
+static void look_until_end(struct census *census) {
+    const struct session *session = census->session;
+    /* An application that is just starting has nothing to show yet. */
+    uint64_t rest_ns = session->joins_late ? 10 * MILLISECOND : SHORTEST_INTERVAL_NS;
+    while (rest(session, os_now_ns() + rest_ns)) {
+        count_pauses(census, os_now_ns());
+        bool affordable = time_budget_allows(&census->budget.own.pauses, os_now_ns()) &&
+                          (session->feature_version >= FIRST_WITH_HANDSHAKES ||
+                           time_budget_allows(&census->budget.all_pauses, os_now_ns()));
+        rest_ns = affordable ? rest_after(census, take_look(census)) : 4 * SHORTEST_INTERVAL_NS;
+    }
+}
+
+void census_serve(struct session *session, struct vm vm) {
+    struct census *census = memory_take(NULL, sizeof *census, MEMORY_ESSENTIAL);
+    if (census == NULL)
+        return;
+    *census = (struct census){.session = session,
+                              .hotspot = session->hotspot,
+                              .threads = {.inspector = &census->inspector, .random = os_now_ns()},
+                              .budget = sampling_budget_for_census(session->options.budget_ppm),
+                              .announcer.session = session,
+                              .looked_ns = recorder_start_ns(session->recorder)};
+    census->hotspot.peek = (struct os_peek){0};
+    census->hotspot.usable = census->hotspot.usable && os_peek_open(&census->hotspot.peek);
+    census->hotspot.has_clocks &= census->hotspot.usable;
+    struct resolver resolver = session_resolver(session, vm);
+    resolver.hotspot = &census->hotspot;
+    resolver.names = &census_stats_names(recorder_census(session->recorder))->own;
+    if (inspector_init(&census->inspector, resolver, false)) {
+        census->inspector.pauses = &census->budget.own.pauses;
+        look_until_end(census);
+    }
+    census_threads_forget(&census->threads);
+    inspector_free(&census->inspector);
+    hotspot_close(&census->hotspot);
+    memory_give(census);
+}

@@ -1,0 +1,11 @@
+/* The thread that takes the census: a slow look at all threads, with no hook. docs/census.md has the rules. It is apart
+ * from the sampler because a look can take longer than a stall lasts. */
+#ifndef JLOCKPROF_JVM_CENSUS_H
+#define JLOCKPROF_JVM_CENSUS_H
+
+#include "jvm/session.h"
+
+/* Returns when the session ends. */
+void census_serve(struct session *session, struct vm vm);
+
+#endif

@@ -1,0 +1,36 @@
+/* Tells from a thread's stack what it is doing. docs/census.md has the rules. */
+#ifndef JLOCKPROF_PROFILE_ACTIVITY_H
+#define JLOCKPROF_PROFILE_ACTIVITY_H
+
+#include "profile/pools.h"
+#include "profile/profile.h"
+
+/* What else must be seen before a wait counts as one for another thread. Many threads wait for work in the same ways.
+ */
+enum evidence {
+    NEEDS_NOTHING,
+    NEEDS_CROWD,    /* several threads wait at this place */
+    NEEDS_RELEASE,  /* the waiter will give back what it takes, or another thread that will is found */
+    NEEDS_PRODUCER, /* several wait, and the thread that will wake them is found */
+    NEEDS_PEER,     /* several wait, and that thread is in the method in which they do */
+};
+
+struct guess {
+    enum activity activity;
+    const char *words; /* "reading a socket", or NULL */
+    bool for_work;     /* it waits where a thread is known to have nothing to do */
+    bool in_request;
+    /* Of a wait for another thread: */
+    enum lock_kind kind;
+    size_t site; /* the index of the frame that it is charged to */
+    const struct pool_type *pool;
+    enum evidence needs; /* without which it is idle or, in a request, just waiting */
+};
+
+/* The stack has at least one frame. */
+struct guess activity_guess(const struct stack *stack, enum thread_state state);
+/* The state, unless the stack shows that the thread sleeps: the two are read a moment apart, and a virtual thread
+ * sleeps by parking. */
+enum thread_state activity_state(const struct stack *stack, enum thread_state state);
+
+#endif

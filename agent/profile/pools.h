@@ -1,0 +1,21 @@
+/* Recognises pools of connections and other resources by their frames. */
+#ifndef JLOCKPROF_PROFILE_POOLS_H
+#define JLOCKPROF_PROFILE_POOLS_H
+
+#include "profile/symbols.h"
+
+/* The lists are for text_in_list. */
+struct pool_type {
+    const char *classes, *methods; /* in which a thread waits for a resource */
+    const char *packages;          /* of the frames that may be above that one, besides the JDK's */
+    const char *users;             /* classes that run only while a thread has a resource */
+};
+
+/* For the stack of a thread that waits: the pool that it waits in, and that frame's index; or NULL. */
+const struct pool_type *pools_find(const struct stack *stack, size_t *index);
+/* The pool whose resource a thread is using right now, or NULL. */
+const struct pool_type *pools_find_in_use(const struct stack *stack);
+/* Whether a pool of this class is known to hand out connections. */
+bool pools_has_connections(const char *class_name);
+
+#endif

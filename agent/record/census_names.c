@@ -1,0 +1,125 @@
+#include "record/census_names.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "record/tables.h"
+
+enum { QUOTA_DIVISOR = 8, CACHE_DIVISOR = 8, PLACE_FRAMES = 4 };
+
+void census_names_free(struct census_names *names) {
+    symbols_destroy(names->own.symbols);
+    cache_destroy(names->own.cache);
+    names->own = (struct names){0};
+}
+
+static void renew(struct census_names *names, struct memory *memory) {
+    census_names_free(names);
+    names->rules = NULL;
+    names->own = (struct names){.symbols = symbols_create(memory),
+                                .cache = cache_create(memory, min_u64(memory->limit_bytes / CACHE_DIVISOR, 128 * KIB)),
+                                .memory = memory};
+    if (names->own.symbols == NULL || names->own.cache == NULL ||
+        (names->own.truncated = symbols_marker(names->own.symbols, "[truncated]")) == NULL)
+        census_names_free(names);
+}
+
+bool census_names_prepare(struct census_names *names) {
+    struct memory *memory = &names->recorder->census_memory;
+    const struct app_rules *rules = symbols_rules(names->recorder->names.symbols);
+    bool good = names->own.symbols != NULL && memory->used_bytes < memory->limit_bytes / 4 * 3;
+    if (!good)
+        renew(names, memory);
+    if (names->own.symbols != NULL && rules != names->rules)
+        symbols_set_rules(names->own.symbols, names->rules = rules);
+    return good;
+}
+
+bool census_names_full(const struct census_names *names) {
+    return names->kept_bytes >= names->recorder->memory.limit_bytes / QUOTA_DIVISOR;
+}
+
+static const struct stack *keep_frames(struct census_names *names, const struct frame *const *frames, size_t depth,
+                                       enum memory_tier tier) {
+    const struct names *kept = &names->recorder->names;
+    uint64_t hash = hash_bytes(CACHE_CENSUS_STACK, frames, depth * sizeof(struct frame *));
+    const struct stack *result = cache_get(names->own.cache, hash);
+    struct stack *copy = result == NULL ? memory_take(NULL, STACK_BYTES(depth), MEMORY_ESSENTIAL) : NULL;
+    if (copy == NULL)
+        return result;
+    uint64_t used_bytes = kept->memory->used_bytes;
+    while (copy->depth < depth &&
+           (copy->frames[copy->depth] = symbols_frame(kept->symbols, frames[copy->depth], tier)) != NULL)
+        copy->depth++;
+    if (copy->depth == depth && (result = symbols_stack(kept->symbols, copy, tier)) != NULL)
+        cache_put(names->own.cache, hash, result);
+    names->kept_bytes += excess_u64(kept->memory->used_bytes, used_bytes);
+    memory_give(copy);
+    return result;
+}
+
+const struct stack *census_keep_short(struct census_names *names, const struct stack *stack, size_t from) {
+    size_t first = stack_find_outside_jdk(stack) % stack->depth, depth = 0;
+    const size_t wanted[PLACE_FRAMES] = {from, first - (first > 0), first, stack_place_index(stack)};
+    const struct frame *frames[PLACE_FRAMES];
+    for (size_t i = 0, next = from; i < PLACE_FRAMES; i++) {
+        if (wanted[i] >= next)
+            frames[depth++] = stack->frames[wanted[i]];
+        next = max_u64(next, wanted[i] + 1);
+    }
+    return keep_frames(names, frames, depth, MEMORY_SITE);
+}
+
+const struct stack *census_keep_stack(struct census_names *names, const struct stack *stack, size_t from) {
+    const struct stack *whole = keep_frames(names, stack->frames + from, stack->depth - from,
+                                            census_names_full(names) ? MEMORY_NONE : MEMORY_DETAIL);
+    return whole != NULL ? whole : census_keep_short(names, stack, from);
+}
+
+static bool keep_owner(struct census_names *names, const struct resource *resource, const struct seen_holder *holder,
+                       struct owner *owner) {
+    const char *group = recorder_thread_group(names->recorder, holder->thread->name);
+    *owner = (struct owner){group != NULL ? group : OTHER_THREADS,
+                            census_keep_stack(names, holder->stack, 0),
+                            symbols_text(names->recorder->names.symbols, resource->class_name, MEMORY_SITE),
+                            holder->lock_frame,
+                            holder->state,
+                            resource->waiters->kind,
+                            holder->certainty};
+    if (owner->stack != NULL && owner->stack->depth != holder->stack->depth)
+        owner->lock_frame = -1;
+    return owner->stack != NULL && owner->monitor_class != NULL;
+}
+
+const struct holder *census_keep_holder(struct census_names *names, const struct resource *resource,
+                                        const struct seen_holder *holder) {
+    struct owner owners[LONGEST_CHAIN];
+    const struct resource *passed[LONGEST_CHAIN];
+    size_t length = 0;
+    while (holder != NULL && length < LONGEST_CHAIN && keep_owner(names, resource, holder, &owners[length])) {
+        passed[length++] = resource;
+        resource = holder->stack == holder->thread->stack ? holder->thread->resource : NULL;
+        for (size_t i = 0; i < length; i++)
+            resource = passed[i] != resource ? resource : NULL;
+        holder = resource != NULL ? resource->holders : NULL;
+    }
+    return length > 0 ? symbols_holder(names->recorder->names.symbols, owners, length, MEMORY_SITE) : NULL;
+}
+
+bool census_keep_site(struct census_names *names, const struct seen_thread *waiter, struct site_key *key) {
+    struct symbols *symbols = names->recorder->names.symbols;
+    *key = seen_thread_site(waiter);
+    key->monitor_class = symbols_text(symbols, key->monitor_class, MEMORY_SITE);
+    key->frame = symbols_frame(symbols, key->frame, MEMORY_SITE);
+    return key->monitor_class != NULL && key->frame != NULL;
+}
+
+struct wait_record census_keep_wait(struct census_names *names, const struct seen_thread *waiter, uint64_t now_ns) {
+    struct wait_record wait = {.start_ns = waiter->since_ns,
+                               .blocked_ns = excess_u64(now_ns, waiter->since_ns),
+                               .stack = census_keep_stack(names, waiter->stack, waiter->site),
+                               .instance = waiter->resource->instance,
+                               .at_least = true};
+    recorder_name_thread(names->recorder, &wait, waiter->name);
+    return wait;
+}

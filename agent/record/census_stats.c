@@ -1,0 +1,235 @@
+/* The mutex guards what the builder reads. Table stripes and the holds' mutex are taken under it. */
+#include "record/census_stats.h"
+
+#include "base/hash.h"
+#include "base/units.h"
+#include "profile/sampled.h"
+#include "record/group_stats.h"
+#include "record/sampled_stalls.h"
+#include "record/tables.h"
+#include "record/wait_graph.h"
+
+/* Beyond the first, the least row makes way. Beyond the second, the rest of a row's details have no name. */
+enum { MOST_ROWS = 128, MOST_DETAILS = 64, REMEMBERED = 256 };
+
+#define TICK_NS (100 * MILLISECOND)
+
+struct share {
+    union {
+        uint64_t key;
+        const void *subject;
+    };
+    struct amount amount;
+};
+
+struct row {
+    uint64_t hash;
+    struct sampled_wait wait;
+    uint64_t seen_ns;
+    struct vector stacks, threads, holders; /* of struct share */
+    struct vector timeline;
+};
+
+struct census_stats {
+    struct census_names names;
+    struct {
+        uint64_t resource, row;
+    } remembered[REMEMBERED]; /* so that a lock keeps its row, wherever most of its waiters stand */
+    struct os_mutex mutex;
+    uint64_t looks, partial_looks, total_ns;
+    struct vector rows, groups, stalls;
+    struct cycle *cycles;
+};
+
+struct census_stats *census_stats_create(struct recorder *recorder) {
+    struct census_stats *stats = memory_take(&recorder->memory, sizeof *stats, MEMORY_ESSENTIAL);
+    if (stats != NULL) {
+        stats->names.recorder = recorder;
+        os_mutex_init(&stats->mutex);
+    }
+    return stats;
+}
+
+static void remove_row(struct census_stats *stats, size_t index) {
+    struct row *row = (struct row *)stats->rows.items + index;
+    vector_free(&row->stacks);
+    vector_free(&row->threads);
+    vector_free(&row->holders);
+    vector_free(&row->timeline);
+    vector_remove(&stats->rows, sizeof *row, index);
+}
+
+static void forget_figures(struct census_stats *stats) {
+    while (stats->rows.count > 0)
+        remove_row(stats, stats->rows.count - 1);
+    vector_free(&stats->rows);
+    group_stats_free(&stats->groups);
+    stats->looks = stats->partial_looks = stats->total_ns = 0;
+}
+
+void census_stats_destroy(struct census_stats *stats) {
+    if (stats == NULL)
+        return;
+    forget_figures(stats);
+    sampled_stalls_free(&stats->stalls);
+    wait_graph_free(stats->cycles);
+    census_names_free(&stats->names);
+    memory_give(stats);
+}
+
+struct census_names *census_stats_names(struct census_stats *stats) {
+    return &stats->names;
+}
+
+static struct row *row_with(struct census_stats *stats, uint64_t hash) {
+    size_t index = vector_search(&stats->rows, sizeof(struct row), hash);
+    struct row *row = index < stats->rows.count ? (struct row *)stats->rows.items + index : NULL;
+    return row != NULL && row->hash == hash ? row : NULL;
+}
+
+static struct row *find_row(struct census_stats *stats, const struct resource *resource) {
+    size_t place = resource->id % REMEMBERED, least = 0;
+    struct row *row =
+        stats->remembered[place].resource == resource->id ? row_with(stats, stats->remembered[place].row) : NULL;
+    struct site_key key;
+    if (row != NULL || !census_keep_site(&stats->names, resource->waiters, &key))
+        return row;
+    uint64_t hash = hash_bytes(resource->timed_exactly, &key, sizeof key);
+    const struct row *all = stats->rows.items;
+    for (size_t i = 0; i < stats->rows.count; i++)
+        least = all[i].wait.site.total.blocked_ns < all[least].wait.site.total.blocked_ns ? i : least;
+    if (stats->rows.count == MOST_ROWS && row_with(stats, hash) == NULL)
+        remove_row(stats, least);
+    row = vector_at_key(&stats->rows, sizeof *row, hash, &stats->names.recorder->memory, MEMORY_STATISTICS);
+    if (row != NULL) {
+        row->wait.site.key = key;
+        row->wait.timed_exactly = resource->timed_exactly;
+    }
+    stats->remembered[place].resource = resource->id;
+    stats->remembered[place].row = hash;
+    return row;
+}
+
+static void add_share(struct census_stats *stats, struct vector *shares, size_t most, const void *subject,
+                      uint64_t time_ns) {
+    size_t index = vector_search(shares, sizeof(struct share), (uintptr_t)subject);
+    bool known = index < shares->count && ((struct share *)shares->items)[index].subject == subject;
+    struct share *share =
+        subject != NULL && (known || shares->count < most)
+            ? vector_at_key(shares, sizeof *share, (uintptr_t)subject, &stats->names.recorder->memory, MEMORY_SITE)
+            : NULL;
+    if (share != NULL)
+        amount_add(&share->amount, (struct amount){1, time_ns});
+}
+
+static void add_holders(struct census_stats *stats, struct row *row, const struct resource *resource,
+                        uint64_t time_ns) {
+    uint64_t count = 0;
+    for (const struct seen_holder *holder = resource->holders; holder != NULL; holder = holder->next)
+        count++;
+    row->wait.site.holder_samples += count > 0;
+    for (const struct seen_holder *holder = resource->holders; holder != NULL; holder = holder->next)
+        add_share(stats, &row->holders, SIZE_MAX, census_keep_holder(&stats->names, resource, holder), time_ns / count);
+}
+
+/* The frame that a waiter's stack is kept from: what its site called, unless the site is a library's own way to wait.
+ */
+static size_t call_index(const struct seen_thread *waiter) {
+    const struct frame *const *site = &waiter->stack->frames[waiter->site];
+    if (waiter->site == 0 || waiter->in_pool || (waiter->kind == KIND_FUTURE && !site[0]->application))
+        return waiter->site;
+    return waiter->site - 1;
+}
+
+static void add_resource(struct census_stats *stats, const struct resource *resource, const struct snapshot *snapshot) {
+    struct recorder *recorder = stats->names.recorder;
+    struct row *row = resource->waiters->kind != KIND_MONITOR ? find_row(stats, resource) : NULL;
+    if (row == NULL)
+        return;
+    struct amount seen = {0};
+    for (const struct seen_thread *waiter = resource->waiters; waiter != NULL; waiter = waiter->next_waiter) {
+        size_t call = call_index(waiter);
+        amount_add(&seen, (struct amount){1, waiter->weight_ns});
+        add_share(stats, &row->stacks, MOST_DETAILS, census_keep_stack(&stats->names, waiter->stack, call),
+                  waiter->weight_ns);
+        add_share(stats, &row->threads, MOST_DETAILS, recorder_thread_group(recorder, waiter->name), waiter->weight_ns);
+    }
+    add_holders(stats, row, resource, seen.blocked_ns);
+    struct sampled_wait *wait = &row->wait;
+    amount_add(&wait->site.total, seen);
+    wait->looks += row->seen_ns != snapshot->now_ns;
+    wait->looks_ns += row->seen_ns != snapshot->now_ns ? snapshot->weight_ns : 0;
+    row->seen_ns = snapshot->now_ns;
+    wait->still_waiting += (seen.blocked_ns + snapshot->weight_ns / 2) / snapshot->weight_ns;
+    wait->site.peak_queue = max_u64(wait->site.peak_queue, wait->still_waiting);
+    uint64_t end_ns = excess_u64(snapshot->now_ns, recorder->calendar.origin_ns);
+    timeline_add(&row->timeline, TICK_NS, excess_u64(end_ns, snapshot->weight_ns), end_ns, seen.blocked_ns,
+                 &recorder->memory);
+}
+
+void census_stats_add(struct census_stats *stats, struct snapshot *snapshot, deadlock_listener *listener,
+                      void *context) {
+    struct cycle *before = stats->cycles,
+                 *cycles = wait_graph_find_cycles(snapshot, before, &stats->names, listener, context);
+    os_mutex_lock(&stats->mutex);
+    stats->cycles = cycles;
+    stats->looks++;
+    stats->partial_looks += snapshot->partial;
+    stats->total_ns += snapshot->weight_ns;
+    for (size_t i = 0; i < stats->rows.count; i++)
+        ((struct row *)stats->rows.items)[i].wait.still_waiting = 0;
+    for (size_t i = 0; i < snapshot->resources.count; i++)
+        add_resource(stats, &snapshot->resources.items[i], snapshot);
+    group_stats_add(&stats->groups, snapshot, &stats->names);
+    sampled_stalls_follow(&stats->stalls, snapshot, &stats->names);
+    os_mutex_unlock(&stats->mutex);
+    wait_graph_free(before);
+}
+
+static struct amount rest_of(const struct vector *shares, struct amount total) {
+    for (size_t i = 0; i < shares->count; i++) {
+        struct amount part = ((const struct share *)shares->items)[i].amount;
+        total = (struct amount){total.waits - part.waits, total.blocked_ns - part.blocked_ns};
+    }
+    return total;
+}
+
+static void export_row(const struct row *row, struct calendar calendar, struct site *site, struct arena *arena) {
+    const struct share *shares = row->stacks.items;
+    struct amount rest = rest_of(&row->stacks, site->total);
+    for (size_t i = ARRAY_TAKE(arena, site->stacks, row->stacks.count + (rest.waits > 0)); i-- > 0;)
+        site->stacks.items[i] = i < row->stacks.count ? (struct stack_share){shares[i].subject, shares[i].amount}
+                                                      : (struct stack_share){NULL, rest};
+    shares = row->threads.items;
+    rest = rest_of(&row->threads, site->total);
+    for (size_t i = ARRAY_TAKE(arena, site->threads, row->threads.count + (rest.waits > 0)); i-- > 0;)
+        site->threads.items[i] = i < row->threads.count ? (struct thread_share){shares[i].subject, shares[i].amount}
+                                                        : (struct thread_share){OTHER_THREADS, rest};
+    shares = row->holders.items;
+    for (size_t i = ARRAY_TAKE(arena, site->holders, row->holders.count); i-- > 0;)
+        site->holders.items[i] = (struct holder_share){shares[i].subject, shares[i].amount.waits,
+                                                       shares[i].amount.blocked_ns, shares[i].amount.blocked_ns};
+    site->timeline = site_stats_export_timeline(&row->timeline, calendar, arena);
+}
+
+void census_stats_export(struct census_stats *stats, struct calendar calendar, bool forget, struct profile *profile) {
+    struct recording *run = profile->recordings.items;
+    os_mutex_lock(&stats->mutex);
+    run->census_looks = stats->looks;
+    run->census_partial_looks = stats->partial_looks;
+    run->census_ns = stats->total_ns;
+    for (size_t i = ARRAY_TAKE(&profile->arena, profile->sampled, stats->rows.count); i-- > 0;) {
+        const struct row *row = (const struct row *)stats->rows.items + i;
+        struct sampled_wait *wait = &profile->sampled.items[i];
+        *wait = row->wait;
+        export_row(row, calendar, &wait->site, &profile->arena);
+        timeline_confine(wait->site.timeline, run->start_unix_ms, run->written_unix_ms, wait->site.peak_queue);
+    }
+    group_stats_export(&stats->groups, profile);
+    sampled_stalls_export(&stats->stalls, stats->names.recorder, calendar, profile);
+    wait_graph_export(stats->cycles, calendar, forget, profile);
+    if (forget)
+        forget_figures(stats);
+    os_mutex_unlock(&stats->mutex);
+    sampled_combine(profile, MERGE_INTERVALS);
+}

@@ -1,0 +1,121 @@
+#include "record/group_stats.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "profile/sampled.h"
+
+/* Beyond this, the group that was least busy joins the other threads. */
+enum { MOST_GROUPS = 200 };
+
+struct live_place {
+    uint64_t hash;
+    struct place place;
+    uint64_t inherited_ns; /* from the one that it pushed out, as in the Space-Saving algorithm */
+};
+
+struct live_group {
+    uint64_t hash;
+    char name[THREAD_NAME_BYTES];
+    struct thread_group group;
+    uint64_t look_ns; /* of the look in hand */
+    struct vector places;
+};
+
+static void add_times(struct live_group *sum, const struct live_group *more) {
+    sum->look_ns += more->look_ns;
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        sum->group.time_ns[i] += more->group.time_ns[i];
+}
+
+static struct live_group *group_named(struct vector *groups, const char *name, struct memory *memory) {
+    struct live_group *group = vector_at_key(groups, sizeof *group, hash_text(0, name), memory, MEMORY_STATISTICS);
+    if (group != NULL && group->name[0] == '\0')
+        text_copy(group->name, sizeof group->name, name);
+    return group;
+}
+
+static void make_room(struct vector *groups, struct memory *memory) {
+    while (groups->count > MOST_GROUPS && group_named(groups, OTHER_THREADS, memory) != NULL) {
+        struct live_group *others = group_named(groups, OTHER_THREADS, memory), *all = groups->items, *least = NULL;
+        for (struct live_group *group = all; group < all + groups->count; group++)
+            if (group != others && (least == NULL || group_busy_ns(&group->group) < group_busy_ns(&least->group)))
+                least = group;
+        if (least == NULL)
+            return;
+        add_times(others, least);
+        vector_free(&least->places);
+        vector_remove(groups, sizeof *least, (size_t)(least - all));
+    }
+}
+
+static void add_place(struct live_group *group, const struct seen_thread *thread, struct census_names *names) {
+    const struct frame *frame = thread->stack->frames[stack_place_index(thread->stack)];
+    uint64_t hash = hash_text(hash_text(thread->activity, frame->class_name), frame->method), rivals = 0;
+    if (thread->activity == ACTIVITY_IO) /* Reading and writing are told apart. */
+        hash = hash_text(hash, thread->stack->frames[0]->method);
+    struct live_place *all = group->places.items, *least = NULL;
+    for (struct live_place *place = all; place < all + group->places.count; place++) {
+        if (place->hash == hash) {
+            place->place.time_ns += thread->weight_ns;
+            return;
+        }
+        if (place->place.activity == thread->activity && (rivals++ == 0 || place->place.time_ns + place->inherited_ns < least->place.time_ns + least->inherited_ns))
+            least = place;
+    }
+    /* Running code is found in ever new places. */
+    bool fleeting = thread->activity == ACTIVITY_RUNNING && rivals == PLACES_PER_ACTIVITY;
+    if (fleeting && census_names_full(names))
+        return;
+    const struct stack *stack = (fleeting ? census_keep_short : census_keep_stack)(names, thread->stack, 0);
+    if (stack != NULL && rivals < PLACES_PER_ACTIVITY)
+        least = vector_insert(&group->places, sizeof *least, group->places.count,
+                              recorder_names(names->recorder)->memory, MEMORY_SITE);
+    if (stack != NULL && least != NULL)
+        *least = (struct live_place){
+            hash, {thread->activity, stack, thread->weight_ns}, least->place.time_ns + least->inherited_ns};
+}
+
+void group_stats_add(struct vector *groups, const struct snapshot *snapshot, struct census_names *names) {
+    struct memory *memory = recorder_names(names->recorder)->memory;
+    struct live_group *group = NULL;
+    for (const struct seen_thread *thread = snapshot->threads; thread != NULL; thread = thread->next) {
+        if (thread->weight_ns == 0)
+            continue;
+        if (group == NULL || strcmp(group->name, thread->group) != 0) {
+            make_room(groups, memory);
+            group = group_named(groups, thread->group, memory);
+        }
+        if (group == NULL)
+            continue;
+        group->look_ns += thread->weight_ns;
+        group->group.time_ns[thread->activity] += thread->weight_ns;
+        if (thread->activity > ACTIVITY_PINNING && thread->stack != NULL)
+            add_place(group, thread, names);
+    }
+    for (size_t i = 0; i < groups->count; i++) {
+        group = (struct live_group *)groups->items + i;
+        group->group.peak_threads =
+            max_u64(group->group.peak_threads, (group->look_ns + snapshot->weight_ns / 2) / snapshot->weight_ns);
+        group->look_ns = 0;
+    }
+}
+
+void group_stats_export(const struct vector *groups, struct profile *profile) {
+    ARRAY_TAKE(&profile->arena, profile->groups, groups->count);
+    for (size_t i = 0; i < profile->groups.count; i++) {
+        const struct live_group *live = (const struct live_group *)groups->items + i;
+        struct thread_group *group = &profile->groups.items[i];
+        *group = live->group;
+        group->name = arena_text(&profile->arena, live->name);
+        ARRAY_TAKE(&profile->arena, group->places, live->places.count);
+        for (size_t j = 0; j < group->places.count; j++)
+            group->places.items[j] = ((const struct live_place *)live->places.items)[j].place;
+    }
+}
+
+void group_stats_free(struct vector *groups) {
+    for (size_t i = 0; i < groups->count; i++)
+        vector_free(&((struct live_group *)groups->items)[i].places);
+    vector_free(groups);
+}

@@ -1,0 +1,12 @@
+/* What the census has seen each group of threads do. A vector of this module's own, all zero at first. The caller guards
+ * it. */
+#ifndef JLOCKPROF_RECORD_GROUP_STATS_H
+#define JLOCKPROF_RECORD_GROUP_STATS_H
+
+#include "record/census_names.h"
+
+void group_stats_add(struct vector *groups, const struct snapshot *snapshot, struct census_names *names);
+void group_stats_export(const struct vector *groups, struct profile *profile);
+void group_stats_free(struct vector *groups);
+
+#endif

@@ -1,0 +1,143 @@
+#include "record/sampled_stalls.h"
+
+#include "base/units.h"
+#include "record/holds.h"
+#include "record/stall_record.h"
+
+enum { MOST_FOLLOWED = 32 };
+
+struct followed {
+    uint64_t id; /* of its resource */
+    uint64_t seen_ns, told_ns;
+    uint64_t waiters, threads; /* that were seen then, and that those stood for */
+    uint64_t owner_id;         /* if it has one holder, for certain */
+    struct stall_record record;
+};
+
+static uint64_t owner_id_of(const struct resource *resource) {
+    const struct seen_holder *holder = resource->holders;
+    return holder != NULL && holder->next == NULL && holder->certainty == CERTAIN ? holder->thread->id : 0;
+}
+
+/* Letting go wakes a waiter. But so does a time-out, so an owner that has not moved is proof too. */
+static bool goes_on(const struct followed *old, const struct resource *resource) {
+    uint64_t stayed = 0, owner_id = owner_id_of(resource);
+    for (const struct seen_thread *waiter = resource->waiters; waiter != NULL; waiter = waiter->next_waiter)
+        stayed += waiter->unmoved;
+    if (owner_id != old->owner_id && old->owner_id != 0)
+        return false;
+    return stayed >= old->waiters || (old->owner_id != 0 && resource->holders->thread->unmoved &&
+                                      resource->holders->thread->clocked);
+}
+
+static bool is_stall(const struct followed *followed, struct recorder *recorder) {
+    return followed->record.stall.duration_ns >= holds_stall_ns(recorder_holds(recorder));
+}
+
+static void finish(struct followed *followed, struct recorder *recorder) {
+    followed->record.stall.ongoing = false;
+    if (is_stall(followed, recorder))
+        holds_add_stall(recorder_holds(recorder), &followed->record);
+    stall_record_free(&followed->record);
+}
+
+static void describe(struct followed *followed, const struct resource *resource, struct census_names *names) {
+    struct stall *stall = &followed->record.stall;
+    struct memory *memory = recorder_names(names->recorder)->memory;
+    const struct holder *holder =
+        resource->holders != NULL ? census_keep_holder(names, resource, resource->holders) : NULL;
+    if (holder != NULL)
+        stall_record_name(&followed->record, resource->holders->thread->name, memory);
+    if (holder != NULL && stall->thread != NULL) {
+        stall_record_set_holder(&followed->record, holder, holder->owners, memory);
+        stall->looks++;
+    }
+    for (const struct seen_thread *waiter = resource->waiters; waiter != NULL; waiter = waiter->next_waiter)
+        if (waiter == resource->waiters || waiter->group != resource->waiters->group)
+            stall_record_add_victim(&followed->record, recorder_thread_group(names->recorder, waiter->name));
+}
+
+static void extend(struct followed *followed, const struct resource *resource, const struct snapshot *snapshot,
+                   struct census_names *names) {
+    struct stall_record *record = &followed->record;
+    uint64_t weight_ns = 0;
+    record->stall.blocked_ns += followed->threads * (snapshot->now_ns - followed->seen_ns);
+    record->first.blocked_ns = record->stall.duration_ns = snapshot->now_ns - record->start_ns;
+    followed->seen_ns = snapshot->now_ns;
+    followed->owner_id = owner_id_of(resource);
+    followed->waiters = 0;
+    for (const struct seen_thread *waiter = resource->waiters; waiter != NULL; waiter = waiter->next_waiter) {
+        followed->waiters++;
+        weight_ns += waiter->weight_ns;
+    }
+    followed->threads = max_u64(weight_ns / snapshot->weight_ns, followed->waiters);
+    record->stall.waits = max_u64(record->stall.waits, followed->threads);
+    if (!is_stall(followed, names->recorder))
+        return;
+    describe(followed, resource, names);
+    if (record->stall.duration_ns >= max_u64(SECOND, 10 * followed->told_ns)) {
+        followed->told_ns = record->stall.duration_ns;
+        holds_tell(recorder_holds(names->recorder), record);
+    }
+}
+
+static struct followed *follow(struct vector *all, const struct resource *resource, uint64_t now_ns,
+                               struct census_names *names) {
+    size_t index = vector_search(all, sizeof(struct followed), resource->id);
+    struct followed *followed = index < all->count ? (struct followed *)all->items + index : NULL;
+    struct site_key key;
+    if (followed != NULL && followed->id == resource->id && goes_on(followed, resource))
+        return followed;
+    if (!census_keep_site(names, resource->waiters, &key))
+        return NULL;
+    if (followed != NULL && followed->id == resource->id)
+        finish(followed, names->recorder);
+    else if (all->count == MOST_FOLLOWED || (followed = vector_insert(all, sizeof *followed, index, NULL, MEMORY_ESSENTIAL)) == NULL)
+        return NULL;
+    *followed = (struct followed){
+        .id = resource->id,
+        .seen_ns = now_ns,
+        .record = {{.ongoing = true, .sampled = true, .first.site = key}, now_ns, census_keep_wait(names, resource->waiters, now_ns)}};
+    followed->record.first.start_ns = now_ns;
+    return followed;
+}
+
+void sampled_stalls_follow(struct vector *all, const struct snapshot *snapshot, struct census_names *names) {
+    for (size_t i = 0; i < snapshot->resources.count; i++) {
+        const struct resource *resource = &snapshot->resources.items[i];
+        /* The sampler follows what is timed, apart from permits. */
+        if (resource->timed_exactly && resource->waiters->kind != KIND_SEMAPHORE && resource->waiters->kind != KIND_POOL)
+            continue;
+        struct followed *followed = follow(all, resource, snapshot->now_ns, names);
+        if (followed != NULL)
+            extend(followed, resource, snapshot, names);
+    }
+    for (size_t i = all->count; i-- > 0;) {
+        struct followed *followed = (struct followed *)all->items + i;
+        if (followed->seen_ns != snapshot->now_ns) {
+            finish(followed, names->recorder);
+            vector_remove(all, sizeof *followed, i);
+        }
+    }
+}
+
+void sampled_stalls_export(const struct vector *all, struct recorder *recorder, struct calendar calendar,
+                           struct profile *profile) {
+    const struct followed *followed = all->items;
+    struct stall *stalls =
+        all->count > 0 ? arena_take(&profile->arena, profile->stalls.count + all->count, sizeof *stalls) : NULL;
+    if (stalls == NULL)
+        return;
+    for (size_t i = 0; i < profile->stalls.count; i++)
+        stalls[i] = profile->stalls.items[i];
+    profile->stalls.items = stalls;
+    for (size_t i = 0; i < all->count; i++)
+        if (is_stall(&followed[i], recorder))
+            stalls[profile->stalls.count++] = stall_record_export(&followed[i].record, calendar, &profile->arena);
+}
+
+void sampled_stalls_free(struct vector *all) {
+    for (size_t i = 0; i < all->count; i++)
+        stall_record_free(&((struct followed *)all->items)[i].record);
+    vector_free(all);
+}

@@ -1,0 +1,45 @@
+/* Whether waiting matters, and for what: the arithmetic behind the verdict. docs/report.md has the rules. */
+#ifndef JLOCKPROF_REPORT_ASSESSMENT_H
+#define JLOCKPROF_REPORT_ASSESSMENT_H
+
+#include "profile/profile.h"
+
+/* Something that threads waited for: a lock that was timed, a sampled wait, or one thing seen both ways. */
+struct contender {
+    const struct lock *lock;
+    const struct sampled_wait *sampled;
+    const struct site *site; /* the lock's sum, if there is one */
+    enum activity cause;
+    uint64_t blocked_ns;
+};
+
+struct group_load {
+    const char *name;
+    uint64_t waited_ns, busy_ns;
+};
+
+enum judgement { JUDGED_UNKNOWN, JUDGED_NONE, JUDGED_BOTTLENECK };
+
+/* Sampled times are scaled to the whole recording. It points into the profile and the arena. */
+struct assessment {
+    enum judgement judgement;
+    enum activity cause; /* of a bottleneck */
+    bool has_census;
+    bool hangs;                         /* it is a bottleneck because of what is stuck now, whatever the totals */
+    bool confined;                      /* a few threads wait much, while many more are busy */
+    ARRAY(struct contender) contenders; /* largest first, without those that are harmless */
+    const struct contender *top;        /* NULL if there are none */
+    struct group_load group;            /* the one that waited most or, if none did much, was busiest */
+    uint64_t time_ns[ACTIVITY_COUNT];   /* of all threads; the waits are the contenders' */
+    uint64_t waited_ns, busy_ns;
+};
+
+struct assessment assess(const struct profile *profile, struct arena *arena);
+/* JSON's `bottleneck`. */
+const char *assessment_name(const struct assessment *assessment);
+
+/* A selector's own lock, or class loading that was soon over. */
+bool stall_is_harmless(const struct stall *stall);
+bool site_loads_classes(const struct site_key *key);
+
+#endif

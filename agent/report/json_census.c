@@ -1,0 +1,68 @@
+/* The census's part of the JSON profile. */
+#include "report/document.h"
+
+static void put_sightings(struct json_writer *json, struct amount amount) {
+    json_put_number(json, "samples", amount.waits);
+    json_put_number(json, "blocked_ns", amount.blocked_ns);
+}
+
+static void put_wait(struct document *document, const struct sampled_wait *wait) {
+    struct json_writer *json = &document->json;
+    const struct site *site = &wait->site;
+    json_put_open(json, NULL, '{');
+    document_site_key(json, &site->key);
+    put_sightings(json, site->total);
+    document_numbers(json, sampled_numbers, wait);
+    json_put_bool(json, "timed_exactly", wait->timed_exactly);
+    json_put_open(json, "stacks", '[');
+    for (size_t i = 0; i < site->stacks.count; i++) {
+        json_put_open(json, NULL, '{');
+        put_sightings(json, site->stacks.items[i].amount);
+        document_stack(document, site->stacks.items[i].stack);
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+    json_put_open(json, "threads", '[');
+    for (size_t i = 0; i < site->threads.count; i++) {
+        json_put_open(json, NULL, '{');
+        json_put_string(json, "name", site->threads.items[i].name);
+        put_sightings(json, site->threads.items[i].amount);
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+    document_holders(document, site, false);
+    document_timeline(json, site->timeline);
+    json_put_close(json, '}');
+}
+
+static void put_group(struct document *document, const struct thread_group *group) {
+    struct json_writer *json = &document->json;
+    json_put_open(json, NULL, '{');
+    json_put_string(json, "name", group->name);
+    json_put_number(json, "peak_threads", group->peak_threads);
+    json_put_open(json, "time_ns", '{');
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        json_put_number(json, activity_names[i], group->time_ns[i]);
+    json_put_close(json, '}');
+    json_put_open(json, "places", '[');
+    for (size_t i = 0; i < group->places.count; i++) {
+        json_put_open(json, NULL, '{');
+        json_put_string(json, "activity", activity_names[group->places.items[i].activity]);
+        json_put_number(json, "time_ns", group->places.items[i].time_ns);
+        document_stack(document, group->places.items[i].stack);
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+    json_put_close(json, '}');
+}
+
+void document_census(struct document *document, const struct profile *profile) {
+    json_put_open(&document->json, "sampled_waits", '[');
+    for (size_t i = 0; i < profile->sampled.count; i++)
+        put_wait(document, &profile->sampled.items[i]);
+    json_put_close(&document->json, ']');
+    json_put_open(&document->json, "thread_groups", '[');
+    for (size_t i = 0; i < profile->groups.count; i++)
+        put_group(document, &profile->groups.items[i]);
+    json_put_close(&document->json, ']');
+}
