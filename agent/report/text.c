@@ -192,7 +192,8 @@ static void add_ranking(struct layout *layout, const struct report_settings *set
     for (size_t i = 0; i < shown; i++) {
         const struct site *sum = &all.items[i].lock->sum;
         /* The overflow row's waits have nothing in common. */
-        if (sum->key.label != LABEL_OVERFLOW && !view_is_trivial(view, sum))
+        if (sum->key.label != LABEL_OVERFLOW &&
+            (!view_is_trivial(view, sum) || (i == 0 && settings->sort != SORT_TOTAL)))
             add_item(layout, view_section(view, i + 1, all.items[i].lock, sum));
     }
 }
@@ -220,7 +221,7 @@ static void add_report(struct layout *layout, const struct profile *profile, con
     end_line(layout, NULL);
     add_item(layout, view_verdict(view));
     add_item(layout, view_deadlocks(view, (size_t)max_u64(settings->top / 4, 1)));
-    bool sampled_first = view->assessment.top != NULL && view->assessment.top->lock == NULL;
+    bool sampled_first = view_sampled_first(view);
     if (sampled_first)
         add_sampled(layout, settings);
     add_ranking(layout, settings);

@@ -111,6 +111,9 @@ static void say_hidden_by_threshold(struct view *view, struct view_item *verdict
             worst = &view->profile->sites.items[i];
     if (worst == NULL || worst->below.blocked_ns <= view->profile->sites.items[0].total.blocked_ns)
         return;
+    if (view->profile->locks.count == 0)
+        view_say(view, verdict, VIEW_FINDING, "No wait was longer than the threshold of %s.",
+                 figure_duration(view->run.threshold_ns).text);
     phrase_count(&view->text,
                  profile_ranked_count(view->profile) > 0 ? "Short waits outweigh the top ranked site: " : "",
                  worst->below.waits, "wait");
@@ -178,7 +181,7 @@ static void say_how_much(struct view *view, struct view_item *verdict) {
     }
     if (!assessment->has_census) {
         view_say(view, verdict, VIEW_FINDING,
-                 "%s threads were waiting for locks on average. What the others did was not looked at.",
+                 "Waiting is probably a bottleneck: %s threads were stuck on average. Their busy time is not known.",
                  figure_ratio(assessment->waited_ns, view->run.duration_ns, 1).text);
         return;
     }
@@ -269,6 +272,9 @@ static const struct holder *say_bottleneck(struct view *view, struct view_item *
 static void say_without_census(struct view *view, struct view_item *verdict) {
     const struct assessment *assessment = &view->assessment;
     uint64_t blocked_ns = view->total.blocked_ns + profile_below(view->profile).blocked_ns;
+    bool slight = blocked_ns < view->run.duration_ns / 100 && view->profile->unfinished.count == 0, short_waits = true;
+    for (size_t i = 0; i < view->profile->sites.count; i++)
+        short_waits &= view->profile->sites.items[i].max_ns < 100 * MILLISECOND;
     if (view->run.duration_ns == 0 && blocked_ns == 0) {
         view_say(view, verdict, VIEW_FINDING, "Nothing was recorded: recording had not begun (see delay=).");
         return;
@@ -276,18 +282,15 @@ static void say_without_census(struct view *view, struct view_item *verdict) {
     if (view->profile->sites.count == 0)
         buffer_format(&view->text, "No thread had to wait for a %s in %s.", timed_kinds(view),
                       figure_long_duration(view->run.duration_ns).text);
-    else if (view->profile->locks.count == 0)
-        buffer_format(&view->text, "No wait was longer than the threshold of %s.",
-                      figure_duration(view->run.threshold_ns).text);
     else
         buffer_format(&view->text, "Waits for %ss took %s in %s%s.", timed_kinds(view),
                       figure_duration(blocked_ns).text, figure_long_duration(view->run.duration_ns).text,
-                      blocked_ns < view->run.duration_ns / 100 ? ", which is little" : "");
+                      slight && short_waits && view->profile->stalls.count == 0 ? ". That is little" : "");
     view_say(view, verdict, VIEW_FINDING, " Whether threads waited for one another in other ways is not known.");
     if (assessment->top != NULL)
         say_contender(view, verdict, assessment->top);
     say_when(view, verdict);
-    say_stalls(view, verdict, "There ");
+    say_stalls(view, verdict, slight ? "These locks cost little overall, but there " : "There ");
 }
 
 static void write_no_bottleneck(struct view *view) {

@@ -1,5 +1,6 @@
 #include "report/view.h"
 
+#include "base/text.h"
 #include "base/units.h"
 
 #include <errno.h>
@@ -114,10 +115,15 @@ void view_stack(struct view *view, struct view_item *item, const struct frame *c
     ARRAY_TAKE(&view->arena, item->stack, count);
     struct view_frame *lines = item->stack.items;
     bool in_jdk = true;
+    /* The JDK's many frames for parking a thread say no more than the first. */
+    at_top = count > 0 && frame_is_jdk(frames[0]) && text_in_list(frames[0]->method, "park* yield*") && count > at_top
+                 ? 1
+                 : at_top;
     for (size_t i = 0, application_shown = 0; i < item->stack.count; i++) {
         bool took_lock = (int64_t)i == lock_frame;
         bool leaves_jdk = in_jdk && !(in_jdk = frame_is_jdk(frames[i]));
-        bool shown = took_lock || leaves_jdk || i < at_top || i + 1 == count ||
+        bool enters_jdk = at_top == 1 && in_jdk && i + 1 < count && !frame_is_jdk(frames[i + 1]);
+        bool shown = took_lock || enters_jdk || leaves_jdk || i < at_top || i + 1 == count ||
                      (frames[i]->application && application_shown++ < APPLICATION_FRAMES);
         lines[i] = (struct view_frame){frames[i], NULL, took_lock, !shown};
         if (shown && i >= 2 && !lines[i - 2].folded) /* A fold of one frame would save nothing. */

@@ -102,6 +102,11 @@ static inline bool view_checked_all(const struct view *view) {
     return view->run.holders == HOLDERS_ON && view->run.unchecked_locks == 0 && view->run.unlisted_waits == 0;
 }
 
+/* Whether the sampled waits come before the table. */
+static inline bool view_sampled_first(const struct view *view) {
+    return view->assessment.top != NULL && view->assessment.top->lock == NULL;
+}
+
 /* Whether a lock or a sampled wait lost too little time for a section in the text. */
 bool view_is_trivial(const struct view *view, const struct site *site);
 

@@ -131,6 +131,7 @@ void view_put_json(struct view *view, struct json_writer *json, struct numbering
     put_item(&writer, "open_waits", view_open_waits(view, SIZE_MAX));
     put_item(&writer, "stalls", view_stalls(view, SIZE_MAX));
     put_item(&writer, "sampled", view_sampled(view, SIZE_MAX));
+    json_put_bool(json, "sampled_first", view_sampled_first(view));
     put_item(&writer, "groups", view_groups(view, SIZE_MAX));
     put_item(&writer, "notes", view_notes(view));
     put_item(&writer, "footers", view_footers(view));

@@ -81,14 +81,16 @@ static void add_sites(struct view *view, struct view_item *list, const struct si
 }
 
 /* The application's frame, what it called, and the method that waited. */
-static void write_path(struct view *view, const struct caller *caller) {
+static void write_path(struct view *view, const struct caller *caller, bool sampled) {
     if (caller->frame == NULL)
         buffer_text(&view->text, "(stack not kept)");
     else
         view_frame(view, "", caller->frame, FRAME_FULL);
     if (caller->index > 1)
         view_frame(view, " > ", caller->example->frames[caller->index - 1], FRAME_METHOD);
-    if (caller->index > 0)
+    if (caller->index > 0 && sampled)
+        view_frame(view, " > ", caller->example->frames[0], FRAME_METHOD);
+    else if (caller->index > 0)
         view_class(view, " > ", caller->example->frames[0]->method);
 }
 
@@ -117,7 +119,7 @@ void view_callers(struct view *view, struct view_item *list, const struct site *
             if (!view->unfoldable)
                 break;
         }
-        write_path(view, &all.items[i]);
+        write_path(view, &all.items[i], site->histogram.count == 0);
         view_share(view, list, all.items[i].blocked_ns, site->total.blocked_ns);
         rest_ns -= all.items[i].blocked_ns;
     }

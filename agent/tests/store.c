@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "cli/load.h"
+#include "profile/sampled.h"
 #include "tests/watcher.h"
 
 #include <stdio.h>
@@ -153,6 +154,36 @@ static void random_stalls(struct fixture *fixture, uint64_t seed) {
     }
 }
 
+/* Made from the sites, whose parts add up as those of a sampled wait must. */
+static void random_census(struct profile *profile, uint64_t *seed) {
+    size_t count = (size_t)min_u64(profile_ranked_count(profile), below(seed, 4));
+    ARRAY_TAKE(&profile->arena, profile->sampled, count);
+    ARRAY_TAKE(&profile->arena, profile->groups, count);
+    profile->recordings.items->census_ns = count > 0 ? profile->recordings.items->duration_ns : 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct site *site = &profile->sites.items[i];
+        struct sampled_wait *wait = &profile->sampled.items[i];
+        *wait = (struct sampled_wait){.site = {.key = site->key, .total = site->total, .peak_queue = site->peak_queue}};
+        wait->site.key.kind = (enum lock_kind)(1 + below(seed, KIND_COUNT - 1));
+        wait->site.timeline = site->timeline;
+        ARRAY_COPY(&profile->arena, wait->site.stacks, site->stacks.items, site->stacks.count);
+        ARRAY_COPY(&profile->arena, wait->site.threads, site->threads.items, site->threads.count);
+        ARRAY_COPY(&profile->arena, wait->site.holders, site->holders.items, site->holders.count);
+        wait->looks = below(seed, 9);
+        wait->looks_ns = below(seed, MINUTE);
+        wait->still_waiting = below(seed, 3);
+        wait->timed_exactly = below(seed, 3) == 0;
+        struct thread_group *group = &profile->groups.items[i];
+        *group = (struct thread_group){.name = random_name(seed, 5), .peak_threads = below(seed, 9)};
+        for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+            group->time_ns[activity] = below(seed, UINT64_C(1) << below(seed, 44));
+        enum activity busy = (enum activity)(ACTIVITY_WAITING + below(seed, ACTIVITY_COUNT - ACTIVITY_WAITING));
+        if (site->stacks.items->stack != NULL && ARRAY_TAKE(&profile->arena, group->places, 1) > 0)
+            group->places.items[0] = (struct place){busy, site->stacks.items->stack, group->time_ns[busy] / 2};
+    }
+    sampled_combine(profile, MERGE_RECORDINGS);
+}
+
 /* What the fixture cannot stage. */
 static void embellish(struct profile *profile, uint64_t *seed) {
     struct recording *recording = &profile->recordings.items[0];
@@ -164,7 +195,9 @@ static void embellish(struct profile *profile, uint64_t *seed) {
     for (size_t i = 0; i < profile->unfinished.count; i++)
         profile->unfinished.items[i].at_least = below(seed, 2);
     if (profile->unfinished.count >= 2 && ARRAY_TAKE(&profile->arena, profile->deadlocks, 1) > 0)
-        profile->deadlocks.items[0] = (struct deadlock){recording->written_unix_ms, {profile->unfinished.items, 2}};
+        profile->deadlocks.items[0] =
+            (struct deadlock){.seen_unix_ms = recording->written_unix_ms, .threads = {profile->unfinished.items, 2}};
+    random_census(profile, seed);
     profile_rank(profile);
 }
 

@@ -69,10 +69,10 @@ function spread(spans, {start, end}, steps) {
 
 /**
  * @param {Profile} profile
- * @param {Subject} subject
+ * @param {{timeline: Span[]}[]} sites
  * @param {string} worst
  */
-export function timelineChart(profile, {sites}, worst) {
+export function timelineChart(profile, sites, worst) {
     const stretches = stretchesOf(profile), spans = sites.flatMap((site) => site.timeline);
     if (spans.length === 0) return [el('p.muted', 'No timeline was kept.')];
     const recorded_ms = sum(stretches, ({start, end}) => end - start);

@@ -49,7 +49,7 @@ export function showDetail(profile, subject) {
             part('held-by', find('holders', subject.parent ?? subject), subject.parent ? ' (the whole lock)' : ''),
             el('div', part('sites', find('sites')), part('gc', find('gc')),
                 part('waiting', find('waiters')), part('longest', find('longest'))),
-            panel('timeline', 'When', timelineChart(profile, subject, plainText(find('when')?.text ?? []))),
+            panel('timeline', 'When', timelineChart(profile, subject.sites, plainText(find('when')?.text ?? []))),
             panel('histogram', 'How long', histogramChart(subject))),
         flames,
         el('div.legend', el('span.application', 'application'), el('span.library', 'JDK or library'),

@@ -39,11 +39,12 @@ interface Profile {
     totals: { blocked_ns: number };
     sites: Site[];
     locks: RankedLock[];
+    sampled_waits: { timeline: Span[] }[];
     unfinished: unknown[];
     deadlocks: unknown[];
     frames: { class: string; method: string; line: number | null; call_line?: number; application: boolean }[];
     view: Record<'headings' | 'total' | 'unranked' | 'verdict' | 'deadlocks' | 'open_waits' | 'stalls' | 'notes'
-        | 'footers', Item> & { locks: LockView[]; frames: Piece[][] };
+        | 'sampled' | 'groups' | 'footers', Item> & { sampled_first: boolean; locks: LockView[]; frames: Piece[][] };
 }
 
 /** What a row of the table stands for: a lock, or one of its sites. */

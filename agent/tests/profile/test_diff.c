@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-struct place {
+struct spot {
     const char *method;
     int line;
     int blocked_ms;
@@ -14,10 +14,10 @@ struct place {
     const char *field;
 };
 
-static const char *json_of(struct store *store, int seconds, int threshold_ms, const struct place *places) {
+static const char *json_of(struct store *store, int seconds, int threshold_ms, const struct spot *places) {
     struct buffer sites = {0};
     int count = 0, blocked_ms = 0;
-    for (const struct place *place = places; place->method != NULL; place++, count++) {
+    for (const struct spot *place = places; place->method != NULL; place++, count++) {
         buffer_format(&sites,
                       "%s{'monitor_class': 'Lock', 'class': 'Shop', 'method': '%s', 'file': 'Shop.java', 'line': %d,"
                       "'waits': 1, 'blocked_ns': %de6, 'below_threshold': {'waits': 1, 'blocked_ns': %de6}",
@@ -33,7 +33,7 @@ static const char *json_of(struct store *store, int seconds, int threshold_ms, c
                       count, blocked_ms, seconds, threshold_ms, store_keep(store, &sites));
 }
 
-#define RUN(seconds, threshold_ms, ...) json_of(*state, seconds, threshold_ms, (struct place[]){__VA_ARGS__, {0}})
+#define RUN(seconds, threshold_ms, ...) json_of(*state, seconds, threshold_ms, (struct spot[]){__VA_ARGS__, {0}})
 #define SECOND_OF(...) RUN(1, 0, __VA_ARGS__)
 #define AT(method_, line_, ms, ...) \
     { .method = (method_), .line = (line_), .blocked_ms = (ms), __VA_ARGS__ }
@@ -113,9 +113,9 @@ static void sites_that_stayed_are_not_taken_for_moved(void **state) {
 }
 
 static void a_method_with_hundreds_of_sites_is_matched_by_line(void **state) {
-    struct place places[301] = {0};
+    struct spot places[301] = {0};
     for (int i = 0; i < 300; i++)
-        places[i] = (struct place)AT("buy", i + 1, 10);
+        places[i] = (struct spot)AT("buy", i + 1, 10);
     const char *text = compared(*state, json_of(*state, 1, 0, places), json_of(*state, 1, 0, places + 1));
     assert_int_equal(count_occurrences(text, "gone"), 1);
     assert_line(text, "0%", "296 more sites");

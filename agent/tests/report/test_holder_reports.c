@@ -17,8 +17,15 @@ static void write_verdict(const struct profile *profile, const struct report_set
     (void)settings;
     struct view view;
     view_open(&view, profile, false);
-    for (const struct view_item *item = view_verdict(&view)->children; item != NULL; item = item->next)
-        buffer_format(out, "%s\n", item->text);
+    for (const struct view_item *item = view_verdict(&view)->children; item != NULL; item = item->next) {
+        buffer_text(out, item->text);
+        for (size_t i = 0; i < item->stack.count; i++) {
+            buffer_text(out, " | ");
+            phrase_frame(out, item->stack.items[i].frame, FRAME_FULL);
+            buffer_text(out, item->stack.items[i].took_lock ? " took" : "");
+        }
+        buffer_char(out, '\n');
+    }
     assert_int_equal(view_close(&view), 0);
 }
 
@@ -44,9 +51,11 @@ static struct fixture *two_holders(void **state) {
 static void the_verdict_names_the_field_and_the_holder(void **state) {
     assert_string_equal(
         report(two_holders(state), write_verdict),
+        "Waiting is probably a bottleneck: 1.0 threads were stuck on average. Their busy time is not known.\n"
         "100% of blocked time is on one java.lang.Object, field Prices.lock, at com.acme.Prices.get(Prices.java:5).\n"
-        "Its holder was mostly sleeping in java.lang.Thread.sleep(Native Method), under the lock taken in "
-        "com.acme.Prices.export(Prices.java:20), called from com.acme.Job.run(Job.java:3).\n");
+        "Its holder was mostly sleeping: | java.lang.Thread.sleep(Native Method) | "
+        "com.acme.Prices.export(Prices.java:20) took | com.acme.Job.run(Job.java:3)\n"
+        "Next: do not sleep while holding the lock.\n");
 }
 
 static void the_text_gives_each_holder_its_share(void **state) {
@@ -186,8 +195,8 @@ static void a_chain_is_followed_to_its_end(void **state) {
          .monitor = "com.acme.Disk"},
     };
     hold(fixture, fixture_chain(fixture, owners, 2), 10);
-    assert_line(report(fixture, write_verdict), "blocked on another lock in com.acme.Prices.save",
-                "flusher held a com.acme.Disk and was sleeping", "Disk.flush");
+    assert_line(report(fixture, write_verdict), "waiting for a com.acme.Disk held by flusher:", "com.acme.Prices.save");
+    assert_line(report(fixture, write_verdict), "flusher was sleeping:", "Disk.flush");
     assert_line(report(fixture, report_text), "waiting for a com.acme.Disk held by flusher");
     assert_line(report(fixture, report_json), "\"holders\": [", "\"state\": \"blocked\"", "\"thread\": \"flusher\"");
     assert_string_equal(report(fixture, report_collapsed_holders),
@@ -206,7 +215,7 @@ static void a_group_has_a_state_and_a_thread_only_if_its_samples_agree(void **st
     assert_line(report(fixture, report_text), "67% of that running in ", "Prices.get");
     assert_line(report(fixture, report_text), "33% of that blocked on another lock in ", "Prices.get");
     assert_contains(report(fixture, report_text), "in thread first and others\n");
-    assert_line(report(fixture, write_verdict), "Its holder was mostly in com.acme.Prices.get");
+    assert_line(report(fixture, write_verdict), "Its holder was mostly running:", "com.acme.Prices.get");
 }
 
 static void lines_break_between_words_but_not_inside_a_name(void **state) {

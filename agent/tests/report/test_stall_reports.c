@@ -101,10 +101,10 @@ static void the_verdict_tells_of_a_stall_when_totals_are_small(void **state) {
     struct fixture *fixture = fixture_start(state, "");
     stall_on_rates(fixture, 40 * MS, "job-7", "reload");
     fixture_now_ns += HOUR;
-    assert_line(prose(fixture), "Locks cost little overall, but there was 1 stall, at ",
+    assert_line(prose(fixture), "These locks cost little overall, but there was 1 stall, at ",
                 ": job-7 held com.acme.Rates for 40 ms, sleeping in com.acme.Rates.reload(Rates.java:20), and 1 thread "
                 "waited.");
-    assert_lacks(prose(fixture), "not a bottleneck");
+    assert_lacks(prose(fixture), "That is little");
 }
 
 static void a_holder_that_a_collection_stopped_is_not_blamed(void **state) {

@@ -45,7 +45,7 @@ static void no_contention_is_said_plainly(void **state) {
     assert_line(report(fixture), "Nothing was recorded", "delay=");
     fixture_now_ns += MINUTE;
     const char *text = report(fixture);
-    assert_line(text, "No contention", "60.0 s");
+    assert_line(text, "No thread had to wait for a monitor in 60.0 s.", "in other ways");
     assert_line(text, "Not measured", "java.util.concurrent", "Object.wait()");
     assert_lacks(text, "p99");
 }
