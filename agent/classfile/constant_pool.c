@@ -60,7 +60,8 @@ bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned 
     struct buffer class_name = {0}, name = {0};
     size_t field = find_entry(pool, index, TAG_FIELD);
     bool found = field != 0 && read_name(pool, field, TAG_CLASS, &class_name) &&
-                 read_name(pool, field + 2, TAG_NAME_AND_TYPE, &name);
+                 read_name(pool, field + 2, TAG_NAME_AND_TYPE, &name) &&
+                 !text_in_list(buffer_string(&name), "this$* val$*");
     if (found) {
         class_name_from_binary(out, buffer_string(&class_name));
         buffer_char(out, '.');

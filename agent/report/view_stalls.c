@@ -19,6 +19,18 @@ static const char *at_least(const struct view *view) {
     return view->run.unfollowed_locks > 0 ? "at least " : "";
 }
 
+/* A plain object is known by its field. */
+static void write_lock(struct view *view, const char *before, const struct site_key *key) {
+    view_monitor(view, before, key);
+    for (size_t i = 0; i < view->profile->sites.count && strcmp(key->monitor_class, "java.lang.Object") == 0; i++) {
+        const struct site *site = &view->profile->sites.items[i];
+        if (site->field != NULL && site_key_compare(&site->key, key) == 0) {
+            phrase_field(&view->text, site);
+            buffer_char(&view->text, ',');
+        }
+    }
+}
+
 /* "scheduler-2 held com.acme.Rates for 412 ms". */
 static void write_hold(struct view *view, const struct stall *stall) {
     if (stall->thread != NULL) {
@@ -26,9 +38,9 @@ static void write_hold(struct view *view, const struct stall *stall) {
         buffer_text(&view->text, stall->ongoing ? " has" : "");
         buffer_text(&view->text,
                     stall->holder != NULL && stall->holder->owners->certainty == PROBABLE ? " probably" : "");
-        view_monitor(view, stall->first.site.kind >= KIND_QUEUE ? " held up " : " held ", &stall->first.site);
+        write_lock(view, stall->first.site.kind >= KIND_QUEUE ? " held up " : " held ", &stall->first.site);
     } else {
-        view_monitor(view, "", &stall->first.site);
+        write_lock(view, "", &stall->first.site);
         buffer_text(&view->text, stall->ongoing ? " has been held" : " was held");
         buffer_text(&view->text, stall->first.site.kind >= KIND_QUEUE ? " up" : "");
     }
