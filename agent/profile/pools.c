@@ -76,7 +76,11 @@ const struct pool_type *pools_find_in_use(const struct stack *stack) {
     return NULL;
 }
 
-bool pools_has_connections(const char *class_name) {
+bool pools_has_connections(const struct site *site) {
     static const char *const signs[] = {"Conn", "DataSource", "Hikari", "dbcp", "com.mchange."};
-    return has_any(class_name, signs, COUNT_OF(signs));
+    const struct stack *stack = site->stacks.count > 0 ? site->stacks.items[0].stack : NULL;
+    for (size_t i = 0; stack != NULL && i < stack->depth && i <= stack_caller_index(stack); i++)
+        if (strcmp(stack->frames[i]->method, "getConnection") == 0)
+            return true;
+    return has_any(site->key.monitor_class, signs, COUNT_OF(signs));
 }

@@ -2,7 +2,7 @@
 #ifndef JLOCKPROF_PROFILE_POOLS_H
 #define JLOCKPROF_PROFILE_POOLS_H
 
-#include "profile/symbols.h"
+#include "profile/profile.h"
 
 /* The lists are for text_in_list. */
 struct pool_type {
@@ -15,7 +15,7 @@ struct pool_type {
 const struct pool_type *pools_find(const struct stack *stack, size_t *index);
 /* The pool whose resource a thread is using right now, or NULL. */
 const struct pool_type *pools_find_in_use(const struct stack *stack);
-/* Whether a pool of this class is known to hand out connections. */
-bool pools_has_connections(const char *class_name);
+/* Whether the pool of a sampled wait is known to hand out connections. */
+bool pools_has_connections(const struct site *site);
 
 #endif

@@ -106,16 +106,25 @@ static const char *advise_on_deadlock(const struct deadlock *deadlock, enum acti
                : "do not take it again while holding it: it is not re-entrant.";
 }
 
-static const char *name_better_tool(const struct assessment *assessment, uint64_t duration_ns) {
+static const char *name_better_tool(const struct assessment *assessment) {
     const uint64_t *time_ns = assessment->time_ns;
-    if (assessment->busy_ns < duration_ns / 20)
+    if (assessment->idle)
         return "record again while it is slow or under load.";
-    if (time_ns[ACTIVITY_RUNNING] >= assessment->busy_ns / 2)
-        return "use a CPU profiler, such as async-profiler or JFR.";
-    return time_ns[ACTIVITY_IO] >= assessment->busy_ns / 2
-               ? "look at what is at the other end, with its own metrics, a tracer, or async-profiler's wall-clock "
-                 "mode."
+    if (time_ns[ACTIVITY_IO] >= assessment->busy_ns / 5 * 2)
+        return "look at what is at the other end, with its own metrics, a tracer, or async-profiler's wall-clock mode.";
+    return time_ns[ACTIVITY_RUNNING] >= assessment->busy_ns / 2
+               ? "use a CPU profiler, such as async-profiler or JFR."
                : "use a wall-clock profiler, such as async-profiler with -e wall.";
+}
+
+static const char *advise_on(const struct site *site, const struct holder *holder) {
+    enum activity cause = activity_of_kind(site->key.kind);
+    const struct owner *owner = holder != NULL ? &holder->owners[cause > ACTIVITY_LOCK ? 0 : holder->length - 1] : NULL;
+    struct clues clues = {site, owner, ACTIVITY_COUNT};
+    if (owner != NULL)
+        clues.doing =
+            owner->state == STATE_SLEEPING ? ACTIVITY_SLEEPING : activity_guess(owner->stack, owner->state).activity;
+    return advise(&clues, cause);
 }
 
 void view_say_next(struct view *view, struct view_item *verdict, const struct holder *holder) {
@@ -124,15 +133,13 @@ void view_say_next(struct view *view, struct view_item *verdict, const struct ho
     if (view->profile->deadlocks.count > 0 && assessment->cause != ACTIVITY_PINNING) {
         advice = advise_on_deadlock(view->profile->deadlocks.items, assessment->cause);
     } else if (assessment->judgement == JUDGED_BOTTLENECK && assessment->top != NULL) {
-        const struct owner *owner =
-            holder != NULL ? &holder->owners[assessment->cause > ACTIVITY_LOCK ? 0 : holder->length - 1] : NULL;
-        struct clues clues = {assessment->top->site, owner, ACTIVITY_COUNT};
-        if (owner != NULL)
-            clues.doing = owner->state == STATE_SLEEPING ? ACTIVITY_SLEEPING
-                                                         : activity_guess(owner->stack, owner->state).activity;
-        advice = advise(&clues, assessment->cause);
-    } else if (assessment->judgement == JUDGED_NONE && !view_stalls_lead(view)) {
-        advice = name_better_tool(assessment, view->run.duration_ns);
+        advice = advise_on(assessment->top->site, holder);
+    } else if (view_stalls_lead(view)) {
+        const struct stall *worst = view_worst_stall(view);
+        advice = advise_on(
+            &(struct site){.key = worst->first.site, .total = {1, worst->duration_ns}, .gc_ns = worst->gc_ns}, holder);
+    } else if (assessment->judgement == JUDGED_NONE) {
+        advice = name_better_tool(assessment);
     }
     if (advice != NULL)
         view_say(view, verdict, VIEW_FINDING, "Next: %s", advice);

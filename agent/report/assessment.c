@@ -31,9 +31,17 @@ bool site_loads_classes(const struct site_key *key) {
                         "org.apache.catalina.webresources.Abstract*");
 }
 
+static bool is_loading(const struct holder *holder) {
+    for (size_t i = 0; holder != NULL && holder->owners->state <= STATE_NATIVE && i < holder->owners->stack->depth; i++)
+        if ((int64_t)i < holder->owners->lock_frame &&
+            text_in_list(holder->owners->stack->frames[i]->method, "loadClass <clinit>"))
+            return true;
+    return false;
+}
+
 bool stall_is_harmless(const struct stall *stall) {
     return stall->duration_ns < WARM_UP_WAIT_NS &&
-           (is_selectors(&stall->first.site) || site_loads_classes(&stall->first.site));
+           (is_selectors(&stall->first.site) || site_loads_classes(&stall->first.site) || is_loading(stall->holder));
 }
 
 /* Class loading that goes on and on is a real bottleneck. Warming up is one short burst. */
@@ -81,9 +89,7 @@ static int larger_first(const void *left, const void *right) {
 }
 
 static uint64_t scaled(const struct recording *run, uint64_t sampled_ns) {
-    return run->census_ns >= run->duration_ns / 2 && run->census_ns > 0
-               ? scale_u64(sampled_ns, min_u64(run->duration_ns, 2 * run->census_ns), run->census_ns)
-               : sampled_ns;
+    return run->census_ns > 0 ? scale_u64(sampled_ns, run->duration_ns, run->census_ns) : sampled_ns;
 }
 
 static void find_contenders(const struct profile *profile, const struct recording *run, struct assessment *result,
@@ -257,6 +263,16 @@ static bool matters(const struct recording *run, uint64_t suffered_ns, struct as
     return !result->confined;
 }
 
+/* A server's main thread works hard to start it, and then rests. */
+static bool is_idle(const struct profile *profile, const struct recording *run, const struct assessment *result) {
+    uint64_t busy_ns = result->busy_ns;
+    for (const struct thread_group *group = profile->groups.items;
+         group < profile->groups.items + profile->groups.count; group++)
+        if (strcmp(group->name, "main") == 0 && group->time_ns[ACTIVITY_IDLE] > group_busy_ns(group) / 4)
+            busy_ns = excess_u64(busy_ns, scaled(run, group_busy_ns(group)));
+    return busy_ns < run->duration_ns / 4;
+}
+
 struct assessment assess(const struct profile *profile, struct arena *arena) {
     struct recording run = profile_summary(profile);
     struct assessment result = {.has_census = profile->groups.count > 0 && run.census_ns >= run.duration_ns / 2};
@@ -284,7 +300,24 @@ struct assessment assess(const struct profile *profile, struct arena *arena) {
                                                                                             : JUDGED_UNKNOWN;
     for (size_t i = 0; !much && !result.confined && i < loads.count; i++)
         result.group = i == 0 || loads.items[i].busy_ns > result.group.busy_ns ? loads.items[i] : result.group;
+    result.idle = is_idle(profile, &run, &result);
     return result;
+}
+
+bool assessment_counts(const struct assessment *assessment, const struct site *site) {
+    for (size_t i = 0; i < assessment->contenders.count; i++) {
+        const struct contender *contender = &assessment->contenders.items[i];
+        if (contender->site == site ||
+            (contender->sampled != NULL && &contender->sampled->site == site && contender_needs_census(contender)))
+            return true;
+    }
+    return false;
+}
+
+bool contender_needs_census(const struct contender *contender) {
+    return contender->sampled != NULL &&
+           (contender->lock == NULL || site_attributed_ns(contender->site) + lock_free_ns(contender->lock) <
+                                           contender->site->total.blocked_ns / 4);
 }
 
 const char *assessment_name(const struct assessment *assessment) {

@@ -26,6 +26,7 @@ struct assessment {
     enum activity cause; /* of a bottleneck */
     bool has_census;
     bool hangs;                         /* it is a bottleneck because of what is stuck now, whatever the totals */
+    bool idle;                          /* less than a quarter of a thread was busy, once it had started */
     bool confined;                      /* a few threads wait much, while many more are busy */
     ARRAY(struct contender) contenders; /* largest first, without those that are harmless */
     const struct contender *top;        /* NULL if there are none */
@@ -35,6 +36,10 @@ struct assessment {
 };
 
 struct assessment assess(const struct profile *profile, struct arena *arena);
+/* Whether a lock's sum or a sampled wait's site tells of a contender. */
+bool assessment_counts(const struct assessment *assessment, const struct site *site);
+/* Only the census finds readers, those with permits, and an owner that has exited. */
+bool contender_needs_census(const struct contender *contender);
 /* JSON's `bottleneck`. */
 const char *assessment_name(const struct assessment *assessment);
 

@@ -78,11 +78,11 @@ static void add_stack(struct layout *layout, const struct view_item *item) {
             buffer_text(&layout->line, "...");
         else
             phrase_frame(&layout->line, frame->frame, FRAME_FULL);
-        if (frame->remark != NULL || frame->took_lock)
+        if (frame->remark != NULL || frame->mark != NULL)
             move_to(layout, REMARK_COLUMN, 2);
         buffer_text(&layout->line, frame->remark != NULL ? frame->remark : "");
-        if (frame->took_lock)
-            buffer_text(&layout->line, frame->remark != NULL ? " <- took the lock" : "<- took the lock");
+        if (frame->mark != NULL)
+            buffer_format(&layout->line, "%s<- %s", frame->remark != NULL ? " " : "", frame->mark);
         end_line(layout, NULL);
     }
 }
@@ -221,13 +221,17 @@ static void add_report(struct layout *layout, const struct profile *profile, con
     end_line(layout, NULL);
     add_item(layout, view_verdict(view));
     add_item(layout, view_deadlocks(view, (size_t)max_u64(settings->top / 4, 1)));
-    bool sampled_first = view_sampled_first(view);
+    bool sampled_first = view_sampled_first(view), groups_first = view->assessment.judgement == JUDGED_NONE;
+    size_t groups = (size_t)max_u64(settings->top / 2, GROUPS_SHOWN);
+    if (groups_first)
+        add_item(layout, view_groups(view, groups));
     if (sampled_first)
         add_sampled(layout, settings);
     add_ranking(layout, settings);
     if (!sampled_first)
         add_sampled(layout, settings);
-    add_item(layout, view_groups(view, (size_t)max_u64(settings->top / 2, GROUPS_SHOWN)));
+    if (!groups_first)
+        add_item(layout, view_groups(view, groups));
     add_item(layout, view_stalls(view, settings->top));
     add_item(layout, view_open_waits(view, settings->top));
     end_line(layout, NULL);

@@ -159,7 +159,7 @@ static const char *name_cause(const struct contender *top) {
     case KIND_QUEUE:
         return "A full queue";
     case KIND_POOL:
-        return pools_has_connections(top->site->key.monitor_class) ? "A connection pool" : "A pool";
+        return pools_has_connections(top->site) ? "A connection pool" : "A pool";
     case KIND_FUTURE:
         return "Waiting for a result";
     case KIND_CLASS_INIT:
@@ -181,8 +181,9 @@ static void say_how_much(struct view *view, struct view_item *verdict) {
     }
     if (!assessment->has_census) {
         view_say(view, verdict, VIEW_FINDING,
-                 "Waiting is probably a bottleneck: %s threads were stuck on average. Their busy time is not known.",
-                 figure_ratio(assessment->waited_ns, view->run.duration_ns, 1).text);
+                 "Waiting is probably a bottleneck: %s threads were stuck on average%s. Their busy time is not known.",
+                 figure_ratio(assessment->waited_ns, view->run.duration_ns, 1).text,
+                 assessment->top != NULL && assessment->top->lock == NULL ? ", going by a few looks" : "");
         return;
     }
     bool timed = assessment->top == NULL || assessment->top->lock != NULL;
@@ -213,8 +214,7 @@ static const struct holder *say_contender(struct view *view, struct view_item *v
     const struct holder *holder = NULL;
     say_top_lock(view, verdict, top->lock);
     say_gc(view, verdict, site);
-    /* Only the census finds readers, those with permits, and an owner that has exited. */
-    if (top->sampled != NULL && site_attributed_ns(site) + lock_free_ns(top->lock) < site->total.blocked_ns / 4)
+    if (contender_needs_census(top))
         holder = view_say_responsible(view, verdict, top->sampled);
     /* If collections made the waits long, then no holder did. */
     else if (!is_deadlocked(view->profile, site) && site->gc_ns <= site->total.blocked_ns / 2)
@@ -251,7 +251,7 @@ static void say_runners_up(struct view *view, struct view_item *verdict) {
 }
 
 static void say_stalls(struct view *view, struct view_item *verdict, const char *opening) {
-    if (view->profile->stalls.count > 0) {
+    if (view_worst_stall(view) != NULL) {
         buffer_text(&view->text, opening);
         view_say_stalls(view, verdict);
     }
@@ -263,7 +263,7 @@ static const struct holder *say_bottleneck(struct view *view, struct view_item *
     const struct holder *holder = top != NULL ? say_contender(view, verdict, top) : NULL;
     say_runners_up(view, verdict);
     say_when(view, verdict);
-    if (view->profile->deadlocks.count == 0 && view_worst_stall(view) != NULL)
+    if (view->profile->deadlocks.count == 0)
         say_stalls(view, verdict, "There ");
     return holder;
 }
@@ -286,7 +286,9 @@ static void say_without_census(struct view *view, struct view_item *verdict) {
         buffer_format(&view->text, "Waits for %ss took %s in %s%s.", timed_kinds(view),
                       figure_duration(blocked_ns).text, figure_long_duration(view->run.duration_ns).text,
                       slight && short_waits && view->profile->stalls.count == 0 ? ". That is little" : "");
-    view_say(view, verdict, VIEW_FINDING, " Whether threads waited for one another in other ways is not known.");
+    view_say(view, verdict, VIEW_FINDING,
+             view->run.census_looks > 0 ? " There were too few looks at all threads to say more."
+                                        : " Whether threads waited for one another in other ways is not known.");
     if (assessment->top != NULL)
         say_contender(view, verdict, assessment->top);
     say_when(view, verdict);
@@ -306,28 +308,30 @@ static void write_no_bottleneck(struct view *view) {
                                  : assessment->waited_ns > max_u64(assessment->busy_ns, view->run.duration_ns) / 20
                                      ? "Waiting for one another is not the main cost: "
                                      : "Threads are not waiting for one another: ");
-    if (assessment->busy_ns < view->run.duration_ns / 20 || assessment->group.name == NULL) {
+    if (assessment->idle || assessment->group.name == NULL) {
         buffer_text(&view->text, "they were idle nearly all of the time (sampled)");
         return;
     }
     bool only_locks =
         assessment->waited_ns == assessment->time_ns[ACTIVITY_MONITOR] + assessment->time_ns[ACTIVITY_LOCK];
-    buffer_format(&view->text, "%s took %s of the busy time", only_locks ? "locks" : "such waits",
-                  view_percent(assessment->group.waited_ns, assessment->group.busy_ns).text);
+    buffer_format(
+        &view->text, "%s took %s of the busy time", only_locks ? "locks" : "such waits",
+        view_percent(max_u64(assessment->group.waited_ns, view->total.waits > 0), assessment->group.busy_ns).text);
     write_group(view, assessment->confined ? " of just " : " of ");
+    if (view->total.blocked_ns > 2 * assessment->waited_ns && view->total.blocked_ns > assessment->busy_ns / 1000)
+        buffer_text(&view->text, ", apart from harmless ones such as a selector's");
 }
 
-static void say_no_bottleneck(struct view *view, struct view_item *verdict) {
+static const struct holder *say_no_bottleneck(struct view *view, struct view_item *verdict) {
     const struct assessment *assessment = &view->assessment;
-    bool lead = assessment->judgement == JUDGED_NONE && view_stalls_lead(view);
+    bool lead = view_stalls_lead(view);
     if (lead) {
-        buffer_format(
-            &view->text, "Locks cost little overall (%s), but there ",
+        struct figure cost =
             assessment->waited_ns < assessment->busy_ns / 10
-                ? figure_print("%s of busy time", view_percent(assessment->waited_ns, assessment->busy_ns).text).text
+                ? figure_print("%s of busy time", view_percent(assessment->waited_ns, assessment->busy_ns).text)
                 : figure_print("%s in %s", figure_duration(assessment->waited_ns).text,
-                               figure_long_duration(view->run.duration_ns).text)
-                      .text);
+                               figure_long_duration(view->run.duration_ns).text);
+        buffer_format(&view->text, "Locks cost little overall (%s), but there ", cost.text);
         view_say_stalls(view, verdict);
     } else {
         write_no_bottleneck(view);
@@ -335,11 +339,13 @@ static void say_no_bottleneck(struct view *view, struct view_item *verdict) {
         if (assessment->top != NULL &&
             assessment->group.waited_ns > max_u64(assessment->group.busy_ns, view->run.duration_ns) / 20)
             say_contender(view, verdict, assessment->top);
-        if (assessment->busy_ns >= view->run.duration_ns / 20)
-            view_say_split(view, verdict);
-        say_stalls(view, verdict, "There ");
     }
+    if (!assessment->idle)
+        view_say_split(view, verdict, lead || assessment->confined);
+    if (!lead)
+        say_stalls(view, verdict, "There ");
     say_when(view, verdict);
+    return lead ? view_worst_stall(view)->holder : NULL;
 }
 
 struct view_item *view_verdict(struct view *view) {
@@ -349,7 +355,7 @@ struct view_item *view_verdict(struct view *view) {
     if (view->assessment.judgement == JUDGED_BOTTLENECK)
         holder = say_bottleneck(view, verdict);
     else if (view->assessment.has_census)
-        say_no_bottleneck(view, verdict);
+        holder = say_no_bottleneck(view, verdict);
     else
         say_without_census(view, verdict);
     say_hidden_by_threshold(view, verdict);

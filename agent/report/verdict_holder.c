@@ -10,6 +10,8 @@
 
 #define SLOW_WAKING_NS (500 * MICROSECOND)
 
+enum { FEW_LOOKS = 10 };
+
 /* If the lock is mostly free or changing hands, by more than a standard error, no holder is slow. */
 static bool say_short_holds(struct view *view, struct view_item *verdict, const struct lock *lock) {
     enum { TAKERS_NAMED = 2 };
@@ -45,7 +47,7 @@ static size_t first_telling_frame(const struct stack *stack) {
     size_t index = 0, first = stack_find_outside_jdk(stack);
     if (text_in_list(stack->frames[0]->method, "park* yield* sleep* wait*"))
         while (index + 1 < first && index + 1 < stack->depth &&
-               !text_in_list(stack->frames[index + 1]->method, "run* call"))
+               !text_in_list(stack->frames[index + 1]->method, "run* call invoke*"))
             index++;
     return index;
 }
@@ -64,9 +66,10 @@ static void add_short_stack(struct view *view, struct view_item *verdict, const 
         bool took = (int64_t)i == owner->lock_frame;
         bool called_back = stack->frames[i]->application && (int64_t)i < owner->lock_frame &&
                            stack_find_application(stack, i + 1) >= (size_t)owner->lock_frame;
-        if (item->stack.count == 0 || took || i == outside || (i + 1 == outside && outside - top > 2) ||
+        if (item->stack.count == 0 || took || i == outside ||
+            (i + 1 == outside && outside - top > 2 && !text_in_list(stack->frames[i]->method, "invoke*")) ||
             i == application || called_back || (i + 1 == range.to && stack->frames[i]->application))
-            item->stack.items[item->stack.count++] = (struct view_frame){stack->frames[i], NULL, false, false};
+            item->stack.items[item->stack.count++] = (struct view_frame){.frame = stack->frames[i]};
         if (took)
             view_mark_taker(&item->stack.items[item->stack.count - 1], owner);
     }
@@ -145,7 +148,9 @@ const struct holder *view_say_responsible(struct view *view, struct view_item *v
                                                   [KIND_CLASS_INIT] = "being run",
                                                   [KIND_PINNING] = "pinned"};
     static const char *const subjects[KIND_COUNT] = {[KIND_SEMAPHORE] = "Its permits were",
+                                                     [KIND_QUEUE] = "The queue was",
                                                      [KIND_POOL] = "Its resources were",
+                                                     [KIND_FUTURE] = "The result was",
                                                      [KIND_CLASS_INIT] = "The static initialiser was",
                                                      [KIND_PINNING] = "The carriers were"};
     const struct site *site = &wait->site;
@@ -163,9 +168,9 @@ const struct holder *view_say_responsible(struct view *view, struct view_item *v
     }
     uint64_t threads = view_holder_threads(wait, top);
     buffer_format(&view->text, "%s %s%s%s by ",
-                  site->key.kind == KIND_POOL && pools_has_connections(site->key.monitor_class) ? "Its connections were"
-                  : subjects[site->key.kind] != NULL ? subjects[site->key.kind]
-                                                     : "It was",
+                  site->key.kind == KIND_POOL && pools_has_connections(site) ? "Its connections were"
+                  : subjects[site->key.kind] != NULL                         ? subjects[site->key.kind]
+                                                                             : "The lock was",
                   owner->certainty == PROBABLE ? "probably " : "",
                   top->blocked_ns > site->total.blocked_ns / 2 ? "" : "at times ",
                   verbs[site->key.kind] != NULL ? verbs[site->key.kind] : "held");
@@ -173,7 +178,12 @@ const struct holder *view_say_responsible(struct view *view, struct view_item *v
         phrase_count(&view->text, "", threads, "thread");
     else
         view_thread(view, "", owner->thread);
-    view_frame(view, " in ", holder_responsible_frame(top->example), FRAME_FULL);
+    if (holder_responsible_frame(top->example)->application)
+        view_frame(view, " in ", holder_responsible_frame(top->example), FRAME_FULL);
+    if (wait->looks < FEW_LOOKS)
+        buffer_format(&view->text, " (in %" PRIu64 " of %" PRIu64 " looks)",
+                      max_u64(scale_u64(2 * wait->looks, top->blocked_ns, site->total.blocked_ns) + 1, 2) / 2,
+                      wait->looks);
     buffer_text(&view->text, ", ");
     return say_group(view, verdict, &lock, top);
 }

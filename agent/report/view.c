@@ -120,12 +120,11 @@ void view_stack(struct view *view, struct view_item *item, const struct frame *c
                  ? 1
                  : at_top;
     for (size_t i = 0, application_shown = 0; i < item->stack.count; i++) {
-        bool took_lock = (int64_t)i == lock_frame;
         bool leaves_jdk = in_jdk && !(in_jdk = frame_is_jdk(frames[i]));
         bool enters_jdk = at_top == 1 && in_jdk && i + 1 < count && !frame_is_jdk(frames[i + 1]);
-        bool shown = took_lock || enters_jdk || leaves_jdk || i < at_top || i + 1 == count ||
+        bool shown = (int64_t)i == lock_frame || enters_jdk || leaves_jdk || i < at_top || i + 1 == count ||
                      (frames[i]->application && application_shown++ < APPLICATION_FRAMES);
-        lines[i] = (struct view_frame){frames[i], NULL, took_lock, !shown};
+        lines[i] = (struct view_frame){.frame = frames[i], .folded = !shown};
         if (shown && i >= 2 && !lines[i - 2].folded) /* A fold of one frame would save nothing. */
             lines[i - 1].folded = false;
     }

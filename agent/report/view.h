@@ -46,7 +46,8 @@ struct view_span {
 struct view_frame {
     const struct frame *frame;
     const char *remark; /* "sleeping", or NULL */
-    bool took_lock, folded;
+    const char *mark;   /* "took the lock", or NULL */
+    bool folded;
 };
 
 /* It reads in this order: label, text, stack, children. Any of them may be empty. */
@@ -143,7 +144,8 @@ const struct holder *view_say_responsible(struct view *view, struct view_item *v
 void view_say_deadlocks(struct view *view, struct view_item *verdict);
 /* The text so far is followed by "was" or "were". */
 void view_say_stalls(struct view *view, struct view_item *verdict);
-void view_say_split(struct view *view, struct view_item *verdict);
+/* Of the assessment's group; or with `named`, of the busiest. */
+void view_say_split(struct view *view, struct view_item *verdict, bool named);
 void view_say_next(struct view *view, struct view_item *verdict, const struct holder *holder);
 /* Whether stalls are the news, where there is no bottleneck. */
 bool view_stalls_lead(const struct view *view);

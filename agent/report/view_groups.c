@@ -14,7 +14,7 @@ static const char *const words[ACTIVITY_COUNT] = {
     [ACTIVITY_CLASS_INIT] = "waiting for class initialisation",
     [ACTIVITY_PINNING] = "waiting for carriers",
     [ACTIVITY_WAITING] = "in other waits",
-    [ACTIVITY_IO] = "in I/O",
+    [ACTIVITY_IO] = "doing I/O",
     [ACTIVITY_SLEEPING] = "sleeping",
     [ACTIVITY_RUNNING] = "running",
 };
@@ -63,18 +63,18 @@ static void write_split(struct view *view, const struct thread_group *group, enu
     }
 }
 
-void view_say_split(struct view *view, struct view_item *verdict) {
+void view_say_split(struct view *view, struct view_item *verdict, bool named) {
     const struct thread_group *group = view->profile->groups.items, *end = group + view->profile->groups.count;
-    while (group < end && !view->assessment.confined && text_compare(group->name, view->assessment.group.name) != 0)
+    while (group < end && !named && text_compare(group->name, view->assessment.group.name) != 0)
         group++;
     uint64_t rest_ns = 0;
     for (enum activity activity = ACTIVITY_WAITING; group < end && activity < ACTIVITY_COUNT; activity++)
         rest_ns += group->time_ns[activity];
     if (rest_ns == 0)
         return;
-    if (view->assessment.confined)
+    if (named)
         view_thread(view, "The busiest threads, ", group->name);
-    buffer_text(&view->text, view->assessment.confined ? " (sampled): " : "The rest (sampled): ");
+    buffer_text(&view->text, named ? ", when not waiting for others (sampled): " : "The rest (sampled): ");
     write_split(view, group, ACTIVITY_WAITING, true);
     view_say(view, verdict, VIEW_FINDING, ".");
 }
@@ -88,7 +88,7 @@ static void add_group(struct view *view, struct view_item *list, const struct th
     write_split(view, group, ACTIVITY_MONITOR, false);
     struct view_item *item = view_add(view, list, VIEW_GROUP);
     for (size_t i = 0; i < group->places.count && group->places.items[i].time_ns >= busy_ns / 10 &&
-                       busy_ns >= view->assessment.busy_ns / 20;
+                       busy_ns >= max_u64(view->assessment.busy_ns, view->run.census_ns) / 20;
          i++) {
         const struct place *place = &group->places.items[i];
         size_t index = stack_place_index(place->stack), first = stack_find_outside_jdk(place->stack);

@@ -22,15 +22,13 @@ static struct view_item *add_portion(struct view *view, struct view_item *part, 
 }
 
 void view_mark_taker(struct view_frame *line, const struct owner *owner) {
-    static const char *const remarks[KIND_COUNT] = {[KIND_POOL] = "probably borrowed here",
-                                                    [KIND_FUTURE] = "will hand it over",
-                                                    [KIND_CLASS_INIT] = "the initialiser",
-                                                    [KIND_PINNING] = "pins its carrier"};
-    const char *remark = remarks[owner->kind] != NULL   ? remarks[owner->kind]
-                         : owner->certainty == PROBABLE ? "probably took it here"
-                                                        : NULL;
-    line->took_lock = remark == NULL;
-    line->remark = line->remark != NULL ? line->remark : remark;
+    static const char *const marks[KIND_COUNT] = {[KIND_POOL] = "probably has one",
+                                                  [KIND_FUTURE] = "will hand it over",
+                                                  [KIND_CLASS_INIT] = "the initialiser",
+                                                  [KIND_PINNING] = "pins its carrier"};
+    line->mark = marks[owner->kind] != NULL     ? marks[owner->kind]
+                 : owner->certainty == PROBABLE ? "probably took it"
+                                                : "took the lock";
 }
 
 void view_owner_stack(struct view *view, struct view_item *item, const struct owner *owner, struct frame_range range,
@@ -49,8 +47,11 @@ static void add_owner_stack(struct view *view, struct view_item *item, const str
 }
 
 void view_hot_spot(struct view *view, const struct hot_spot *spot) {
-    if (spot->state != STATE_NATIVE)
-        buffer_format(&view->text, "%s ", phrase_state(spot->state));
+    const struct holder *example = spot->example->holder;
+    buffer_format(&view->text, "%s ",
+                  spot->state == STATE_NATIVE || spot->state == STATE_PARKED
+                      ? phrase_doing(example->owners[example->length - 1].stack, spot->state)
+                      : phrase_state(spot->state));
     if (spot->callee != NULL)
         view_frame(view, "in ", spot->callee, FRAME_METHOD);
     view_frame(view, spot->callee != NULL ? " under " : "in ", spot->frame, FRAME_METHOD);

@@ -63,8 +63,8 @@ static void put_stack(const struct writer *writer, const struct view_item *item)
         json_put_number(json, line->folded ? NULL : "frame", numbering_of(writer->frames, line->frame));
         if (line->remark != NULL)
             json_put_string(json, "remark", line->remark);
-        if (line->took_lock)
-            json_put_bool(json, "took_lock", true);
+        if (line->mark != NULL)
+            json_put_string(json, "mark", line->mark);
         if (!line->folded)
             json_put_close(json, '}');
     }

@@ -149,12 +149,15 @@ static void add_longest(struct view *view, struct view_item *list, const struct 
     }
 }
 
-/* Little beside all other waiting; or beside the threads' work, with no wait that anyone would notice. */
+/* Harmless, or little beside all other waiting; or beside the threads' work, with no wait that anyone would notice. */
 bool view_is_trivial(const struct view *view, const struct site *site) {
     const struct assessment *assessment = &view->assessment;
     uint64_t blocked_ns = site->total.blocked_ns;
     if (assessment->judgement == JUDGED_BOTTLENECK && assessment->top != NULL && assessment->top->site == site)
         return false;
+    bool noticed = site->max_ns >= view->run.stall_ns || blocked_ns >= view->run.duration_ns / 1000;
+    if (assessment->has_census && (!noticed || !assessment_counts(assessment, site)))
+        return true;
     return blocked_ns < max_u64(view->total.blocked_ns, assessment->waited_ns) / 100 ||
            (assessment->has_census && blocked_ns < assessment->busy_ns / 100 && site->max_ns < 100 * MILLISECOND);
 }

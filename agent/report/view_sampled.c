@@ -61,8 +61,7 @@ const char *view_nobody_seen(enum lock_kind kind) {
         [KIND_FUTURE] = "No thread was seen computing it: it may be queued, or be a reply from another process.",
         [KIND_CLASS_INIT] = "The thread in the static initialiser was not seen.",
     };
-    return sentences[kind] != NULL ? sentences[kind]
-                                   : "Its holder was not seen: holds were too short, or it has none on record.";
+    return sentences[kind] != NULL ? sentences[kind] : "Its holder was not seen.";
 }
 
 static void add_holders(struct view *view, struct view_item *section, const struct sampled_wait *wait) {
@@ -93,7 +92,9 @@ static void add_holders(struct view *view, struct view_item *section, const stru
 static void add_wait(struct view *view, struct view_item *all, const struct sampled_wait *wait) {
     const struct site *site = &wait->site;
     bool trivial = view_is_trivial(view, site);
-    view_place(view, "Sampled: ", &site->key);
+    view_monitor(view, "Sampled: ", &site->key);
+    if (trivial)
+        view_frame(view, " at ", site->key.frame, FRAME_SHORT);
     buffer_text(&view->text, ": ");
     buffer_format(
         &view->text, "%s threads stuck on average, up to %s, and %s in the last look%s",
@@ -105,6 +106,8 @@ static void add_wait(struct view *view, struct view_item *all, const struct samp
     section->folded = trivial;
     if (trivial && !view->unfoldable)
         return;
+    view_frame(view, "", site->key.frame, FRAME_FULL);
+    view_part(view, section, VIEW_ENTRY, "At");
     if (site->timeline.count > 0) {
         buffer_text(&view->text, "worst ");
         phrase_span(&view->text, view->profile, profile_busiest(view->profile, site->timeline));

@@ -1,6 +1,7 @@
 /* The parts of the view that tell of stalls: a sentence of the verdict, and their list, by cause. */
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/activity.h"
 #include "profile/stalls.h"
 #include "report/view.h"
 
@@ -33,16 +34,27 @@ static void write_lock(struct view *view, const char *before, const struct site_
 
 /* "scheduler-2 held com.acme.Rates for 412 ms". */
 static void write_hold(struct view *view, const struct stall *stall) {
-    if (stall->thread != NULL) {
+    static const char *const verbs[KIND_COUNT] = {
+        [KIND_SEMAPHORE] = " kept a permit of ",        [KIND_QUEUE] = " taken nothing from ",
+        [KIND_POOL] = " kept a resource of ",           [KIND_FUTURE] = " worked on the result of a ",
+        [KIND_CLASS_INIT] = " run the initialiser of ", [KIND_PINNING] = " pinned a "};
+    static const char *const past[KIND_COUNT] = {
+        [KIND_QUEUE] = " took nothing from ", [KIND_CLASS_INIT] = " ran the initialiser of "};
+    enum lock_kind kind = stall->first.site.kind;
+    const char *verb = !stall->ongoing && past[kind] != NULL ? past[kind] : verbs[kind];
+    if (stall->thread == NULL) {
+        write_lock(view, "", &stall->first.site);
+        buffer_format(&view->text, " %s %s", stall->ongoing ? "has been" : "was",
+                      verb != NULL ? "unavailable" : "held");
+    } else {
         view_thread(view, "", stall->thread);
         buffer_text(&view->text, stall->ongoing ? " has" : "");
         buffer_text(&view->text,
                     stall->holder != NULL && stall->holder->owners->certainty == PROBABLE ? " probably" : "");
-        write_lock(view, stall->first.site.kind >= KIND_QUEUE ? " held up " : " held ", &stall->first.site);
-    } else {
-        write_lock(view, "", &stall->first.site);
-        buffer_text(&view->text, stall->ongoing ? " has been held" : " was held");
-        buffer_text(&view->text, stall->first.site.kind >= KIND_QUEUE ? " up" : "");
+        if (verb != NULL)
+            view_class(view, verb, stall->first.site.monitor_class);
+        else
+            write_lock(view, " held ", &stall->first.site);
     }
     buffer_format(&view->text, " for %s%s", stall->first.at_least ? "at least " : "",
                   figure_long_duration(stall->duration_ns).text);
@@ -63,13 +75,14 @@ const struct stall *view_worst_stall(const struct view *view) {
     return NULL;
 }
 
-/* With the CPUs saturated, any holder may lose its CPU for a while. */
+/* Any holder may lose its CPU for a while, and then looks as if it were running. */
 bool view_stalls_lead(const struct view *view) {
-    const struct stall *worst = view_worst_stall(view);
-    const struct assessment *assessment = &view->assessment;
+    const struct stall *worst = view->assessment.judgement == JUDGED_NONE ? view_worst_stall(view) : NULL;
+    const struct owner *owner = worst != NULL && worst->holder != NULL ? worst->holder->owners : NULL;
+    bool saturated = view->assessment.time_ns[ACTIVITY_RUNNING] > 2 * view->run.duration_ns;
     return worst != NULL &&
-           (assessment->time_ns[ACTIVITY_RUNNING] < 2 * view->run.duration_ns || worst->duration_ns >= SECOND ||
-            (worst->holder != NULL && worst->holder->owners->state > STATE_NATIVE));
+           (worst->duration_ns >= (saturated ? SECOND : SECOND / 4) || (owner != NULL && owner->state > STATE_NATIVE) ||
+            (owner != NULL && !saturated && activity_guess(owner->stack, owner->state).activity == ACTIVITY_IO));
 }
 
 void view_say_stalls(struct view *view, struct view_item *verdict) {
@@ -77,10 +90,6 @@ void view_say_stalls(struct view *view, struct view_item *verdict) {
     uint64_t count = view_stall_total(view).waits;
     buffer_text(&view->text, count == 1 ? "was " : "were ");
     phrase_count(&view->text, at_least(view), count, "stall");
-    if (worst == NULL) {
-        view_say(view, verdict, VIEW_FINDING, " of under a second, in class loading or on a selector's lock.");
-        return;
-    }
     buffer_format(&view->text, "%s %s: ", count == 1 ? ", at" : ". The worst, at",
                   phrase_moment(view->profile, worst->start_unix_ms).text);
     write_hold(view, worst);

@@ -17,9 +17,9 @@ export function plainText(text) {
  * @param {(StackLine | number)[]} lines
  */
 function drawStack({frames, view}, lines) {
-    const draw = (/** @type {StackLine} */ {frame, remark, took_lock}) => withAttributes(
+    const draw = (/** @type {StackLine} */ {frame, remark, mark}) => withAttributes(
         el(frames[frame].application ? 'div.own' : 'div', drawText(view.frames[frame]),
-            remark && el('span.tag.state', remark), took_lock && el('span.tag', 'took the lock')),
+            remark && el('span.tag.state', remark), mark && el('span.tag', mark)),
         {title: plainText(view.frames[frame]), tabindex: -1});
     /** @type {number[]} */
     const folded = [];

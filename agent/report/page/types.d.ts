@@ -18,7 +18,7 @@ interface Site extends Figures {
 
 /** Words, or a name: with a package it is a class or a frame, and without, a thread. */
 type Piece = string | { package?: string; name: string };
-interface StackLine { frame: number; remark?: string; took_lock?: boolean }
+interface StackLine { frame: number; remark?: string; mark?: string }
 
 interface Item {
     kind: string;

@@ -22,7 +22,7 @@ static void write_verdict(const struct profile *profile, const struct report_set
         for (size_t i = 0; i < item->stack.count; i++) {
             buffer_text(out, " | ");
             phrase_frame(out, item->stack.items[i].frame, FRAME_FULL);
-            buffer_text(out, item->stack.items[i].took_lock ? " took" : "");
+            buffer_text(out, item->stack.items[i].mark != NULL ? " took" : "");
         }
         buffer_char(out, '\n');
     }

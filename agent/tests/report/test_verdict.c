@@ -199,7 +199,7 @@ static void a_lock_that_is_seen_both_ways_counts_once(void **state) {
              .timed_exactly = true, .sampled_holder = SLEEPER, .running_ms = 50000, .recording = "'locks':'all',");
     assert_bottleneck(said, "lock");
     assert_line(said, "spent 50% of their busy time");
-    assert_line(said, "It was held by job-* in com.acme.Reports.build");
+    assert_line(said, "The lock was held by job-* in com.acme.Reports.build");
 }
 
 static void locks_all_is_advised_only_where_it_would_time_something(void **state) {

@@ -110,7 +110,11 @@ class HoldersTest extends JvmTest {
                      text);
         assertTrue(heldBy.contains("Stage.contend"), text);
         assertFalse(heldBy.contains("%"), text);
-        String verdict = profile.strings("verdict").get(1);
+        String verdict = profile.strings("verdict")
+                                 .stream()
+                                 .filter(line -> line.contains("its holder"))
+                                 .findFirst()
+                                 .orElseThrow();
         assertTrue(verdict.matches("In [1-9]\\d* of " + taken + " samples?, its holder was .*"), verdict);
         assertFalse(verdict.contains("%") || verdict.contains("mostly"), verdict);
     }

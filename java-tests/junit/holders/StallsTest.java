@@ -47,7 +47,7 @@ class StallsTest extends CommandSupport {
         assertEquals(Source.place(Stalling.class, "enter", "enter"), stall.object("first_wait").place());
 
         String held = "scheduler-12 has held " + Pattern.quote(LOCK) + " for [\\d.]+ m?s";
-        assertFinds(held + ".*, parked in " + Pattern.quote(frame("evict")) + ", and 3 threads waited\\.",
+        assertFinds(held + ".*, waiting for a permit in " + Pattern.quote(frame("evict")) + ", and 3 threads waited\\.",
                     String.join(" ", profile.strings("verdict")));
         String listed = paragraph(child.text(), "Stalls: ");
         assertFinds(held + ".*, and 3 threads waited: waiter-\\*", listed);

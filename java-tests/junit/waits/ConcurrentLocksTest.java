@@ -78,6 +78,8 @@ class ConcurrentLocksTest extends JvmTest {
     void monitorsAloneByDefault() {
         Profile profile = jvm(ParkedLocks.class, "kinds").run().profile();
         assertEquals(List.of(), parked(profile));
+        assertEquals("monitors", profile.recording().string("locks"));
+        profile = jvm(ParkedLocks.class, "kinds").options("holders=off").run().profile();
         assertTrue(notes(profile).contains("(add locks=all)"));
     }
 

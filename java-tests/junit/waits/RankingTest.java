@@ -72,7 +72,10 @@ class RankingTest extends JvmTest {
         // Ending with halt spares the JVM's own threads from meeting on the way out.
         Child child = jvm(Puppet.class, "halt 0").run();
         assertEquals(0, child.profile().object("totals").waits());
-        assertTrue(child.text().contains("No contention") && child.text().contains("Not measured"), child::text);
+        assertTrue(
+                child.text().matches(
+                        "(?s).*(No thread had to wait for a monitor.*Not measured|are not waiting for one another.*Not seen).*"),
+                child::text);
     }
 
     /** A run in which the short waits were short, by the workload's own clock. */
