@@ -135,6 +135,7 @@ void *arena_take(struct arena *arena, size_t count, size_t item_size) {
     }
     block->previous = arena->last;
     arena->last = block;
+    arena->bytes += sizeof *block + count * item_size + ALLOCATOR_OVERHEAD_BYTES;
     return block + 1;
 }
 

@@ -53,7 +53,8 @@ void vector_free(struct vector *vector);
 /* Many blocks with one lifetime, for one thread. All zero is empty. */
 struct arena {
     void *last;
-    bool failed; /* some allocation was refused, so what was built in here is incomplete */
+    uint64_t bytes; /* as the cap would count them */
+    bool failed;    /* some allocation was refused, so what was built in here is incomplete */
 };
 
 /* A zeroed array, or NULL. */

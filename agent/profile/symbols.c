@@ -126,6 +126,23 @@ const struct holder *symbols_holder(struct symbols *symbols, const struct owner 
     return table_intern(symbols->holders, &key, sizeof key.holder + length * sizeof *owners, tier);
 }
 
+static size_t chain_bytes(const struct holder *holder) {
+    return sizeof *holder + holder->length * sizeof *holder->owners;
+}
+
+size_t holder_copy_bytes(const struct holder *holder, const struct owner *first) {
+    return chain_bytes(holder) + STACK_BYTES(first->stack->depth);
+}
+
+const struct holder *holder_copy(struct holder *room, const struct holder *holder, const struct owner *first) {
+    if (room == NULL)
+        return NULL;
+    memcpy(room, holder, chain_bytes(holder));
+    room->owners[0] = *first;
+    room->owners[0].stack = memcpy((char *)room + chain_bytes(holder), first->stack, STACK_BYTES(first->stack->depth));
+    return room;
+}
+
 int frame_compare(const struct frame *a, const struct frame *b) {
     if (a == b || a == NULL || b == NULL)
         return (a != NULL) - (b != NULL);

@@ -102,6 +102,10 @@ const struct app_rules *symbols_rules(const struct symbols *symbols);
 /* Whether a class is the application's, as far as is known now. It takes no lock and no memory. */
 bool symbols_is_application(const struct symbols *symbols, const char *class_name);
 
+/* A holder outside any store, with another first owner and that one's stack. room may be NULL, which gives NULL. */
+size_t holder_copy_bytes(const struct holder *holder, const struct owner *first);
+const struct holder *holder_copy(struct holder *room, const struct holder *holder, const struct owner *first);
+
 /* For frames of one store. */
 static inline bool frame_same_method(const struct frame *a, const struct frame *b) {
     return a->class_name == b->class_name && a->method == b->method;

@@ -4,20 +4,6 @@
 
 enum { LONGEST_NAME_BYTES = 4096 };
 
-static size_t chain_bytes(const struct holder *holder) {
-    return sizeof *holder + holder->length * sizeof *holder->owners;
-}
-
-/* The chain, and after it the first owner's stack. room may be NULL. */
-static const struct holder *copy_holder(struct holder *room, const struct holder *holder, const struct owner *first) {
-    if (room == NULL)
-        return NULL;
-    memcpy(room, holder, chain_bytes(holder));
-    room->owners[0] = *first;
-    room->owners[0].stack = memcpy((char *)room + chain_bytes(holder), first->stack, STACK_BYTES(first->stack->depth));
-    return room;
-}
-
 void stall_record_name(struct stall_record *record, const char *thread, struct memory *memory) {
     size_t size = strlen(thread) < LONGEST_NAME_BYTES ? 3 * strlen(thread) + 1 : LONGEST_NAME_BYTES;
     char *name = memory_take(memory, size, MEMORY_STATISTICS);
@@ -30,8 +16,8 @@ void stall_record_name(struct stall_record *record, const char *thread, struct m
 
 void stall_record_set_holder(struct stall_record *record, const struct holder *holder, const struct owner *whole,
                              struct memory *memory) {
-    const struct holder *copy = copy_holder(
-        memory_take(memory, chain_bytes(holder) + STACK_BYTES(whole->stack->depth), MEMORY_STATISTICS), holder, whole);
+    const struct holder *copy =
+        holder_copy(memory_take(memory, holder_copy_bytes(holder, whole), MEMORY_STATISTICS), holder, whole);
     if (copy == NULL)
         return;
     memory_give((void *)record->stall.holder);
@@ -61,8 +47,7 @@ struct stall stall_record_export(const struct stall_record *record, struct calen
         stall.thread = arena_text(arena, stall.thread);
     if (stall.holder != NULL) {
         const struct owner *first = stall.holder->owners;
-        stall.holder = copy_holder(arena_take(arena, 1, chain_bytes(stall.holder) + STACK_BYTES(first->stack->depth)),
-                                   stall.holder, first);
+        stall.holder = holder_copy(arena_take(arena, 1, holder_copy_bytes(stall.holder, first)), stall.holder, first);
     }
     return stall;
 }
