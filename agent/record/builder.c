@@ -158,8 +158,10 @@ static void describe(const struct builder *builder, struct recording *recording)
     recording->stall_ns = recording->holders != HOLDERS_OFF ? holds_stall_ns(recorder->holds) : 0;
     recording->omitted_stalls = builder->omitted_stalls.waits;
     recording->omitted_stalls_blocked_ns = builder->omitted_stalls.blocked_ns;
-    recording->memory_bytes = recorder->memory.used_bytes + recorder->slot_memory.used_bytes + recorder->census_memory.used_bytes;
-    recording->memory_limit_bytes = recorder->memory.limit_bytes + recorder->slot_memory.limit_bytes + recorder->census_memory.limit_bytes;
+    recording->memory_bytes =
+        recorder->memory.used_bytes + recorder->slot_memory.used_bytes + recorder->census_memory.used_bytes;
+    recording->memory_limit_bytes =
+        recorder->memory.limit_bytes + recorder->slot_memory.limit_bytes + recorder->census_memory.limit_bytes;
     recording->unlisted_waits = slotless_count_open(&recorder->slotless);
     recording->lost_waits += recording->unlisted_waits;
 }
@@ -186,9 +188,9 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
         describe(&builder, profile->recordings.items);
         const struct recording *run = profile->recordings.items;
         for (struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++)
-            timeline_confine(site->timeline, run->start_unix_ms, run->written_unix_ms,
-                             run->folded_details == 0 && site->thread_count <= DISTINCT_EXACT ? site->thread_count
-                                                                                              : UINT32_MAX);
+            site_stats_confine_timeline(
+                &site->timeline, run,
+                run->folded_details == 0 && site->thread_count <= DISTINCT_EXACT ? site->thread_count : UINT32_MAX);
         census_stats_export(recorder->census, builder.calendar, builder.closing, profile);
         add_locks(&builder, profile);
         profile_rank(profile);

@@ -57,5 +57,8 @@ void site_stats_export(const struct site_stats *stats, struct site *site, struct
 timeline site_stats_export_timeline(const struct vector *marks, struct calendar calendar, struct arena *arena);
 struct thread_wait site_stats_export_wait(const struct wait_record *wait, const struct site_key *key,
                                           struct calendar calendar, struct arena *arena);
+/* Ticks count from the start of the recording, so they jut out of an interval at both ends. This moves their time in.
+ */
+void site_stats_confine_timeline(timeline *spans, const struct recording *run, uint64_t threads);
 
 #endif

@@ -8,6 +8,12 @@ enum { THREADS = 6, INTERVALS = 8, STEPS = 300 };
 static void cut(struct fixture *fixture, struct profile *interval, enum builder_mode mode) {
     struct recording identity = {.application = "", .host = "", .jvm = ""};
     assert_true(builder_build(fixture->recorder, &identity, fixture_now_ns, mode, interval));
+    const struct recording *run = interval->recordings.items;
+    for (size_t i = 0; i < interval->sites.count; i++) {
+        const struct site *site = &interval->sites.items[i];
+        assert_int_equal(timeline_between(site->timeline, run->start_unix_ms, run->written_unix_ms),
+                         site->total.blocked_ns);
+    }
 }
 
 static void a_wait_across_a_boundary_is_split_and_counted_once(void **state) {
