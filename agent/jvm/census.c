@@ -16,9 +16,9 @@ struct census {
     struct hotspot hotspot; /* with a peek of its own */
     struct inspector inspector;
     struct census_threads threads;
-    struct census_budget budget;
+    struct look_budget budget;
     struct deadlock_search announcer;
-    uint64_t looked_ns, all_pauses_ns, cpu_ns;
+    uint64_t looked_ns, cpu_ns;
     uint64_t interval_ns, quiet_cost_ns;
 };
 
@@ -42,38 +42,39 @@ static bool take_look(struct census *census) {
     struct snapshot snapshot = {.now_ns = os_now_ns()};
     snapshot.weight_ns = max_u64(snapshot.now_ns - census->looked_ns, 1);
     census->looked_ns = snapshot.now_ns;
-    struct census_look look = {&census->threads, &census->inspector.resolver, &snapshot, census->session->locks,
-                               .retakes = RETAKES, .searches = SEARCHES};
+    struct census_look look = {&census->threads,       &census->inspector.resolver, &snapshot,
+                               census->session->locks, .retakes = RETAKES,          .searches = SEARCHES};
     uint64_t refusals = names->own.memory->refusals;
-    bool seen = census_threads_look(&census->threads, &snapshot);
-    if (seen)
+    bool seen = census_threads_list(&census->threads, &snapshot) && census_stacks_take(&census->threads);
+    if (seen) {
         census_find_waits(&look);
+        census_stacks_check_holders(&census->threads);
+    }
+    owners_drop_index(&census->inspector.owners);
     /* One that lacks some stacks for want of memory would be misleading. */
     if (seen && refusals == names->own.memory->refusals && !look.arena.failed && session_is_recording(census->session))
         census_stats_add(stats, &snapshot, deadlock_search_announce, &census->announcer);
     arena_free(&look.arena);
     vm_pop_frame(vm);
-    return is_quiet(&snapshot);
-}
-
-static void count_pauses(struct census *census, uint64_t now_ns) {
-    uint64_t pauses_ns = recorder_counters(census->session->recorder)->pause_ns;
-    time_budget_spend(&census->budget.all_pauses, now_ns, pauses_ns - census->all_pauses_ns);
-    census->all_pauses_ns = pauses_ns;
+    return seen && is_quiet(&snapshot);
 }
 
 /* Looks come at random, so as not to fall in step with the application. */
 static uint64_t rest_after(struct census *census, bool quiet) {
     uint64_t now_ns = os_now_ns(), cpu_ns = os_thread_cpu_ns(), cost_ns = cpu_ns - census->cpu_ns;
-    struct look_budget *own = &census->budget.own;
+    struct look_budget *own = &census->budget;
     census->cpu_ns = cpu_ns;
     time_budget_spend(&own->cpu, now_ns, cost_ns);
     uint64_t least_ns = max_u64(time_budget_rest_ns(&own->cpu, now_ns), time_budget_rest_ns(&own->pauses, now_ns));
     census->quiet_cost_ns = (census->quiet_cost_ns + cost_ns) / 2;
-    uint64_t wanted_ns = quiet ? min_u64(2 * census->interval_ns, census->quiet_cost_ns * QUIET_DIVISOR) : census->interval_ns / 4;
+    uint64_t wanted_ns =
+        quiet ? min_u64(2 * census->interval_ns, census->quiet_cost_ns * QUIET_DIVISOR) : census->interval_ns / 4;
     census->interval_ns = max_u64(wanted_ns, SHORTEST_INTERVAL_NS);
     uint64_t mean_ns = max_u64(census->interval_ns, least_ns);
-    return mean_ns * 3 / 4 + hash_random(&census->threads.random) % (mean_ns / 2);
+    uint64_t rest_ns = mean_ns * 3 / 4 + hash_random(&census->threads.random) % (mean_ns / 2);
+    bool affordable =
+        time_budget_allows(&own->cpu, now_ns + rest_ns) && time_budget_allows(&own->pauses, now_ns + rest_ns);
+    return affordable ? rest_ns : rest_ns + mean_ns / 4;
 }
 
 /* False if the session ends first. */
@@ -89,13 +90,8 @@ static void look_until_end(struct census *census) {
     const struct session *session = census->session;
     /* An application that is just starting has nothing to show yet. */
     uint64_t rest_ns = session->joins_late ? 10 * MILLISECOND : SHORTEST_INTERVAL_NS;
-    while (rest(session, os_now_ns() + rest_ns)) {
-        count_pauses(census, os_now_ns());
-        bool affordable = time_budget_allows(&census->budget.own.pauses, os_now_ns()) &&
-                          (session->feature_version >= FIRST_WITH_HANDSHAKES ||
-                           time_budget_allows(&census->budget.all_pauses, os_now_ns()));
-        rest_ns = affordable ? rest_after(census, take_look(census)) : 4 * SHORTEST_INTERVAL_NS;
-    }
+    while (rest(session, os_now_ns() + rest_ns))
+        rest_ns = rest_after(census, take_look(census));
 }
 
 void census_serve(struct session *session, struct vm vm) {
@@ -115,7 +111,7 @@ void census_serve(struct session *session, struct vm vm) {
     resolver.hotspot = &census->hotspot;
     resolver.names = &census_stats_names(recorder_census(session->recorder))->own;
     if (inspector_init(&census->inspector, resolver, false)) {
-        census->inspector.pauses = &census->budget.own.pauses;
+        census->inspector.pauses = &census->budget.pauses;
         look_until_end(census);
     }
     census_threads_forget(&census->threads);

@@ -148,7 +148,8 @@ int32_t hotspot_thread_clock(const struct hotspot *hotspot, uintptr_t java_threa
 bool hotspot_thread_waits(const struct hotspot *hotspot, uintptr_t java_thread) {
     enum { CONDVAR_WAIT = 4, OBJECT_WAIT = 5 };
     uintptr_t state = peek_os_thread(hotspot, java_thread, OS_THREAD_STATE);
-    return state == CONDVAR_WAIT || state == OBJECT_WAIT || peek_field(hotspot, java_thread, THREAD_WAITING_MONITOR, 8) != 0;
+    return state == CONDVAR_WAIT || state == OBJECT_WAIT ||
+           peek_field(hotspot, java_thread, THREAD_WAITING_MONITOR, 8) != 0;
 }
 
 void hotspot_open(struct hotspot *hotspot, struct vm vm, uintptr_t java_thread) {
@@ -164,8 +165,9 @@ void hotspot_open(struct hotspot *hotspot, struct vm vm, uintptr_t java_thread) 
         pending == 0 &&
         hotspot_thread_owns(hotspot, java_thread,
                             (struct owner_word){WORD_ADDRESS, (uintptr_t)__builtin_frame_address(0)});
-    hotspot->has_clocks = hotspot->usable && os_thread_clock() != 0 &&
-                          os_clock_of((uint32_t)peek_os_thread(hotspot, java_thread, OS_THREAD_ID)) == os_thread_clock();
+    hotspot->has_clocks =
+        hotspot->usable && os_thread_clock() != 0 &&
+        os_clock_of((uint32_t)peek_os_thread(hotspot, java_thread, OS_THREAD_ID)) == os_thread_clock();
     /* A collection may move the sample in mid-look. */
     for (int attempt = 0; attempt < 3 && hotspot->usable && hotspot->klass_encoding == KLASS_UNKNOWN; attempt++)
         calibrate(hotspot, vm);

@@ -26,10 +26,13 @@ void inspector_free(struct inspector *inspector) {
         vm_point_weakly(inspector->resolver.vm, &inspector->virtual_owners[i].thread, NULL);
 }
 
-static void charge_pause(struct inspector *inspector, uint64_t pause_ns) {
+void inspector_charge_pause(struct inspector *inspector, uint64_t pause_ns) {
     time_budget_spend(inspector->pauses, os_now_ns(), pause_ns);
     struct counters *counters = recorder_counters(inspector->resolver.recorder);
-    counters->longest_pause_ns = max_u64(counters->longest_pause_ns, pause_ns);
+    uint64_t longest_ns = counters->longest_pause_ns;
+    while (longest_ns < pause_ns && !atomic_compare_exchange_weak(&counters->longest_pause_ns, &longest_ns, pause_ns))
+        continue;
+    inspector->paused_ns += pause_ns;
     counters->pause_ns += pause_ns;
 }
 
@@ -52,7 +55,7 @@ jthread inspector_ask_owner(struct inspector *inspector, const struct open_wait 
     if (waiter.lock == NULL || !time_budget_allows_finishing(inspector->pauses, start_ns))
         return NULL;
     jthread owner = owners_ask_jvmti(inspector->resolver.vm, waiter.lock);
-    charge_pause(inspector, os_now_ns() - start_ns);
+    inspector_charge_pause(inspector, os_now_ns() - start_ns);
     return owner;
 }
 
@@ -105,7 +108,7 @@ static bool stops_one_thread_only(const struct inspector *inspector, jthread thr
 
 struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room) {
     uint64_t start_ns = os_now_ns();
-    if (!time_budget_allows_finishing(inspector->pauses, start_ns))
+    if (!inspector->overdraws && !time_budget_allows_finishing(inspector->pauses, start_ns))
         return (struct raw_stack){0};
     bool alone = stops_one_thread_only(inspector, thread);
     uint64_t cpu_ns = os_thread_cpu_ns();
@@ -115,7 +118,7 @@ struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, si
      * walk, which either this thread did or the other, at less than a microsecond a frame. */
     if (alone)
         pause_ns = min_u64(pause_ns, max_u64(os_thread_cpu_ns() - cpu_ns, raw.count * MICROSECOND));
-    charge_pause(inspector, pause_ns);
+    inspector_charge_pause(inspector, pause_ns);
     return raw;
 }
 
@@ -123,11 +126,9 @@ jvmtiStackInfo *inspector_stacks(struct inspector *inspector, const jthread *thr
     jvmtiEnv *jvmti = inspector->resolver.vm.jvmti;
     jvmtiStackInfo *stacks = NULL;
     uint64_t start_ns = os_now_ns();
-    if (!time_budget_allows_finishing(inspector->pauses, start_ns))
-        return NULL;
     jvmtiError result =
         (*jvmti)->GetThreadListStackTraces(jvmti, (jint)count, threads, (jint)inspector->resolver.depth + 1, &stacks);
-    charge_pause(inspector, os_now_ns() - start_ns);
+    inspector_charge_pause(inspector, os_now_ns() - start_ns);
     return result == JVMTI_ERROR_NONE ? stacks : NULL;
 }
 

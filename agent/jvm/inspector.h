@@ -1,6 +1,6 @@
 /* Looking at other threads: who owns a lock, and what a thread is doing. Every call that can pause the application is
- * timed here and charged to the pause budget; when that is spent, the call is not made and finds nothing. For the
- * sampler thread alone, inside a local frame. */
+ * timed here and charged to the pause budget; when that is spent, the call is not made and finds nothing. For one
+ * thread, the sampler or the census, inside a local frame. */
 #ifndef JLOCKPROF_JVM_INSPECTOR_H
 #define JLOCKPROF_JVM_INSPECTOR_H
 
@@ -19,6 +19,8 @@ struct inspector {
     struct owners owners;
     struct recent_owner virtual_owners[RECENT_OWNERS];
     struct time_budget *pauses;   /* that pays for the next calls */
+    bool overdraws;               /* stacks are taken even if that is spent */
+    uint64_t paused_ns;           /* by this inspector */
     struct time_budget *searches; /* that pays for searches among virtual threads */
     uint64_t searched_ns;         /* the CPU time that they have taken */
     /* Room for LONGEST_CHAIN raw stacks and two resolved, each of the depth and one more. */
@@ -40,6 +42,9 @@ struct waiter {
 bool inspector_init(struct inspector *inspector, struct resolver resolver, bool follows_parks);
 void inspector_free(struct inspector *inspector);
 
+/* For a pause that the caller has timed. */
+void inspector_charge_pause(struct inspector *inspector, uint64_t pause_ns);
+
 /* False if the wait is over. */
 bool inspector_waiter(struct inspector *inspector, const struct open_wait *wait, struct waiter *waiter);
 /* *owner, which is NULL, is set if it is found. */
@@ -50,7 +55,7 @@ jthread inspector_ask_owner(struct inspector *inspector, const struct open_wait 
 struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room);
 /* The same for a thread that is not running, which pauses nobody. */
 struct raw_stack inspector_read_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room);
-/* The stacks of several threads in one pause, for vm_free; or NULL. */
+/* The stacks of several threads in one pause, whatever is left of the budget, for vm_free; or NULL. */
 jvmtiStackInfo *inspector_stacks(struct inspector *inspector, const jthread *threads, size_t count);
 /* Gives a long wait the stack that the stack budget skipped. */
 void inspector_keep_stack(struct inspector *inspector, const struct open_wait *wait);

@@ -25,7 +25,8 @@ struct sampler {
     struct deadlock_search deadlocks;
     struct chain chain;
     uint64_t random;
-    uint64_t cpu_ns; /* that has been paid for */
+    uint64_t cpu_ns;                    /* that has been paid for */
+    uint64_t round_ns, census_pause_ns; /* when the last round began, and how much of the census's was paid then */
     bool has_frame;
 };
 
@@ -34,6 +35,14 @@ static void pay(struct sampler *sampler, struct time_budget *budget) {
     if (budget != NULL)
         time_budget_spend(budget, os_now_ns(), cpu_ns - sampler->cpu_ns);
     sampler->cpu_ns = cpu_ns;
+}
+
+/* From the last round on, or else what the census took while the sampler slept would be owed all at once. */
+static void pay_for_census(struct sampler *sampler) {
+    uint64_t pause_ns = recorder_counters(sampler->session->recorder)->pause_ns - sampler->inspector.paused_ns;
+    time_budget_spend(&sampler->budget.routine.pauses, sampler->round_ns, pause_ns - sampler->census_pause_ns);
+    sampler->census_pause_ns = pause_ns;
+    sampler->round_ns = os_now_ns();
 }
 
 /* A local frame stands ready, since pushing one would wait for a collection to end. */
@@ -117,6 +126,7 @@ struct round {
 
 static struct round run_round(struct sampler *sampler, uint64_t weight_ns, bool last) {
     struct session *session = sampler->session;
+    pay_for_census(sampler);
     sampler->inspector.pauses = &sampler->budget.reserve.pauses;
     earlier_waits_poll(&sampler->earlier, &sampler->inspector);
     struct round round = {open_waits_list(session->recorder, &sampler->waits), NEVER};

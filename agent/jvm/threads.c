@@ -16,6 +16,7 @@ void threads_open(struct threads *threads, struct vm vm) {
     }
     threads->holder = vm_find_field(vm, THREAD, "holder", "Ljava/lang/Thread$FieldHolder;");
     threads->status = threads->holder != NULL ? vm_find_field(vm, THREAD "$FieldHolder", "threadStatus", "I") : NULL;
+    threads->continuation = vm_find_field(vm, THREAD, "cont", "Ljdk/internal/vm/Continuation;");
     threads->virtual_class = vm_load_class(vm, "java.lang.VirtualThread");
     threads->carrier_class = vm_load_class(vm, "jdk.internal.misc.CarrierThread");
     threads->containers = vm_load_class(vm, CONTAINERS);

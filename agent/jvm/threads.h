@@ -7,7 +7,7 @@
 
 /* Immutable after threads_open. */
 struct threads {
-    jfieldID id, java_thread, holder, status, park_blocker;
+    jfieldID id, java_thread, holder, status, park_blocker, continuation;
     jclass virtual_class, carrier_class;
     /* For virtual_list.c. */
     jclass containers, root_container, flock;

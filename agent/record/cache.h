@@ -6,7 +6,17 @@
 #include "base/memory.h"
 
 /* The seed of a hash says what sort of thing is looked for. */
-enum cache_seed { CACHE_THREAD_GROUP, CACHE_FRAME, CACHE_SITE, CACHE_PARK_SITE, CACHE_LOCKING, CACHE_LOCK_REGION, CACHE_CENSUS_STACK, CACHE_CALL_PAIR, CACHE_CLASS_INIT };
+enum cache_seed {
+    CACHE_THREAD_GROUP,
+    CACHE_FRAME,
+    CACHE_SITE,
+    CACHE_PARK_SITE,
+    CACHE_LOCKING,
+    CACHE_LOCK_REGION,
+    CACHE_CENSUS_STACK,
+    CACHE_CALL_PAIR,
+    CACHE_CLASS_INIT
+};
 
 struct cache;
 

@@ -39,6 +39,11 @@ bool census_names_full(const struct census_names *names) {
     return names->kept_bytes >= names->recorder->memory.limit_bytes / QUOTA_DIVISOR;
 }
 
+/* Short stacks and chains have as much again. Without an end, they would leave no room for the sites that are timed. */
+static enum memory_tier last_resort(const struct census_names *names) {
+    return names->kept_bytes < names->recorder->memory.limit_bytes / QUOTA_DIVISOR * 2 ? MEMORY_SITE : MEMORY_NONE;
+}
+
 static const struct stack *keep_frames(struct census_names *names, const struct frame *const *frames, size_t depth,
                                        enum memory_tier tier) {
     const struct names *kept = &names->recorder->names;
@@ -67,7 +72,7 @@ const struct stack *census_keep_short(struct census_names *names, const struct s
             frames[depth++] = stack->frames[wanted[i]];
         next = max_u64(next, wanted[i] + 1);
     }
-    return keep_frames(names, frames, depth, MEMORY_SITE);
+    return keep_frames(names, frames, depth, last_resort(names));
 }
 
 const struct stack *census_keep_stack(struct census_names *names, const struct stack *stack, size_t from) {
@@ -103,7 +108,11 @@ const struct holder *census_keep_holder(struct census_names *names, const struct
             resource = passed[i] != resource ? resource : NULL;
         holder = resource != NULL ? resource->holders : NULL;
     }
-    return length > 0 ? symbols_holder(names->recorder->names.symbols, owners, length, MEMORY_SITE) : NULL;
+    const struct names *kept = &names->recorder->names;
+    uint64_t used_bytes = kept->memory->used_bytes;
+    const struct holder *chain = length > 0 ? symbols_holder(kept->symbols, owners, length, last_resort(names)) : NULL;
+    names->kept_bytes += excess_u64(kept->memory->used_bytes, used_bytes);
+    return chain;
 }
 
 bool census_keep_site(struct census_names *names, const struct seen_thread *waiter, struct site_key *key) {

@@ -1,5 +1,6 @@
-/* The census meets every frame of every thread, and must not fill the recording with them. So it has symbols of its own,
- * which it throws away when they are full, and copies to the recording's only what is reported. For its thread alone. */
+/* The census meets every frame of every thread, and must not fill the recording with them. So it has symbols of its
+ * own, which it throws away when they are full, and copies to the recording's only what is reported. For its thread
+ * alone. */
 #ifndef JLOCKPROF_RECORD_CENSUS_NAMES_H
 #define JLOCKPROF_RECORD_CENSUS_NAMES_H
 

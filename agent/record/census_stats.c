@@ -12,7 +12,12 @@
 /* Beyond the first, the least row makes way. Beyond the second, the rest of a row's details have no name. */
 enum { MOST_ROWS = 128, MOST_DETAILS = 64, REMEMBERED = 256 };
 
+/* Of the cap, so that under a small one the rows leave room for the sites that are timed. */
+#define BYTES_PER_ROW (48 * KIB)
 #define TICK_NS (100 * MILLISECOND)
+/* A profile's sums must fit in 63 bits, and count a wait's time twice. 5,000 threads get here in eight days. The
+ * figures then start afresh, and census_ns says what they stand for. */
+#define MOST_THREADS_NS ((uint64_t)INT64_MAX / 8 * 3)
 
 struct share {
     union {
@@ -33,10 +38,13 @@ struct row {
 struct census_stats {
     struct census_names names;
     struct {
-        uint64_t resource, row;
-    } remembered[REMEMBERED]; /* so that a lock keeps its row, wherever most of its waiters stand */
+        uint64_t resource;
+        struct site_key key;
+    } remembered[REMEMBERED]; /* so that a lock keeps its row in every interval, wherever most of its waiters stand */
     struct os_mutex mutex;
     uint64_t looks, partial_looks, total_ns;
+    uint64_t threads_ns;          /* the sum of all weights */
+    uint64_t added, added_before; /* snapshots in all, and when the interval began */
     struct vector rows, groups, stalls;
     struct cycle *cycles;
 };
@@ -64,7 +72,7 @@ static void forget_figures(struct census_stats *stats) {
         remove_row(stats, stats->rows.count - 1);
     vector_free(&stats->rows);
     group_stats_free(&stats->groups);
-    stats->looks = stats->partial_looks = stats->total_ns = 0;
+    stats->looks = stats->partial_looks = stats->total_ns = stats->threads_ns = 0;
 }
 
 void census_stats_destroy(struct census_stats *stats) {
@@ -89,24 +97,24 @@ static struct row *row_with(struct census_stats *stats, uint64_t hash) {
 
 static struct row *find_row(struct census_stats *stats, const struct resource *resource) {
     size_t place = resource->id % REMEMBERED, least = 0;
-    struct row *row =
-        stats->remembered[place].resource == resource->id ? row_with(stats, stats->remembered[place].row) : NULL;
-    struct site_key key;
-    if (row != NULL || !census_keep_site(&stats->names, resource->waiters, &key))
-        return row;
+    struct site_key key = stats->remembered[place].key;
+    if ((stats->remembered[place].resource != resource->id || key.frame == NULL) &&
+        !census_keep_site(&stats->names, resource->waiters, &key))
+        return NULL;
     uint64_t hash = hash_bytes(resource->timed_exactly, &key, sizeof key);
     const struct row *all = stats->rows.items;
     for (size_t i = 0; i < stats->rows.count; i++)
         least = all[i].wait.site.total.blocked_ns < all[least].wait.site.total.blocked_ns ? i : least;
-    if (stats->rows.count == MOST_ROWS && row_with(stats, hash) == NULL)
+    uint64_t most = min_u64(MOST_ROWS, stats->names.recorder->memory.limit_bytes / BYTES_PER_ROW);
+    if (stats->rows.count >= most && row_with(stats, hash) == NULL)
         remove_row(stats, least);
-    row = vector_at_key(&stats->rows, sizeof *row, hash, &stats->names.recorder->memory, MEMORY_STATISTICS);
+    struct row *row = vector_at_key(&stats->rows, sizeof *row, hash, &stats->names.recorder->memory, MEMORY_STATISTICS);
     if (row != NULL) {
         row->wait.site.key = key;
         row->wait.timed_exactly = resource->timed_exactly;
     }
     stats->remembered[place].resource = resource->id;
-    stats->remembered[place].row = hash;
+    stats->remembered[place].key = key;
     return row;
 }
 
@@ -170,9 +178,16 @@ static void add_resource(struct census_stats *stats, const struct resource *reso
 void census_stats_add(struct census_stats *stats, struct snapshot *snapshot, deadlock_listener *listener,
                       void *context) {
     struct cycle *before = stats->cycles,
-                 *cycles = wait_graph_find_cycles(snapshot, before, &stats->names, listener, context);
+                 *cycles = wait_graph_find_cycles(snapshot, stats->added + 1, before, &stats->names, listener, context);
+    uint64_t threads_ns = 0;
+    for (const struct seen_thread *thread = snapshot->threads; thread != NULL; thread = thread->next)
+        threads_ns += thread->weight_ns;
     os_mutex_lock(&stats->mutex);
+    if (threads_ns > excess_u64(MOST_THREADS_NS, stats->threads_ns))
+        forget_figures(stats);
+    stats->threads_ns += threads_ns;
     stats->cycles = cycles;
+    stats->added++;
     stats->looks++;
     stats->partial_looks += snapshot->partial;
     stats->total_ns += snapshot->weight_ns;
@@ -223,13 +238,15 @@ void census_stats_export(struct census_stats *stats, struct calendar calendar, b
         struct sampled_wait *wait = &profile->sampled.items[i];
         *wait = row->wait;
         export_row(row, calendar, &wait->site, &profile->arena);
-        timeline_confine(wait->site.timeline, run->start_unix_ms, run->written_unix_ms, wait->site.peak_queue);
+        site_stats_confine_timeline(&wait->site.timeline, run, wait->site.peak_queue);
     }
     group_stats_export(&stats->groups, profile);
     sampled_stalls_export(&stats->stalls, stats->names.recorder, calendar, profile);
-    wait_graph_export(stats->cycles, calendar, forget, profile);
-    if (forget)
+    wait_graph_export(stats->cycles, calendar, stats->added_before, profile);
+    if (forget) {
         forget_figures(stats);
+        stats->added_before = stats->added;
+    }
     os_mutex_unlock(&stats->mutex);
     sampled_combine(profile, MERGE_INTERVALS);
 }

@@ -13,7 +13,8 @@ struct census_stats *recorder_census(struct recorder *recorder);
 struct census_names *census_stats_names(struct census_stats *stats);
 
 /* The listener is told of each new deadlock. */
-void census_stats_add(struct census_stats *stats, struct snapshot *snapshot, deadlock_listener *listener, void *context);
+void census_stats_add(struct census_stats *stats, struct snapshot *snapshot, deadlock_listener *listener,
+                      void *context);
 /* For the builder: adds to a profile that has its recording, stalls and deadlocks. With forget, the next call starts
  * afresh. */
 void census_stats_export(struct census_stats *stats, struct calendar calendar, bool forget, struct profile *profile);

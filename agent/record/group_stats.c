@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "profile/sampled.h"
 
-/* Beyond this, the group that was least busy joins the other threads. */
-enum { MOST_GROUPS = 200 };
+/* Beyond this many, or fewer under a small cap, the group that was least busy joins the other threads. */
+enum { MOST_GROUPS = 200, BYTES_PER_GROUP = 8192 };
 
 struct live_place {
     uint64_t hash;
@@ -36,7 +36,8 @@ static struct live_group *group_named(struct vector *groups, const char *name, s
 }
 
 static void make_room(struct vector *groups, struct memory *memory) {
-    while (groups->count > MOST_GROUPS && group_named(groups, OTHER_THREADS, memory) != NULL) {
+    while (groups->count > min_u64(MOST_GROUPS, memory->limit_bytes / BYTES_PER_GROUP) &&
+           group_named(groups, OTHER_THREADS, memory) != NULL) {
         struct live_group *others = group_named(groups, OTHER_THREADS, memory), *all = groups->items, *least = NULL;
         for (struct live_group *group = all; group < all + groups->count; group++)
             if (group != others && (least == NULL || group_busy_ns(&group->group) < group_busy_ns(&least->group)))
@@ -60,7 +61,8 @@ static void add_place(struct live_group *group, const struct seen_thread *thread
             place->place.time_ns += thread->weight_ns;
             return;
         }
-        if (place->place.activity == thread->activity && (rivals++ == 0 || place->place.time_ns + place->inherited_ns < least->place.time_ns + least->inherited_ns))
+        if (place->place.activity == thread->activity &&
+            (rivals++ == 0 || place->place.time_ns + place->inherited_ns < least->place.time_ns + least->inherited_ns))
             least = place;
     }
     /* Running code is found in ever new places. */

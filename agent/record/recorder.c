@@ -44,7 +44,8 @@ struct recorder *recorder_create(const struct options *options) {
     recorder->slot_memory.limit_bytes = options->memory_bytes / SLOTS_DIVISOR;
     if (options->holders == SWITCH_ON)
         recorder->census_memory.limit_bytes = max_u64(options->memory_bytes / CENSUS_DIVISOR, 192 * KIB);
-    memory->limit_bytes = options->memory_bytes - recorder->slot_memory.limit_bytes - recorder->census_memory.limit_bytes;
+    memory->limit_bytes =
+        options->memory_bytes - recorder->slot_memory.limit_bytes - recorder->census_memory.limit_bytes;
     recorder->threshold_ns = options->threshold_ns;
     recorder->depth = (size_t)options->depth;
     recorder->counters.holders = options->holders == SWITCH_ON ? HOLDERS_ON : HOLDERS_OFF;
@@ -69,8 +70,9 @@ struct recorder *recorder_create(const struct options *options) {
         names->truncated = symbols_marker(names->symbols, "[truncated]");
     }
     struct live_site *overflow = recorder->overflow;
-    if (recorder->slots != NULL && recorder->holds != NULL && recorder->census != NULL && names->cache != NULL && recorder->queues != NULL &&
-        overflow != NULL && names->truncated != NULL && (options->log == NULL || recorder->log != NULL) &&
+    if (recorder->slots != NULL && recorder->holds != NULL && recorder->census != NULL && names->cache != NULL &&
+        recorder->queues != NULL && overflow != NULL && names->truncated != NULL &&
+        (options->log == NULL || recorder->log != NULL) &&
         slotless_sum_of(&recorder->slotless, overflow, &overflow->slotless, memory) != NULL)
         return recorder;
     recorder_destroy(recorder);

@@ -11,12 +11,18 @@ struct followed {
     uint64_t seen_ns, told_ns;
     uint64_t waiters, threads; /* that were seen then, and that those stood for */
     uint64_t owner_id;         /* if it has one holder, for certain */
+    uint64_t first_holder_id, looks;
+    bool clocked; /* its waiters are */
     struct stall_record record;
 };
 
 static uint64_t owner_id_of(const struct resource *resource) {
     const struct seen_holder *holder = resource->holders;
     return holder != NULL && holder->next == NULL && holder->certainty == CERTAIN ? holder->thread->id : 0;
+}
+
+static uint64_t first_holder_id_of(const struct resource *resource) {
+    return resource->holders != NULL ? resource->holders->thread->id : 0;
 }
 
 /* Letting go wakes a waiter. But so does a time-out, so an owner that has not moved is proof too. */
@@ -26,12 +32,18 @@ static bool goes_on(const struct followed *old, const struct resource *resource)
         stayed += waiter->unmoved;
     if (owner_id != old->owner_id && old->owner_id != 0)
         return false;
-    return stayed >= old->waiters || (old->owner_id != 0 && resource->holders->thread->unmoved &&
-                                      resource->holders->thread->clocked);
+    /* Waiters without clocks seem not to have moved when they are merely back. A lock that nobody has is changing
+     * hands. */
+    if (!old->clocked && (first_holder_id_of(resource) != old->first_holder_id ||
+                          (resource->holders == NULL && resource->waiters->kind == KIND_REENTRANT_LOCK)))
+        return false;
+    return stayed >= old->waiters ||
+           (old->owner_id != 0 && resource->holders->thread->unmoved && resource->holders->thread->clocked);
 }
 
 static bool is_stall(const struct followed *followed, struct recorder *recorder) {
-    return followed->record.stall.duration_ns >= holds_stall_ns(recorder_holds(recorder));
+    return followed->looks >= (followed->clocked ? 2 : 4) &&
+           followed->record.stall.duration_ns >= holds_stall_ns(recorder_holds(recorder));
 }
 
 static void finish(struct followed *followed, struct recorder *recorder) {
@@ -53,7 +65,7 @@ static void describe(struct followed *followed, const struct resource *resource,
         stall->looks++;
     }
     for (const struct seen_thread *waiter = resource->waiters; waiter != NULL; waiter = waiter->next_waiter)
-        if (waiter == resource->waiters || waiter->group != resource->waiters->group)
+        if (waiter == resource->waiters || strcmp(waiter->group, resource->waiters->group) != 0)
             stall_record_add_victim(&followed->record, recorder_thread_group(names->recorder, waiter->name));
 }
 
@@ -65,6 +77,9 @@ static void extend(struct followed *followed, const struct resource *resource, c
     record->first.blocked_ns = record->stall.duration_ns = snapshot->now_ns - record->start_ns;
     followed->seen_ns = snapshot->now_ns;
     followed->owner_id = owner_id_of(resource);
+    followed->first_holder_id = first_holder_id_of(resource);
+    followed->clocked = resource->waiters->clocked;
+    followed->looks++;
     followed->waiters = 0;
     for (const struct seen_thread *waiter = resource->waiters; waiter != NULL; waiter = waiter->next_waiter) {
         followed->waiters++;
@@ -92,12 +107,14 @@ static struct followed *follow(struct vector *all, const struct resource *resour
         return NULL;
     if (followed != NULL && followed->id == resource->id)
         finish(followed, names->recorder);
-    else if (all->count == MOST_FOLLOWED || (followed = vector_insert(all, sizeof *followed, index, NULL, MEMORY_ESSENTIAL)) == NULL)
+    else if (all->count == MOST_FOLLOWED ||
+             (followed = vector_insert(all, sizeof *followed, index, NULL, MEMORY_ESSENTIAL)) == NULL)
         return NULL;
-    *followed = (struct followed){
-        .id = resource->id,
-        .seen_ns = now_ns,
-        .record = {{.ongoing = true, .sampled = true, .first.site = key}, now_ns, census_keep_wait(names, resource->waiters, now_ns)}};
+    *followed = (struct followed){.id = resource->id,
+                                  .seen_ns = now_ns,
+                                  .record = {{.ongoing = true, .sampled = true, .first.site = key},
+                                             now_ns,
+                                             census_keep_wait(names, resource->waiters, now_ns)}};
     followed->record.first.start_ns = now_ns;
     return followed;
 }
@@ -106,7 +123,8 @@ void sampled_stalls_follow(struct vector *all, const struct snapshot *snapshot, 
     for (size_t i = 0; i < snapshot->resources.count; i++) {
         const struct resource *resource = &snapshot->resources.items[i];
         /* The sampler follows what is timed, apart from permits. */
-        if (resource->timed_exactly && resource->waiters->kind != KIND_SEMAPHORE && resource->waiters->kind != KIND_POOL)
+        if (resource->timed_exactly && resource->waiters->kind != KIND_SEMAPHORE &&
+            resource->waiters->kind != KIND_POOL)
             continue;
         struct followed *followed = follow(all, resource, snapshot->now_ns, names);
         if (followed != NULL)

@@ -17,8 +17,8 @@ struct sampling_budget sampling_budget_of(uint64_t budget_ppm) {
     };
 }
 
-struct census_budget sampling_budget_for_census(uint64_t budget_ppm) {
-    return (struct census_budget){{part(budget_ppm, 4, 200), part(budget_ppm, 4, 40)}, part(budget_ppm, 5, 120)};
+struct look_budget sampling_budget_for_census(uint64_t budget_ppm) {
+    return (struct look_budget){part(budget_ppm, 4, 200), part(budget_ppm, 2, 24)};
 }
 
 static bool allows(const struct look_budget *budget, uint64_t now_ns) {

@@ -15,14 +15,9 @@ struct sampling_budget {
     struct look_budget routine, reserve;
 };
 
-/* The census has no pauses of its own: it gets those that the sampler leaves. */
-struct census_budget {
-    struct look_budget own;
-    struct time_budget all_pauses;
-};
-
 struct sampling_budget sampling_budget_of(uint64_t budget_ppm);
-struct census_budget sampling_budget_for_census(uint64_t budget_ppm);
+/* The census's pauses are a part of the routine's: the sampler must charge them to that too. */
+struct look_budget sampling_budget_for_census(uint64_t budget_ppm);
 /* The weight of a sample in a round that stands for interval_ns, or 0 if this round is to take none. */
 uint64_t sampling_budget_draw(struct sampling_budget *budget, uint64_t interval_ns, uint64_t now_ns, uint64_t random);
 /* Whether the reserve can pay for following one more hold. */

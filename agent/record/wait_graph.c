@@ -7,17 +7,26 @@
 /* Where it is not certain who holds what, or that a thread has not moved, all must stand still for this long. */
 #define DOUBT_NS SECOND
 
+/* A thread that wakes for a moment, or is left out of a look, breaks its cycle for a few looks. */
+enum { MOST_MISSED = 64 };
+
+struct link {
+    uint64_t thread, resource;
+};
+
 struct cycle {
     struct cycle *next;
     uint64_t hash, seen_ns, stuck_threads;
-    bool confirmed, probable, timed;
-    atomic_bool exported;
+    uint64_t first_look, last_look, confirmed_look; /* the last is 0 while it is in doubt */
+    bool probable, timed, clocked;
     size_t length;
     struct site_key *sites;
+    struct link *links;
     struct sited_wait members[];
 };
 
-/* A wait for a lock that will time out is part of no deadlock. A pool's nearly always has a time-out, and a long one. */
+/* A wait for a lock that will time out is part of no deadlock. A pool's nearly always has a time-out, and a long one.
+ */
 static bool is_stuck(const struct seen_thread *thread, uint64_t now_ns) {
     return thread->resource != NULL && thread->resource->stuck && thread->unmoved &&
            (!thread->timed || thread->kind == KIND_POOL) &&
@@ -28,7 +37,7 @@ static bool is_stuck(const struct seen_thread *thread, uint64_t now_ns) {
 static const struct seen_holder *stuck_holder(const struct resource *resource, uint64_t now_ns) {
     const struct seen_holder *found = NULL;
     for (const struct seen_holder *holder = resource->holders; holder != NULL; holder = holder->next) {
-        bool stuck = is_stuck(holder->thread, now_ns);
+        bool stuck = holder->stack == holder->thread->stack && is_stuck(holder->thread, now_ns);
         if (!stuck && resource->shared)
             return NULL;
         /* One that waits for something else explains more. */
@@ -56,28 +65,38 @@ static struct seen_thread *next_member(const struct snapshot *snapshot, const st
     return stuck_holder(resource, snapshot->now_ns)->thread;
 }
 
+/* NULL if memory is short. */
+static struct cycle *new_cycle(const struct cycle *header, struct census_names *names) {
+    size_t member_bytes = sizeof(struct sited_wait) + sizeof(struct site_key) + sizeof(struct link);
+    struct cycle *cycle = memory_take(recorder_names(names->recorder)->memory,
+                                      sizeof *cycle + header->length * member_bytes, MEMORY_STATISTICS);
+    if (cycle == NULL)
+        return NULL;
+    *cycle = *header;
+    cycle->sites = (struct site_key *)(cycle->members + header->length);
+    cycle->links = (struct link *)(cycle->sites + header->length);
+    for (size_t i = 0; i < header->length; i++)
+        cycle->members[i].site = &cycle->sites[i];
+    return cycle;
+}
+
 /* NULL if the sampler finds it too, or memory is short. */
-static struct cycle *make_cycle(const struct snapshot *snapshot, const struct resource *start, struct census_names *names) {
+static struct cycle *make_cycle(const struct snapshot *snapshot, const struct resource *start,
+                                struct census_names *names) {
     const struct seen_thread *first = next_member(snapshot, start), *member = first;
-    struct cycle header = {.seen_ns = snapshot->now_ns};
+    struct cycle header = {.seen_ns = snapshot->now_ns, .clocked = true};
     bool searched = true;
     do {
         header.length++;
-        header.hash += hash_mix(member->id, member->since_ns);
+        header.hash += hash_mix(hash_mix(0, member->id), member->resource->id);
+        header.clocked &= member->clocked;
         header.probable |= stuck_holder(member->resource, snapshot->now_ns)->certainty == PROBABLE;
         header.timed |= member->timed;
         searched &= member->resource->searched;
     } while ((member = next_member(snapshot, member->resource)) != first);
-    size_t member_bytes = sizeof(struct sited_wait) + sizeof(struct site_key);
-    struct cycle *cycle = searched ? NULL
-                                   : memory_take(recorder_names(names->recorder)->memory,
-                                                 sizeof *cycle + header.length * member_bytes, MEMORY_STATISTICS);
-    if (cycle == NULL)
-        return NULL;
-    *cycle = header;
-    cycle->sites = (struct site_key *)(cycle->members + header.length);
-    for (size_t i = 0; i < header.length; i++, member = next_member(snapshot, member->resource)) {
-        cycle->members[i].site = &cycle->sites[i];
+    struct cycle *cycle = searched ? NULL : new_cycle(&header, names);
+    for (size_t i = 0; cycle != NULL && i < header.length; i++, member = next_member(snapshot, member->resource)) {
+        cycle->links[i] = (struct link){member->id, member->resource->id};
         cycle->members[i].wait = census_keep_wait(names, member, snapshot->now_ns);
         if (!census_keep_site(names, member, &cycle->sites[i])) {
             memory_give(cycle);
@@ -93,8 +112,35 @@ static const struct cycle *find_cycle(const struct cycle *cycles, uint64_t hash)
     return cycles;
 }
 
-struct cycle *wait_graph_find_cycles(struct snapshot *snapshot, const struct cycle *before, struct census_names *names,
-                                     deadlock_listener *listener, void *context) {
+/* Without clocks, threads that keep coming back to the same places look as if they had never left. */
+static bool is_confirmed(const struct cycle *cycle) {
+    return cycle->last_look - cycle->first_look >= (cycle->clocked ? 1 : 3);
+}
+
+static bool has_gone_on(const struct snapshot *snapshot, struct link link) {
+    for (const struct seen_thread *thread = snapshot->threads; thread != NULL; thread = thread->next)
+        if (thread->id == link.thread)
+            return thread->weight_ns > 0 && (thread->resource == NULL || thread->resource->id != link.resource);
+    return snapshot->whole;
+}
+
+/* A copy of a deadlock that this look has missed, unless it shows that it is over; or NULL. */
+static struct cycle *carry_over(const struct snapshot *snapshot, uint64_t look, const struct cycle *old,
+                                struct census_names *names) {
+    bool over = old->confirmed_look == 0 || old->timed || look > old->last_look + MOST_MISSED;
+    for (size_t i = 0; i < old->length && !over; i++)
+        over = has_gone_on(snapshot, old->links[i]);
+    struct cycle *cycle = over ? NULL : new_cycle(old, names);
+    for (size_t i = 0; cycle != NULL && i < old->length; i++) {
+        cycle->members[i].wait = old->members[i].wait;
+        cycle->sites[i] = old->sites[i];
+        cycle->links[i] = old->links[i];
+    }
+    return cycle;
+}
+
+struct cycle *wait_graph_find_cycles(struct snapshot *snapshot, uint64_t look, const struct cycle *before,
+                                     struct census_names *names, deadlock_listener *listener, void *context) {
     struct arena arena = {0};
     struct cycle *cycles = NULL, **ends = arena_take(&arena, snapshot->resources.count + 1, sizeof(struct cycle *));
     mark_stuck(snapshot);
@@ -104,19 +150,32 @@ struct cycle *wait_graph_find_cycles(struct snapshot *snapshot, const struct cyc
             continue;
         for (; resource->walk == 0; resource = next_member(snapshot, resource)->resource)
             resource->walk = walk;
-        struct cycle *cycle = ends[walk] = resource->walk == walk ? make_cycle(snapshot, resource, names) : ends[resource->walk];
-        for (const struct seen_thread *waiter = origin->waiters; cycle != NULL && waiter != NULL; waiter = waiter->next_waiter)
+        struct cycle *cycle = ends[walk] =
+            resource->walk == walk ? make_cycle(snapshot, resource, names) : ends[resource->walk];
+        for (const struct seen_thread *waiter = origin->waiters; cycle != NULL && waiter != NULL;
+             waiter = waiter->next_waiter)
             cycle->stuck_threads += max_u64(waiter->weight_ns / snapshot->weight_ns, 1);
         if (cycle == NULL || resource->walk != walk)
             continue;
         const struct cycle *old = find_cycle(before, cycle->hash);
-        cycle->confirmed = old != NULL;
+        cycle->first_look = old != NULL ? old->first_look : look;
+        cycle->last_look = look;
+        cycle->confirmed_look = old != NULL ? old->confirmed_look : 0;
         cycle->seen_ns = old != NULL ? old->seen_ns : cycle->seen_ns;
-        cycle->exported = old != NULL && old->exported;
-        if (old != NULL && !old->confirmed && !cycle->probable)
-            listener(context, cycle->members, cycle->length);
+        if (cycle->confirmed_look == 0 && is_confirmed(cycle)) {
+            cycle->confirmed_look = look;
+            if (!cycle->probable)
+                listener(context, cycle->members, cycle->length);
+        }
         cycle->next = cycles;
         cycles = cycle;
+    }
+    for (const struct cycle *old = before; old != NULL; old = old->next) {
+        struct cycle *cycle = find_cycle(cycles, old->hash) == NULL ? carry_over(snapshot, look, old, names) : NULL;
+        if (cycle != NULL) {
+            cycle->next = cycles;
+            cycles = cycle;
+        }
     }
     arena_free(&arena);
     return cycles;
@@ -129,7 +188,8 @@ void wait_graph_free(struct cycle *cycles) {
     }
 }
 
-void wait_graph_export(struct cycle *cycles, struct calendar calendar, bool forget, struct profile *profile) {
+void wait_graph_export(const struct cycle *cycles, struct calendar calendar, uint64_t after_look,
+                       struct profile *profile) {
     size_t count = profile->deadlocks.count;
     for (const struct cycle *cycle = cycles; cycle != NULL; cycle = cycle->next)
         count++;
@@ -139,10 +199,9 @@ void wait_graph_export(struct cycle *cycles, struct calendar calendar, bool forg
     for (size_t i = 0; i < profile->deadlocks.count; i++)
         all[i] = profile->deadlocks.items[i];
     profile->deadlocks.items = all;
-    for (struct cycle *cycle = cycles; cycle != NULL; cycle = cycle->next) {
-        if (!cycle->confirmed || cycle->exported)
+    for (const struct cycle *cycle = cycles; cycle != NULL; cycle = cycle->next) {
+        if (cycle->confirmed_look <= after_look)
             continue;
-        cycle->exported = forget;
         struct deadlock *deadlock = &all[profile->deadlocks.count++];
         *deadlock = (struct deadlock){.seen_unix_ms = calendar_unix_ms(calendar, cycle->seen_ns),
                                       .stuck_threads = cycle->stuck_threads,
