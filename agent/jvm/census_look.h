@@ -1,5 +1,5 @@
 /* The second half of a look: what the waiting threads wait for, and who has it. For the census's thread alone, after
- * census_threads_look and inside its local frame. */
+ * census_stacks_take and inside its local frame. */
 #ifndef JLOCKPROF_JVM_CENSUS_LOOK_H
 #define JLOCKPROF_JVM_CENSUS_LOOK_H
 
@@ -12,6 +12,7 @@ struct census_look {
     enum lock_mode locks;
     struct arena arena;       /* has the snapshot's resources and holders */
     size_t retakes, searches; /* that it may still make, of a stack and through all stacks */
+    size_t monitors;          /* whose owners it has looked for */
 };
 
 /* census_waits.c: fills in the snapshot's resources, and settles its threads' activities. */

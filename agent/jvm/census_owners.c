@@ -193,6 +193,8 @@ void census_find_monitor_owner(struct census_look *look, struct resource *resour
     resource->instance = hotspot_identity_hash(resolver->hotspot, monitor);
     hotspot_add_class_name(resolver->hotspot, monitor, &name);
     name_class(resolver, resource, &name);
+    if (++look->monitors == 8) /* Each search is through all threads. The index goes at the end of the look. */
+        owners_make_index(&look->threads->inspector->owners);
     struct owner_word word = hotspot_owner(resolver->hotspot, monitor, resolver->feature_version);
     jthread owner = owners_find(&look->threads->inspector->owners, word);
     for (struct seen_thread *seen = look->snapshot->threads; seen != NULL && word.type == WORD_THREAD_ID;
