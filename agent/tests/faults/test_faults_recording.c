@@ -2,6 +2,7 @@
 #include "classfile/class_name.h"
 #include "classfile/constant_pool.h"
 #include "tests/faults/faults.h"
+#include "tests/scene.h"
 #include "tests/watcher.h"
 
 /* Enough open waits for a second chunk of slots. */
@@ -201,13 +202,38 @@ static void a_stall_may_lose_its_details_but_is_never_wrong(void **state) {
     }
 }
 
+static void a_census_may_lose_its_details_but_is_never_wrong(void **state) {
+    for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
+        restart(state);
+        struct scene *scene = scene_create(*state);
+        scene_deadlock(scene, KIND_REENTRANT_LOCK, CERTAIN);
+        scene_thread(scene, "job-1", ACTIVITY_RUNNING, 7);
+        faults_begin(&trial);
+        scene_look(scene, 3);
+        bool failed = faults_end(&trial);
+        const struct profile *profile = fixture_snapshot(*state);
+        assert_in_range(profile->deadlocks.count, !failed, 1);
+        assert_in_range(scene->announced, profile->deadlocks.count, 1);
+        assert_in_range(profile->sampled.count, failed ? 0 : 2, 2);
+        for (size_t i = 0; i < profile->sampled.count; i++)
+            assert_in_range(profile->sampled.items[i].site.total.blocked_ns, (failed ? 1 : 3) * LOOK_NS, 3 * LOOK_NS);
+        assert_contains(fixture_report(*state, report_text, (struct report_settings){0}), "jlockprof");
+        assert_contains(fixture_report(*state, report_json, (struct report_settings){0}), "\"totals\"");
+        free(scene);
+    }
+}
+
 static void a_snapshot_is_whole_or_refused(void **state) {
     struct fixture *fixture = fixture_start(state, OPTIONS);
     struct buffer whole = {0};
     stall_for(fixture, WAIT_NS, .thread = "job-7", watcher_sleeper(fixture, "reload"));
+    struct scene *scene = scene_create(fixture);
+    scene_deadlock(scene, KIND_REENTRANT_LOCK, CERTAIN);
+    scene_look(scene, 2);
+    free(scene);
     stage(fixture);
     struct recording identity = fixture_snapshot(fixture)->recordings.items[0];
-    assert_int_equal(fixture->profile.stalls.count, 1);
+    assert_int_equal(fixture->profile.stalls.count, 3);
     buffer_text(&whole, fixture_report(fixture, report_json, (struct report_settings){0}));
     for (struct trial trial = {.kind = FAULT_ALLOCATION}; trial_next(&trial);) {
         profile_free(&fixture->profile);
@@ -230,6 +256,7 @@ int main(void) {
         fixture_test(recording_keeps_totals_and_counts_losses),
         fixture_test(a_logged_wait_is_whole_or_counted),
         fixture_test(a_stall_may_lose_its_details_but_is_never_wrong),
+        fixture_test(a_census_may_lose_its_details_but_is_never_wrong),
         fixture_test(a_snapshot_is_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,7 +20,7 @@ struct fake_thread {
     jvmtiEnv *jvmti;
     void *argument;
     void *_Atomic storage[MOST_ENVS];
-    atomic_bool blocked, ended;
+    atomic_bool started, blocked, ended;
 };
 
 struct env {
@@ -41,7 +41,7 @@ static struct fake_thread threads[MOST_THREADS];
 static atomic_int env_count, raw_monitor_count, thread_count, agent_threads, threads_allowed = INT_MAX;
 static atomic_long references;
 static const char *_Atomic vm_name = "OpenJDK 64-Bit Server VM", *_Atomic to_stall;
-static atomic_bool stalled;
+static atomic_bool stalled, stalls_census;
 
 static _Thread_local struct fake_thread *current;
 static _Thread_local int raw_monitors_held;
@@ -58,7 +58,9 @@ static jvmtiError pass(const char *function) {
     if (raw_monitors_held > 0)
         scheduler_abort("called under a raw monitor", function);
     const char *wanted = PEEK(to_stall);
-    if (wanted != NULL && strcmp(wanted, function) == 0 && atomic_exchange(&to_stall, NULL) != NULL) {
+    bool is_census = current != NULL && strcmp(current->name, "jlockprof census") == 0;
+    if (wanted != NULL && is_census == PEEK(stalls_census) && strcmp(wanted, function) == 0 &&
+        atomic_exchange(&to_stall, NULL) != NULL) {
         POKE(stalled, true);
         AWAIT(!PEEK(stalled));
     }
@@ -82,6 +84,7 @@ static struct fake_thread *new_thread(const char *name) {
 
 static void run_thread(void *thread) {
     current = thread;
+    current->started = true;
     if (current->run != NULL)
         current->run(current->argument);
     else
@@ -182,6 +185,16 @@ static jvmtiError RunAgentThread(jvmtiEnv *env, jthread object, jvmtiStartFuncti
 static jvmtiError GetCurrentThread(jvmtiEnv *env, jthread *thread) {
     *thread = (jthread)current;
     return pass(__func__);
+}
+
+static jvmtiError GetAllThreads(jvmtiEnv *env, jint *count, jthread **all) {
+    pass(__func__);
+    *count = 0;
+    *all = calloc(MOST_THREADS, sizeof(jthread));
+    for (size_t i = 0; i < MOST_THREADS; i++)
+        if (atomic_load(&threads[i].started) && !PEEK(threads[i].ended))
+            (*all)[(*count)++] = (jthread)&threads[i];
+    return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError GetThreadLocalStorage(jvmtiEnv *env, jthread thread, void **value) {
@@ -356,7 +369,7 @@ void fake_jvm_init(void) {
     JVMTI(RunAgentThread), JVMTI(GetCurrentThread), JVMTI(GetThreadLocalStorage), JVMTI(SetThreadLocalStorage);
     JVMTI(GetThreadInfo), JVMTI(GetThreadState), JVMTI(GetStackTrace), JVMTI(GetMethodDeclaringClass);
     JVMTI(GetClassSignature), JVMTI(GetMethodName), JVMTI(IsMethodNative), JVMTI(GetObjectHashCode);
-    JVMTI(GetObjectMonitorUsage), JVMTI(GetMethodModifiers);
+    JVMTI(GetObjectMonitorUsage), JVMTI(GetMethodModifiers), JVMTI(GetAllThreads);
     fill(&jni_table, sizeof jni_table, (void (*)(void))nothing);
     JNI(CallStaticObjectMethod), JNI(GetObjectClass), JNI(GetMethodID), JNI(NewStringUTF), JNI(NewObject);
     JNI(IsSameObject), JNI(IsInstanceOf), JNI(NewLocalRef), JNI(NewGlobalRef), JNI(DeleteGlobalRef);
@@ -366,6 +379,7 @@ void fake_jvm_init(void) {
     java_table.GetEnv = GetEnv;
     scheduler_init();
     current = new_thread("main");
+    current->started = true;
 }
 
 void fake_jvm_rename(const char *name) {
@@ -438,6 +452,12 @@ void fake_monitor_exit(struct fake_monitor *monitor) {
 }
 
 void fake_jvm_stall(const char *function) {
+    POKE(stalls_census, false);
+    POKE(to_stall, function);
+}
+
+void fake_jvm_stall_census(const char *function) {
+    POKE(stalls_census, true);
     POKE(to_stall, function);
 }
 

@@ -38,6 +38,8 @@ void fake_monitor_exit(struct fake_monitor *monitor);
 
 /* The next call of the JVMTI or JNI function with this name does not proceed until fake_jvm_resume. */
 void fake_jvm_stall(const char *function);
+/* That passes over the calls of the census, which come at random. This is for those alone. */
+void fake_jvm_stall_census(const char *function);
 bool fake_jvm_is_stalled(void);
 void fake_jvm_resume(void);
 /* RunAgentThread works this many more times. */

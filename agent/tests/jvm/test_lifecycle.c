@@ -157,7 +157,7 @@ static void a_load_that_exit_overtakes_is_refused(void) {
 
 static void a_load_that_cannot_start_its_threads_leaves_nothing(void) {
     measure_rest();
-    for (int count = 0; count < 2; count++) {
+    for (int count = 0; count < 3; count++) {
         fake_jvm_limit_threads(count);
         attach_in_vain("quiet,file=a.json");
         assert_nothing_leaked();
@@ -237,6 +237,61 @@ static void a_late_sampler_frees_the_recording(void) {
 static void a_late_sampler_announces_no_deadlock(void) {
     outlive_the_recording();
     assert_lacks(notices().text, "deadlock");
+}
+
+static json_int_t census_looks(const char *path) {
+    return json_integer_value(recording(path, "census_looks"));
+}
+
+static void the_census_sees_all_threads_but_the_agents(void) {
+    measure_rest();
+    attach("quiet,file=a.json");
+    fake_monitor_enter(&left);
+    scheduler_sleep(SECOND / 2);
+    struct fake_thread *waiter = fake_thread_start(pass_through, &left);
+    scheduler_sleep(SECOND / 2);
+    attach("stop");
+    fake_monitor_exit(&left);
+    fake_thread_join(waiter);
+    assert_nothing_leaked();
+    assert_in_range(census_looks("a.json"), 10, 30);
+    json_t *groups = report("a.json", "thread_groups");
+    assert_int_equal(json_array_size(groups), 2);
+    assert_string_equal(json_string_value(json_object_get(json_array_get(groups, 0), "name")), "main");
+    assert_string_equal(json_string_value(json_object_get(json_array_get(groups, 1), "name")), "worker");
+    attach("quiet,holders=off,file=b.json");
+    scheduler_sleep(SECOND);
+    attach("stop");
+    assert_int_equal(census_looks("b.json"), 0);
+}
+
+static void a_late_census_holds_up_no_report_and_frees_the_recording(void) {
+    static const char *const calls[] = {"GetAllThreads", "GetThreadInfo", "GetStackTrace", "GetMethodName"};
+    measure_rest();
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        fake_jvm_stall_census(calls[i]);
+        attach("quiet,file=a.json");
+        AWAIT(fake_jvm_is_stalled());
+        contend();
+        attach("dump");
+        attach("reset");
+        assert_int_equal(total("a.json", "waits"), 1);
+        scheduler_sleep(SECOND);
+        attach("stop");
+        assert_true(census_looks("a.json") > 0);
+        fake_jvm_resume();
+        assert_nothing_leaked();
+    }
+}
+
+static void exit_does_not_wait_for_the_census(void) {
+    fake_jvm_stall_census("GetStackTrace");
+    attach("quiet,file=a.json");
+    AWAIT(fake_jvm_is_stalled());
+    fake_jvm_post_death();
+    assert_string_equal(json_string_value(recording("a.json", "reason")), "exit");
+    fake_jvm_resume();
+    AWAIT(scheduler_thread_count() == 1);
 }
 
 static void take_both(void *monitor) {
@@ -435,6 +490,9 @@ int main(int count, char **arguments) {
         SCENARIO(a_late_callback_keeps_its_recording_until_it_leaves),
         SCENARIO(a_late_sampler_frees_the_recording),
         SCENARIO(a_late_sampler_announces_no_deadlock),
+        SCENARIO(the_census_sees_all_threads_but_the_agents),
+        SCENARIO(a_late_census_holds_up_no_report_and_frees_the_recording),
+        SCENARIO(exit_does_not_wait_for_the_census),
         SCENARIO(a_real_deadlock_is_announced),
         SCENARIO(a_stall_wakes_the_sampler_and_is_on_disk_while_it_lasts),
         SCENARIO(a_failed_dump_gives_its_cause),

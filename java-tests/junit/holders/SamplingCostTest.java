@@ -54,8 +54,9 @@ class SamplingCostTest extends JvmTest {
         Child child = jvm(Puppet.class).watched().start().ask("hang 1");
         child.awaitProfile(seen -> seen.samplesOn("Lock") >= 1);
         child.ask("release");
-        Profile before = awaitLater(child, 200);
-        Profile after = awaitLater(child, 500);
+        // The census takes one more stack of each thread that has just moved.
+        Profile before = awaitLooks(child, awaitLater(child, 200), 2);
+        Profile after = awaitLooks(child, awaitLater(child, 500), 1);
         child.finish();
         assertEquals(before.recording().number("pause_ns"), after.recording().number("pause_ns"));
         assertEquals(before.samplesOn("Lock"), after.samplesOn("Lock"));
@@ -118,6 +119,11 @@ class SamplingCostTest extends JvmTest {
     private Set<String> pauses(Child child) {
         String log = Child.read(dir.resolve("vm-" + (Setup.JDK == 8 ? "pid" : "") + child.pid() + ".log"));
         return PAUSE.matcher(log).results().map(MatchResult::group).collect(Collectors.toSet());
+    }
+
+    private static Profile awaitLooks(Child child, Profile since, long more) {
+        long looks = since.recording().number("census_looks") + more;
+        return child.awaitProfile(seen -> seen.recording().number("census_looks") >= looks);
     }
 
     private static Profile awaitLater(Child child, long millis) {
