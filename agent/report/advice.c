@@ -4,6 +4,9 @@
 #include "profile/activity.h"
 #include "report/view.h"
 
+/* With more waiters than this the census sees only some of the threads, and may miss the holders. */
+enum { CROWD = 128 };
+
 struct clues {
     const struct site *site;
     const struct owner *owner; /* at the end of the chain, or NULL */
@@ -14,11 +17,15 @@ static bool is_at(const struct clues *clues, const char *classes) {
     return text_in_list(clues->site->key.frame->class_name, classes);
 }
 
-static bool owner_passes(const struct clues *clues, const char *classes) {
-    for (size_t i = 0; clues->owner != NULL && i < clues->owner->stack->depth; i++)
-        if (text_in_list(clues->owner->stack->frames[i]->class_name, classes))
+static bool passes(const struct stack *stack, const char *classes) {
+    for (size_t i = 0; stack != NULL && i < stack->depth; i++)
+        if (text_in_list(stack->frames[i]->class_name, classes))
             return true;
     return false;
+}
+
+static bool owner_passes(const struct clues *clues, const char *classes) {
+    return clues->owner != NULL && passes(clues->owner->stack, classes);
 }
 
 static bool is_slow(const struct clues *clues) {
@@ -65,28 +72,43 @@ static const char *advise_on_lock(const struct clues *clues) {
                                          : NULL;
 }
 
+static const char *advise_on_pinning(const struct owner *owner) {
+    const struct frame *frame =
+        owner != NULL && owner->lock_frame >= 0 ? owner->stack->frames[owner->lock_frame] : NULL;
+    if (frame == NULL || frame->native || frame->method[0] == '<')
+        return NULL;
+    return frame->application
+               ? "use a ReentrantLock in place of that synchronized, or JDK 24 or later, where it does not pin."
+               : "use JDK 24 or later, where synchronized does not pin; or call that library from platform threads.";
+}
+
 static const char *advise(const struct clues *clues, enum activity cause) {
     switch (cause) {
     case ACTIVITY_POOL:
-        return clues->owner == NULL ? "look for code that borrows and never gives back; most pools can log such leaks."
+        return clues->owner == NULL
+                   ? (clues->site->peak_queue > CROWD
+                          ? NULL
+                          : "look for code that borrows and never gives back; most pools can log such leaks.")
                : pools_find_in_use(clues->owner->stack) != NULL || clues->doing == ACTIVITY_RUNNING
                    ? "the pool is smaller than its users. Make it larger if what is behind it can take that, or make "
                      "that work faster."
-                   : "the pool is smaller than its users. Give back before the slow work, or make it larger.";
+                   : "the pool is smaller than its users. Give the resource back before the slow work, or make it "
+                     "larger.";
     case ACTIVITY_FUTURE:
+        if (clues->owner == NULL && clues->site->stacks.count > 0 &&
+            passes(clues->site->stacks.items->stack, "java.util.concurrent.ThreadPoolExecutor$Worker"))
+            return "if these tasks wait for tasks of their own executor, none can run. Give those another executor.";
         return is_at(clues, "com.google.common.cache.*") && owner_passes(clues, "com.google.common.cache.*")
                    ? "use refreshAfterWrite, so that callers get the old value during a load."
                    : NULL;
     case ACTIVITY_CLASS_INIT:
-        return clues->owner != NULL
-                   ? "move that work out of the static initialiser, or have it done before requests come."
-                   : NULL;
+        return clues->owner == NULL ? NULL
+               : clues->owner->state == STATE_PARKED || clues->owner->state == STATE_WAITING
+                   ? "if the initialiser waits for a thread that needs its class, this is a deadlock. Move that work "
+                     "out of it."
+                   : "move that work out of the static initialiser, or have it done before requests come.";
     case ACTIVITY_PINNING:
-        return clues->owner != NULL && clues->owner->lock_frame >= 0 &&
-                       !clues->owner->stack->frames[clues->owner->lock_frame]->native &&
-                       clues->owner->stack->frames[clues->owner->lock_frame]->method[0] != '<'
-                   ? "use a ReentrantLock in place of that synchronized, or JDK 24 or later, where it does not pin."
-                   : NULL;
+        return advise_on_pinning(clues->owner);
     default:
         return advise_on_lock(clues);
     }

@@ -10,7 +10,7 @@ enum { SUFFERING_PERCENT = 15 };
 /* Waiting matters from a twentieth of a thread on; unless twenty times as much work goes on elsewhere, and fewer than
  * four threads are stuck. */
 enum { FLOOR_DIVISOR = 20, DWARFED = 20, NEVER_DWARFED = 4 };
-enum { ENOUGH_LOOKS = 3, ENOUGH_SIGHTINGS = 8 };
+enum { MANY_LOOKS = 20, ENOUGH_LOOKS = 3, ENOUGH_SIGHTINGS = 5 };
 
 #define FLOOR_NS (50 * MILLISECOND)
 #define HANG_NS (2 * SECOND)
@@ -49,7 +49,11 @@ static bool is_warm_up(const struct profile *profile, const struct site *site, u
     struct recording run = profile_summary(profile);
     uint64_t first_ms = site->timeline.count > 0 ? site->timeline.items[0].start_unix_ms : 0;
     uint64_t later_ms = first_ms + excess_u64(run.written_unix_ms, first_ms) / 2;
-    return site_loads_classes(&site->key) && longest_ns < WARM_UP_WAIT_NS &&
+    /* So do the JDK's locks around providers, parsers and the like, at the start of a recording that goes on. */
+    bool early = frame_is_jdk(site->key.frame) && run.duration_ns >= 3 * SECOND && site->timeline.count > 0 &&
+                 timeline_between(site->timeline, run.start_unix_ms + min_u64(run.duration_ns / 2 / MILLISECOND, 3000),
+                                  UINT64_MAX) <= site->total.blocked_ns / 50;
+    return (site_loads_classes(&site->key) || early) && longest_ns < WARM_UP_WAIT_NS &&
            timeline_between(site->timeline, max_u64(later_ms, first_ms + 1000), UINT64_MAX) <=
                site->total.blocked_ns / 5;
 }
@@ -71,11 +75,15 @@ static bool is_turn_to_listen(const struct site *sum) {
            activity_guess(owner->stack, owner->state).for_work;
 }
 
+static bool is_glimpse(const struct sampled_wait *wait) {
+    return wait->looks < ENOUGH_LOOKS && wait->site.total.waits < ENOUGH_SIGHTINGS;
+}
+
 /* The census tells permits that guard something from those that are a signal. */
 static bool is_harmless(const struct profile *profile, const struct contender *contender, bool has_census) {
     const struct site *site = contender->site;
     if (contender->lock == NULL)
-        return (contender->sampled->looks < ENOUGH_LOOKS && site->total.waits < ENOUGH_SIGHTINGS) ||
+        return is_glimpse(contender->sampled) ||
                is_warm_up(profile, site, site->total.blocked_ns / max_u64(site->peak_queue, 1));
     return (is_selectors(&site->key) && site->max_ns < WARM_UP_WAIT_NS) || is_warm_up(profile, site, site->max_ns) ||
            is_turn_to_listen(site) || (site->stacks.count > 0 && waits_for_work(site->stacks.items[0].stack)) ||
@@ -275,7 +283,9 @@ static bool is_idle(const struct profile *profile, const struct recording *run, 
 
 struct assessment assess(const struct profile *profile, struct arena *arena) {
     struct recording run = profile_summary(profile);
-    struct assessment result = {.has_census = profile->groups.count > 0 && run.census_ns >= run.duration_ns / 2};
+    struct assessment result = {.has_census =
+                                    profile->groups.count > 0 &&
+                                    run.census_ns >= run.duration_ns / (run.census_looks >= MANY_LOOKS ? 4 : 2)};
     find_contenders(profile, &run, &result, arena);
     group_loads loads = find_loads(profile, &run, &result, arena);
     for (enum activity activity = ACTIVITY_MONITOR; activity < ACTIVITY_COUNT; activity++) {
@@ -295,6 +305,9 @@ struct assessment assess(const struct profile *profile, struct arena *arena) {
                    : result.time_ns[ACTIVITY_LOCK] > result.time_ns[ACTIVITY_MONITOR] ? ACTIVITY_LOCK
                                                                                       : ACTIVITY_MONITOR;
     bool unexplained = result.time_ns[ACTIVITY_WAITING] > max_u64(result.busy_ns / 3, run.duration_ns / FLOOR_DIVISOR);
+    for (size_t i = 0; i < profile->sampled.count; i++)
+        unexplained |= is_glimpse(&profile->sampled.items[i]) &&
+                       profile->sampled.items[i].site.total.blocked_ns > max_u64(result.busy_ns / 6, run.census_ns / 2);
     result.judgement = much || result.hangs                                                 ? JUDGED_BOTTLENECK
                        : result.has_census && !unexplained && run.census_partial_looks == 0 ? JUDGED_NONE
                                                                                             : JUDGED_UNKNOWN;

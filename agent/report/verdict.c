@@ -17,7 +17,7 @@ static void write_group(struct view *view, const char *before) {
     const char *name = view->assessment.group.name;
     bool unnamed = name[0] == '(';
     if (unnamed)
-        buffer_format(&view->text, "%s%s", before, strcmp(name, OTHER_THREADS) == 0 ? "other" : "unnamed");
+        buffer_format(&view->text, "%s%s", before, strcmp(name, OTHER_THREADS) == 0 ? "other" : "unnamed (virtual)");
     else
         view_thread(view, before, name);
     buffer_text(&view->text, unnamed || strchr(name, '*') != NULL ? " threads" : "");
@@ -301,8 +301,8 @@ static void write_no_bottleneck(struct view *view) {
         buffer_text(&view->text,
                     view->run.census_partial_looks > 0
                         ? "Some virtual threads could not be looked at. Of the rest, none waits much for another: "
-                        : "It is not clear whether threads are waiting for one another, since many wait in ways that "
-                          "are not recognised: ");
+                        : "It is not clear whether threads are waiting for one another, since many were seen too "
+                          "seldom, or wait in ways that are not recognised: ");
     else
         buffer_text(&view->text, assessment->confined ? "Most threads are not waiting for one another: "
                                  : assessment->waited_ns > max_u64(assessment->busy_ns, view->run.duration_ns) / 20

@@ -45,9 +45,13 @@ void view_say_deadlocks(struct view *view, struct view_item *verdict) {
                   first->timed ? ", or a hang until the pool times out" : "");
     if (first->threads.count == 1 && first->threads.items->site.kind == KIND_WRITE_LOCK) {
         view_thread(view, "", first->threads.items->thread);
-        view_frame(view, " holds a lock and waits for its write lock, at ", first->threads.items->site.frame,
+        view_frame(view, " holds the read lock and waits for the write lock, at ", first->threads.items->site.frame,
                    FRAME_FULL);
         buffer_char(&view->text, '.');
+    } else if (first->threads.count == 1 && first->threads.items->site.kind == KIND_POOL) {
+        view_thread(view, "", first->threads.items->thread);
+        view_class(view, " has borrowed from ", first->threads.items->site.monitor_class);
+        buffer_text(&view->text, " and waits to borrow more, and whoever else has borrowed is stuck too.");
     } else {
         (first->threads.count > MOST_NAMED || (only_locks && first->threads.count > 1) ? write_names
                                                                                        : write_steps)(view, first);

@@ -1,6 +1,7 @@
 /* The verdict's sentences on the code responsible, each with a short stack. */
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/activity.h"
 #include "profile/callers.h"
 #include "profile/pools.h"
 #include "profile/stalls.h"
@@ -87,7 +88,12 @@ static void say_doing(struct view *view, struct view_item *verdict, const struct
 static const struct holder *say_group(struct view *view, struct view_item *verdict, const struct lock *lock,
                                       const struct holder_group *group) {
     hot_spots spots = holder_group_hot_spots(lock, group, &view->arena);
-    bool typical = spots.count > 0 && spots.items->blocked_ns > group->blocked_ns / 2;
+    uint64_t alike_ns = 0;
+    for (size_t i = 0; i < spots.count; i++)
+        if (i == 0 ||
+            (spots.items[i].state != STATE_RUNNING && view_spot_doing(&spots.items[i]) == view_spot_doing(spots.items)))
+            alike_ns += spots.items[i].blocked_ns;
+    bool typical = alike_ns > group->blocked_ns / 2;
     const struct holder *holder = typical ? spots.items->example->holder : group->example;
     const struct owner *end = &holder->owners[holder->length - 1];
     uint64_t running_ns = 0;
@@ -164,6 +170,11 @@ const struct holder *view_say_responsible(struct view *view, struct view_item *v
     if (owner->state == STATE_EXITED) {
         view_thread(view, "Its owner, ", owner->thread);
         view_say(view, verdict, VIEW_FINDING, ", has exited without releasing it.");
+        return top->example;
+    }
+    if (owner->lock_frame < 0 && activity_guess(owner->stack, owner->state).for_work) {
+        view_thread(view, "Its holder, ", owner->thread);
+        view_say(view, verdict, VIEW_FINDING, ", is idle: it has gone back to waiting for work.");
         return top->example;
     }
     uint64_t threads = view_holder_threads(wait, top);

@@ -122,6 +122,8 @@ void view_owner_stack(struct view *view, struct view_item *item, const struct ow
 void view_mark_taker(struct view_frame *line, const struct owner *owner);
 /* "running in Sorter.compare", or "sleeping in Thread.sleep under Network.roundTrip". */
 void view_hot_spot(struct view *view, const struct hot_spot *spot);
+/* Its first words. Equal ones have one address. */
+const char *view_spot_doing(const struct hot_spot *spot);
 /* How many threads a group of a sampled wait's holders had, on average. */
 uint64_t view_holder_threads(const struct sampled_wait *wait, const struct holder_group *group);
 const char *view_nobody_seen(enum lock_kind kind);

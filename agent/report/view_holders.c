@@ -46,12 +46,15 @@ static void add_owner_stack(struct view *view, struct view_item *item, const str
     view_owner_stack(view, item, owner, holder_group_range(group, owner), holder_group_has_state(group, owner));
 }
 
-void view_hot_spot(struct view *view, const struct hot_spot *spot) {
+const char *view_spot_doing(const struct hot_spot *spot) {
     const struct holder *example = spot->example->holder;
-    buffer_format(&view->text, "%s ",
-                  spot->state == STATE_NATIVE || spot->state == STATE_PARKED
-                      ? phrase_doing(example->owners[example->length - 1].stack, spot->state)
-                      : phrase_state(spot->state));
+    return spot->state == STATE_NATIVE || spot->state == STATE_PARKED
+               ? phrase_doing(example->owners[example->length - 1].stack, spot->state)
+               : phrase_state(spot->state);
+}
+
+void view_hot_spot(struct view *view, const struct hot_spot *spot) {
+    buffer_format(&view->text, "%s ", view_spot_doing(spot));
     if (spot->callee != NULL)
         view_frame(view, "in ", spot->callee, FRAME_METHOD);
     view_frame(view, spot->callee != NULL ? " under " : "in ", spot->frame, FRAME_METHOD);

@@ -168,6 +168,10 @@ static void class_loading_matters_only_if_it_goes_on(void **state) {
     const char *said = SAID(.at = AT("java.lang.ClassLoader", "loadClass"), .blocked_ms = 9000);
     assert_bottleneck(said, "monitor");
     assert_line(said, "Next: classes or resources are looked up again and again");
+    assert_bottleneck(
+        SAID(.at = AT("sun.security.jca.ProviderConfig", "getProvider"), .blocked_ms = 9000, .to_ms = 900), "none");
+    assert_bottleneck(SAID(.at = AT("sun.security.jca.ProviderConfig", "getProvider"), .blocked_ms = 9000), "monitor");
+    assert_bottleneck(SAID(.blocked_ms = 9000, .to_ms = 900), "monitor");
 }
 
 static void exact_and_sampled_waits_are_ranked_together(void **state) {
@@ -189,7 +193,8 @@ static void exact_and_sampled_waits_are_ranked_together(void **state) {
 }
 
 static void a_glimpse_is_no_evidence(void **state) {
-    assert_bottleneck(SAID(.sampled_ms = 9000, .looks = 2), "none");
+    assert_bottleneck(SAID(.sampled_ms = 2000, .looks = 2), "none");
+    assert_bottleneck(SAID(.sampled_ms = 9000, .looks = 2), "unknown");
     assert_bottleneck(SAID(.sampled_ms = 9000, .looks = 3), "pool");
 }
 
@@ -210,7 +215,7 @@ static void locks_all_is_advised_only_where_it_would_time_something(void **state
 }
 
 static void what_was_not_seen_is_not_called_none(void **state) {
-    assert_bottleneck(SAID(.running_ms = 1000, .census_ms = 4000), "unknown");
+    assert_bottleneck(SAID(.running_ms = 1000, .census_ms = 2000), "unknown");
     assert_bottleneck(SAID(.running_ms = 1000, .waiting_ms = 9000), "unknown");
     assert_bottleneck(SAID(.running_ms = 9000, .recording = "'census_partial_looks':1,"), "unknown");
     struct profile *profile = stage(state, (struct scene){.sampled_ms = 90000, .running_ms = 1000});
