@@ -13,9 +13,9 @@
  * first. */
 enum memory_tier {
     MEMORY_NONE = 0,        /* for a look-up that must add nothing; not counted as a refusal */
-    MEMORY_DETAIL = 50,     /* stacks and thread names */
-    MEMORY_SITE = 80,       /* new sites */
-    MEMORY_STATISTICS = 90, /* histograms of known sites */
+    MEMORY_DETAIL = 80,     /* stacks and thread names */
+    MEMORY_SITE = 88,       /* new sites */
+    MEMORY_STATISTICS = 94, /* histograms of known sites */
     MEMORY_ESSENTIAL = 100, /* timing waits at all */
 };
 

@@ -15,6 +15,8 @@ enum { STRIPES = 32 };
 struct entry {
     UT_hash_handle hh;
     struct entry *older;
+    uint32_t stripe;
+    bool marked;
 };
 
 struct stripe {
@@ -66,6 +68,7 @@ static struct entry *add(struct table *table, struct stripe *stripe, const void 
         memory_give(value);
         return NULL;
     }
+    entry->stripe = (uint32_t)(stripe - table->stripes);
     if (table->setup != NULL)
         table->setup(value, entry + 1);
     entry->older = atomic_load(&table->newest);
@@ -99,4 +102,31 @@ const void *table_older(const struct table *table, const void *interned) {
     const struct entry *entry =
         interned == NULL ? atomic_load(&table->newest) : ((const struct entry *)interned - 1)->older;
     return entry != NULL ? entry + 1 : NULL;
+}
+
+bool table_mark(const void *interned) {
+    struct entry *entry = (struct entry *)interned - 1;
+    bool first = !entry->marked;
+    entry->marked = true;
+    return first;
+}
+
+void table_sweep(struct table *table, void (*leaving)(void *value)) {
+    struct entry *newest = NULL, **link = &newest;
+    for (struct entry *entry = table->newest, *older; entry != NULL; entry = older) {
+        older = entry->older;
+        if (entry->marked) {
+            entry->marked = false;
+            *link = entry;
+            link = &entry->older;
+            continue;
+        }
+        if (leaving != NULL)
+            leaving(table_value(table, entry + 1));
+        HASH_DELETE(hh, table->stripes[entry->stripe].entries,
+                    entry); /* NOLINT(clang-analyzer-*): uthash's own lists */
+        memory_give(table_value(table, entry + 1));
+    }
+    *link = NULL;
+    table->newest = newest;
 }

@@ -1,4 +1,4 @@
-/* A set of byte strings, each with a value beside it, on uthash. Entries never move and live as long as the table,
+/* A set of byte strings, each with a value beside it, on uthash. Entries never move, and live until they are swept,
  * so a key's address can stand for its contents.
  *
  * Any thread may call. The table is cut into stripes by hash, each with its own lock, so that no lock is
@@ -26,5 +26,9 @@ void *table_value(const struct table *table, const void *interned);
 
 /* Walks the entries from the newest to the oldest, without a lock: table_older(table, NULL) is the newest. */
 const void *table_older(const struct table *table, const void *interned);
+/* For when no other thread can call. The first returns whether the entry had no mark yet. The second frees the entries
+ * that have none, after showing each to `leaving` if that is not NULL, and takes the marks off the rest. */
+bool table_mark(const void *interned);
+void table_sweep(struct table *table, void (*leaving)(void *value));
 
 #endif

@@ -4,9 +4,11 @@
 #include "jvm/census_look.h"
 #include "jvm/deadlock_search.h"
 #include "record/census_stats.h"
+#include "record/eviction.h"
 #include "record/sampling_budget.h"
 
 #define SHORTEST_INTERVAL_NS (50 * MILLISECOND)
+#define CATCH_UP_NS (500 * MILLISECOND)
 
 /* While no thread is busy, it takes no more than this part of a core. */
 enum { QUIET_DIVISOR = 2500, RETAKES = 8, SEARCHES = 16 };
@@ -77,21 +79,66 @@ static uint64_t rest_after(struct census *census, bool quiet) {
     return affordable ? rest_ns : rest_ns + mean_ns / 4;
 }
 
-/* False if the session ends first. */
-static bool rest(const struct session *session, uint64_t until_ns) {
+/* A report that somebody has asked for should not rest on a look that is long past. */
+static bool is_overdue(const struct census *census) {
+    uint64_t now_ns = os_now_ns(), run_ns = now_ns - recorder_start_ns(census->session->recorder);
+    return now_ns - census->looked_ns > max_u64(min_u64(run_ns / 4, SECOND), 4 * SHORTEST_INTERVAL_NS);
+}
+
+/* Returns whether a look has been asked for. */
+static bool rest(struct session *session, uint64_t until_ns) {
     env_lock(session->env);
-    while (!session->ending && os_now_ns() < until_ns)
+    while (!session->ending && !session->look_wanted && os_now_ns() < until_ns)
         env_wait(session->env, until_ns);
+    bool wanted = session->look_wanted;
     env_unlock(session->env);
-    return !session->ending;
+    return wanted;
+}
+
+static void answer(struct session *session, bool serving) {
+    env_lock(session->env);
+    session->look_wanted = false;
+    session->census_serves = serving;
+    env_wake(session->env);
+    env_unlock(session->env);
+}
+
+/* A look that was asked for is taken whatever the budget, and paid for afterwards. */
+static uint64_t look_and_pay(struct census *census, bool wanted) {
+    struct time_budget *pauses = &census->budget.pauses;
+    uint64_t debt_ns = wanted ? excess_u64(pauses->paid_until_ns, os_now_ns()) : 0;
+    pauses->paid_until_ns -= debt_ns;
+    eviction_keep_out(census->session->recorder);
+    bool quiet = take_look(census);
+    eviction_let_in(census->session->recorder);
+    pauses->paid_until_ns += debt_ns;
+    return rest_after(census, quiet);
 }
 
 static void look_until_end(struct census *census) {
-    const struct session *session = census->session;
+    struct session *session = census->session;
     /* An application that is just starting has nothing to show yet. */
-    uint64_t rest_ns = session->joins_late ? 10 * MILLISECOND : SHORTEST_INTERVAL_NS;
-    while (rest(session, os_now_ns() + rest_ns))
-        rest_ns = rest_after(census, take_look(census));
+    uint64_t next_ns = os_now_ns() + (session->joins_late ? 10 * MILLISECOND : SHORTEST_INTERVAL_NS);
+    answer(session, true);
+    for (bool wanted; wanted = rest(session, next_ns), !session->ending;) {
+        if (!wanted || is_overdue(census)) {
+            uint64_t rest_ns = look_and_pay(census, wanted);
+            next_ns = os_now_ns() + rest_ns;
+        }
+        if (wanted)
+            answer(session, true);
+    }
+    answer(session, false);
+}
+
+void census_catch_up(struct session *session) {
+    uint64_t deadline_ns = os_now_ns() + CATCH_UP_NS;
+    env_lock(session->env);
+    session->look_wanted = session->census_serves;
+    env_wake(session->env);
+    while (session->look_wanted && os_now_ns() < deadline_ns)
+        env_wait(session->env, deadline_ns);
+    env_unlock(session->env);
 }
 
 void census_serve(struct session *session, struct vm vm) {
@@ -101,7 +148,8 @@ void census_serve(struct session *session, struct vm vm) {
     *census = (struct census){.session = session,
                               .hotspot = session->hotspot,
                               .threads = {.inspector = &census->inspector, .random = os_now_ns()},
-                              .budget = sampling_budget_for_census(session->options.budget_ppm),
+                              .budget = sampling_budget_for_census(
+                                  session->options.budget_ppm, session->feature_version >= FIRST_WITH_VIRTUAL_THREADS),
                               .announcer.session = session,
                               .looked_ns = recorder_start_ns(session->recorder)};
     census->hotspot.peek = (struct os_peek){0};

@@ -7,5 +7,7 @@
 
 /* Returns when the session ends. */
 void census_serve(struct session *session, struct vm vm);
+/* For the reporter: has it look now, if its last look is old, and waits half a second at most. */
+void census_catch_up(struct session *session);
 
 #endif

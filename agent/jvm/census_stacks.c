@@ -79,7 +79,9 @@ static bool read_position(struct inspector *inspector, struct known_thread *know
     known->seen.state = raw->state & JVMTI_THREAD_STATE_TERMINATED ? STATE_EXITED : known->seen.state;
     inspector->stack->depth = 1;
     inspector->stack->frames[0] =
-        symbols_marker(resolver->names->symbols, alive ? "[no Java frame]" : "[thread has exited]");
+        symbols_marker(resolver->names->symbols, known->seen.state == STATE_UNMOUNTED ? "[not started yet]"
+                                                 : alive                              ? "[no Java frame]"
+                                                                                      : "[thread has exited]");
     return inspector->stack->frames[0] != NULL && (alive || known->seen.state == STATE_EXITED);
 }
 

@@ -80,10 +80,11 @@ static void cut_around_lock(struct stack *stack, int32_t *lock_frame, const stru
 static const struct stack *keep_stack(struct inspector *inspector, int32_t *lock_frame) {
     enum { QUOTA_DIVISOR = 8, HOLDER_OVERHEAD_BYTES = 300 };
     const struct names *names = inspector->resolver.names;
+    struct counters *counters = recorder_counters(inspector->resolver.recorder);
     const struct stack *kept = symbols_stack(names->symbols, inspector->stack, MEMORY_NONE);
-    if (kept == NULL && inspector->holder_bytes < names->memory->limit_bytes / QUOTA_DIVISOR) {
+    if (kept == NULL && counters->holder_bytes < names->memory->limit_bytes / QUOTA_DIVISOR) {
         kept = symbols_stack(names->symbols, inspector->stack, MEMORY_DETAIL);
-        inspector->holder_bytes += STACK_BYTES(inspector->stack->depth) + HOLDER_OVERHEAD_BYTES;
+        counters->holder_bytes += STACK_BYTES(inspector->stack->depth) + HOLDER_OVERHEAD_BYTES;
     }
     if (kept != NULL)
         return kept;

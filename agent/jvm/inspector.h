@@ -26,7 +26,6 @@ struct inspector {
     /* Room for LONGEST_CHAIN raw stacks and two resolved, each of the depth and one more. */
     jvmtiFrameInfo *frames;
     struct stack *stack, *whole;
-    uint64_t holder_bytes;             /* of whole holder stacks kept so far */
     uint64_t lock_takers[LOCK_TAKERS]; /* hashes of a site, and a method that was seen to hold its lock */
 };
 

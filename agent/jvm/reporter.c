@@ -3,9 +3,11 @@
 #include "base/control_dir.h"
 #include "base/notice.h"
 #include "base/units.h"
+#include "jvm/census.h"
 #include "jvm/park_hook.h"
 #include "jvm/parks.h"
 #include "jvm/sampler.h"
+#include "record/eviction.h"
 
 #define NEVER UINT64_MAX
 #define GUARD_PATIENCE_NS SECOND
@@ -13,7 +15,7 @@
 #define COMMAND_PERIOD_NS (200 * MILLISECOND)
 
 struct schedule {
-    uint64_t begin_ns, end_ns, report_ns, log_ns, command_ns;
+    uint64_t begin_ns, end_ns, report_ns, log_ns, command_ns, room_ns;
 };
 
 static bool switch_events(jvmtiEnv *jvmti, jvmtiEventMode mode) {
@@ -70,10 +72,13 @@ static struct schedule plan(const struct session *session) {
     uint64_t start_ns = recorder_start_ns(session->recorder);
     uint64_t command_ns = after(os_now_ns(), options->control_dir != NULL ? COMMAND_PERIOD_NS : 0);
     if (start_ns == 0)
-        return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER, command_ns};
-    return (struct schedule){NEVER, after(start_ns, options->duration_ns), after(start_ns, options->every_ns),
+        return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER, command_ns, NEVER};
+    return (struct schedule){NEVER,
+                             after(start_ns, options->duration_ns),
+                             after(start_ns, options->every_ns),
                              after(start_ns, options->log != NULL || options->stalls != NULL ? LOG_PERIOD_NS : 0),
-                             command_ns};
+                             command_ns,
+                             start_ns};
 }
 
 struct work {
@@ -85,7 +90,7 @@ struct work {
 static struct work await_work(struct env *env, const struct schedule *schedule) {
     uint64_t due_ns =
         min_u64(min_u64(schedule->begin_ns, schedule->end_ns), min_u64(schedule->report_ns, schedule->log_ns));
-    due_ns = min_u64(due_ns, schedule->command_ns);
+    due_ns = min_u64(due_ns, min_u64(schedule->command_ns, schedule->room_ns));
     struct requests *requests = &env->requests;
     env_lock(env);
     while (!requests->ending && requests->state != REQUEST_ASKED && os_now_ns() < due_ns)
@@ -125,6 +130,10 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
         serve_command(session);
         schedule->command_ns = os_now_ns() + COMMAND_PERIOD_NS;
     }
+    if (os_now_ns() >= schedule->room_ns) {
+        schedule->room_ns = eviction_next_check_ns(session->recorder, os_now_ns());
+        session_make_room(session);
+    }
     if (os_now_ns() >= schedule->log_ns) {
         session_write_log(session, false);
         schedule->log_ns = os_now_ns() + LOG_PERIOD_NS;
@@ -140,6 +149,8 @@ static struct work serve(struct session *session) {
     struct schedule schedule = plan(session);
     for (;;) {
         struct work work = await_work(session->env, &schedule);
+        if (work.ending ? !work.end.discard : work.request != NULL)
+            census_catch_up(session);
         if (work.request != NULL && work.request->reason == REASON_DUMP) {
             session_write_log(session, false);
             session_write_reports(session, REASON_DUMP, os_now_ns(), work.request);

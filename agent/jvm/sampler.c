@@ -6,6 +6,7 @@
 #include "jvm/deadlock_search.h"
 #include "jvm/earlier_waits.h"
 #include "jvm/look.h"
+#include "record/eviction.h"
 
 #define FIRST_INTERVAL_NS (2 * MILLISECOND)
 #define USUAL_INTERVAL_NS (5 * MILLISECOND)
@@ -128,6 +129,7 @@ static struct round run_round(struct sampler *sampler, uint64_t weight_ns, bool 
     struct session *session = sampler->session;
     pay_for_census(sampler);
     sampler->inspector.pauses = &sampler->budget.reserve.pauses;
+    eviction_keep_out(session->recorder);
     earlier_waits_poll(&sampler->earlier, &sampler->inspector);
     struct round round = {open_waits_list(session->recorder, &sampler->waits), NEVER};
     if (session->options.holders == SWITCH_ON && session_is_recording(session)) {
@@ -143,6 +145,7 @@ static struct round run_round(struct sampler *sampler, uint64_t weight_ns, bool 
     sampler->inspector.pauses = &sampler->budget.routine.pauses;
     if (session_is_recording(session))
         keep_long_stacks(sampler);
+    eviction_let_in(session->recorder);
     pay(sampler, &sampler->budget.rounds);
     return round;
 }

@@ -36,6 +36,7 @@ struct session {
     /* Guarded by the env's monitor. */
     int users;  /* the reporter, which stands for the callbacks too, the sampler and the census */
     bool begun; /* the sampler has been told to */
+    bool census_serves, look_wanted;
 };
 
 /* Takes over options, and checks that everything can be written. NULL, explained in error, if not. */
@@ -54,6 +55,8 @@ void session_queue_stall(void *session, const struct stall *stall);
 void session_write_log(struct session *session, bool last);
 /* request is NULL, or the one that asked: its outputs are written too, and it gets the result. */
 void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request);
+/* Evicts, if that is due. */
+void session_make_room(struct session *session);
 /* For a recording that the jlockprof command made. */
 void session_write_progress(struct session *session);
 

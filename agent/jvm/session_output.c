@@ -7,6 +7,7 @@
 #include "jvm/session.h"
 #include "profile/app_guess.h"
 #include "record/builder.h"
+#include "record/eviction.h"
 #include "report/phrase.h"
 
 enum { LOG_BATCH_LINES = 512, STALL_QUEUE_DIVISOR = 32 };
@@ -58,7 +59,7 @@ void session_write_log(struct session *session, bool last) {
     }
 }
 
-static bool take_profile(struct session *session, enum reason reason, uint64_t now_ns, struct profile *profile) {
+static struct recording identify(struct session *session, enum reason reason, uint64_t now_ns) {
     struct recording identity = {
         .application = buffer_string(&session->application),
         .main_class = session->main_class.name,
@@ -75,7 +76,26 @@ static bool take_profile(struct session *session, enum reason reason, uint64_t n
         if (outage.since_ns != 0)
             identity.parks_blind_since_unix_ms = os_unix_ms() - (os_now_ns() - outage.since_ns) / MILLISECOND;
     }
+    return identity;
+}
+
+static bool take_profile(struct session *session, enum reason reason, uint64_t now_ns, struct profile *profile) {
+    struct recording identity = identify(session, reason, now_ns);
     return builder_build(session->recorder, &identity, now_ns, BUILDER_SO_FAR, profile);
+}
+
+void session_make_room(struct session *session) {
+    struct recorder *recorder = session->recorder;
+    uint64_t now_ns = os_now_ns();
+    if (!eviction_is_due(recorder, now_ns))
+        return;
+    struct recording identity = identify(session, REASON_PERIODIC, now_ns);
+    if (eviction_begin(recorder, &identity, now_ns)) {
+        eviction_close(recorder);
+        if (env_drain_guard(session->env, os_now_ns() + 20 * MILLISECOND))
+            eviction_sweep(recorder, session->main_class.name);
+    }
+    eviction_end(recorder, os_now_ns());
 }
 
 void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request) {

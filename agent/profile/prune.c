@@ -234,10 +234,23 @@ static void shorten_stalls(struct profile *profile) {
     profile->recordings.items->omitted_stalls_blocked_ns += rest.blocked_ns;
 }
 
+/* Thousands of threads fill 63 bits of nanoseconds within weeks, and the census must then start afresh. */
+static void keep_census_countable(struct profile *profile) {
+    uint64_t sum_ns = 0;
+    for (size_t i = 0; i < profile->groups.count; i++)
+        sum_ns += profile->groups.items[i].time_ns[ACTIVITY_IDLE] + group_busy_ns(&profile->groups.items[i]);
+    if (sum_ns < INT64_MAX / 8)
+        return;
+    profile->groups.count = profile->sampled.count = 0;
+    for (size_t i = 0; i < profile->recordings.count; i++)
+        profile->recordings.items[i].census_looks = profile->recordings.items[i].census_ns = 0;
+}
+
 static void prune(struct pruner *pruner, struct site_key overflow, uint64_t budget_bytes) {
     struct profile *profile = pruner->profile;
     profile->sampled.count = (size_t)min_u64(profile->sampled.count, MOST_SAMPLED);
     profile->deadlocks.count = (size_t)min_u64(profile->deadlocks.count, MOST_DEADLOCKS);
+    keep_census_countable(profile);
     shorten_groups(profile);
     shorten_stalls(profile);
     list_details(pruner);

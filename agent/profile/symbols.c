@@ -130,6 +130,47 @@ static size_t chain_bytes(const struct holder *holder) {
     return sizeof *holder + holder->length * sizeof *holder->owners;
 }
 
+/* False if it is marked already. */
+static bool mark(struct table *table, const void *symbol, size_t size) {
+    const void *interned = table_intern(table, symbol, size, MEMORY_NONE);
+    return interned == NULL || table_mark(interned);
+}
+
+void symbols_mark_text(struct symbols *symbols, const char *text) {
+    if (text != NULL)
+        mark(symbols->texts, text, strlen(text) + 1);
+}
+
+void symbols_mark_frame(struct symbols *symbols, const struct frame *frame) {
+    if (frame == NULL || !table_mark(frame))
+        return;
+    const char *const texts[] = {frame->class_name, frame->method, frame->file, frame->call_file};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        symbols_mark_text(symbols, texts[i]);
+}
+
+void symbols_mark_stack(struct symbols *symbols, const struct stack *stack) {
+    if (stack != NULL && mark(symbols->stacks, stack, STACK_BYTES(stack->depth)))
+        for (size_t i = 0; i < stack->depth; i++)
+            symbols_mark_frame(symbols, stack->frames[i]);
+}
+
+void symbols_mark_holder(struct symbols *symbols, const struct holder *holder) {
+    if (holder == NULL || !mark(symbols->holders, holder, chain_bytes(holder)))
+        return;
+    for (size_t i = 0; i < holder->length; i++) {
+        symbols_mark_text(symbols, holder->owners[i].thread);
+        symbols_mark_stack(symbols, holder->owners[i].stack);
+        symbols_mark_text(symbols, holder->owners[i].monitor_class);
+    }
+}
+
+void symbols_sweep(struct symbols *symbols) {
+    struct table *const tables[] = {symbols->holders, symbols->stacks, symbols->frames, symbols->texts};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        table_sweep(tables[i], NULL);
+}
+
 size_t holder_copy_bytes(const struct holder *holder, const struct owner *first) {
     return chain_bytes(holder) + STACK_BYTES(first->stack->depth);
 }

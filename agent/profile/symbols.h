@@ -1,5 +1,5 @@
 /* Names, frames, stacks and holders, each stored once: within one store, equal contents have equal addresses. They live
- * as long as the store, and only a frame's `application` ever changes. Any thread may call. Functions return NULL when
+ * until they are swept, and only a frame's `application` ever changes. Any thread may call. Functions return NULL when
  * memory is short. */
 #ifndef JLOCKPROF_PROFILE_SYMBOLS_H
 #define JLOCKPROF_PROFILE_SYMBOLS_H
@@ -92,6 +92,14 @@ const struct stack *symbols_stack(struct symbols *symbols, const struct stack *s
 /* owners has at most LONGEST_CHAIN items, whose names and stacks are from this store. */
 const struct holder *symbols_holder(struct symbols *symbols, const struct owner *owners, size_t length,
                                     enum memory_tier tier);
+
+/* For when no other thread can call: sweeping frees all that has not been marked since the last time. Marking takes
+ * NULL; and apart from frames, symbols that are in no store, whose parts it marks. */
+void symbols_mark_text(struct symbols *symbols, const char *text);
+void symbols_mark_frame(struct symbols *symbols, const struct frame *frame);
+void symbols_mark_stack(struct symbols *symbols, const struct stack *stack);
+void symbols_mark_holder(struct symbols *symbols, const struct holder *holder);
+void symbols_sweep(struct symbols *symbols);
 
 /* Walks the frames from the newest, which follows NULL, to the oldest. */
 const struct frame *symbols_older_frame(const struct symbols *symbols, const struct frame *frame);

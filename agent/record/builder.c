@@ -1,11 +1,12 @@
 #include "record/builder.h"
 
 #include "base/units.h"
-#include "profile/app_guess.h"
 #include "profile/locks.h"
 #include "record/census_stats.h"
 #include "record/distinct.h"
 #include "record/tables.h"
+
+enum { BUSY_WAITS = 64 };
 
 /* A wait that is not yet in its site's figures. */
 struct pending {
@@ -21,6 +22,7 @@ struct builder {
     struct calendar calendar;
     uint64_t now_ns, end_ns; /* a wait may end while the profile is built */
     bool closing;            /* the interval */
+    bool moving;
     struct vector sites, lock_stats, unfinished;
     struct amount omitted_stalls;
     struct vector pending; /* of the site in hand */
@@ -47,7 +49,8 @@ static bool read_slot(const struct slot *slot, uint64_t now_ns, struct pending *
 static void copy_site(struct builder *builder, struct live_site *site, struct live_site *copy) {
     builder->pending.count = 0;
     os_mutex_lock(&site->mutex);
-    *copy = (struct live_site){.key = site->key, .field = site->field, .end_ns = site->end_ns};
+    *copy = (struct live_site){
+        .key = site->key, .field = site->field, .end_ns = site->end_ns, .moved_waits = site->moved_waits};
     builder->arena->failed |= !site_stats_copy(&copy->stats, &site->stats);
     lock_stats_join(&copy->lock, &site->lock, &builder->unlimited);
     for (struct slot *slot = site->slots; slot != NULL; slot = slot->next) {
@@ -63,8 +66,10 @@ static void copy_site(struct builder *builder, struct live_site *site, struct li
         }
     }
     if (builder->closing) {
+        bool goes_on = builder->moving && site->stats.total.waits >= BUSY_WAITS;
+        site->moved_waits = goes_on ? site->moved_waits + site->stats.total.waits : 0;
         site_stats_free(&site->stats);
-        lock_stats_free(&site->lock);
+        (goes_on ? lock_stats_forget_holders : lock_stats_free)(&site->lock);
     }
     os_mutex_unlock(&site->mutex);
 }
@@ -87,7 +92,8 @@ static void add_site(struct builder *builder, struct live_site *live) {
     size_t count = builder->lock_stats.count;
     if (site_is_ranked(&site) || copy.stats.below.waits > 0) {
         site_stats_export(&copy.stats, &site, builder->calendar, builder->arena);
-        lock_stats_count(&copy.lock, site.total.waits + (builder->closing ? builder->pending.count : 0), &site);
+        lock_stats_count(&copy.lock,
+                         site.total.waits + copy.moved_waits + (builder->closing ? builder->pending.count : 0), &site);
         append(builder, &builder->sites, &site, sizeof site);
         append(builder, &builder->lock_stats, &copy.lock, sizeof copy.lock);
         builder->end_ns = max_u64(builder->end_ns, copy.end_ns);
@@ -166,11 +172,16 @@ static void describe(const struct builder *builder, struct recording *recording)
     recording->lost_waits += recording->unlisted_waits;
 }
 
-bool builder_build(struct recorder *recorder, const struct recording *identity, uint64_t now_ns, enum builder_mode mode,
-                   struct profile *profile) {
+bool builder_read_live(struct recorder *recorder, const struct recording *identity, uint64_t now_ns,
+                       enum live_mode mode, struct profile *profile) {
     *profile = (struct profile){0};
-    struct builder builder = {recorder,         &profile->arena,  {.limit_bytes = UINT64_MAX},
-                              .now_ns = now_ns, .end_ns = now_ns, .closing = mode == BUILDER_NEXT_INTERVAL};
+    struct builder builder = {recorder,
+                              &profile->arena,
+                              {.limit_bytes = UINT64_MAX},
+                              .now_ns = now_ns,
+                              .end_ns = now_ns,
+                              .closing = mode != LIVE_READ,
+                              .moving = mode == LIVE_MOVE};
     builder.calendar =
         recorder->calendar.origin_ns != 0 ? recorder_calendar(recorder) : (struct calendar){now_ns, os_unix_ms()};
     if (builder.closing)
@@ -196,10 +207,6 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
         profile_rank(profile);
         locks_share_holders(profile);
     }
-    if (!profile->arena.failed) { /* Last, when all stacks are there. */
-        const struct app_rules *given = symbols_rules(recorder->names.symbols);
-        profile->arena.failed = !app_guess_settle(recorder->names.symbols, &profile, 1, given->app, given->library);
-    }
     for (size_t i = 0; i < builder.lock_stats.count; i++)
         lock_stats_free((struct lock_stats *)builder.lock_stats.items + i);
     vector_free(&builder.sites);
@@ -210,7 +217,8 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
 }
 
 struct amount builder_total(struct recorder *recorder, uint64_t now_ns, size_t *open) {
-    struct amount total = {0};
+    struct amount total = profile_total(&recorder->past.earlier);
+    amount_add(&total, profile_total(&recorder->past.recent));
     recorder_drain_slotless(recorder);
     *open = (size_t)slotless_count_open(&recorder->slotless);
     for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;) {
@@ -223,7 +231,7 @@ struct amount builder_total(struct recorder *recorder, uint64_t now_ns, size_t *
                 continue;
             *open += seen.open;
             if (is_above_threshold(seen.wait.blocked_ns, recorder->threshold_ns))
-                amount_add(&total, (struct amount){1, seen.wait.blocked_ns});
+                amount_add(&total, (struct amount){1, seen.wait.blocked_ns - seen.before_ns});
         }
         os_mutex_unlock(&site->mutex);
     }

@@ -6,16 +6,17 @@
 #include "record/recorder.h"
 
 enum builder_mode {
-    /* The interval goes on. A wait that is open counts, with its time so far. */
+    /* The whole recording. A wait that is open counts, with its time so far. */
     BUILDER_SO_FAR,
-    /* The next interval begins. A wait that is open leaves its time so far in this one, and counts, with its length, in
-     * the one in which it ends. If it is still below the threshold, it goes to the next one whole. */
+    /* The interval since the last such call; the next begins. A wait that is open leaves its time so far in this one,
+     * and counts, with its length, in the one in which it ends. If it is still below the threshold, it goes to the next
+     * one whole. */
     BUILDER_NEXT_INTERVAL,
 };
 
-/* The profile of the interval up to now_ns; the first begins with the recording. identity gives the fields of the
- * recording that the recorder cannot know. The profile borrows from both. False if memory was short. Either way the
- * caller frees the profile. */
+/* The profile up to now_ns. identity gives the fields of the
+ * recording that the recorder cannot know. The profile borrows from both, until the next eviction. False if memory was
+ * short. Either way the caller frees the profile. */
 bool builder_build(struct recorder *recorder, const struct recording *identity, uint64_t now_ns, enum builder_mode mode,
                    struct profile *profile);
 

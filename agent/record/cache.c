@@ -30,6 +30,10 @@ void cache_destroy(struct cache *cache) {
     memory_give(cache);
 }
 
+void cache_clear(struct cache *cache) {
+    memset(cache->ways, 0, (cache->set_mask + 1) * WAYS * sizeof *cache->ways);
+}
+
 const void *cache_get(const struct cache *cache, uint64_t hash) {
     const struct way *set = &cache->ways[(hash >> 32 & cache->set_mask) * WAYS];
     for (size_t i = 0; i < WAYS; i++) {

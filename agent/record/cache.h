@@ -23,6 +23,9 @@ struct cache;
 struct cache *cache_create(struct memory *memory, size_t size_bytes);
 void cache_destroy(struct cache *cache);
 
+/* For when no other thread can call. */
+void cache_clear(struct cache *cache);
+
 /* NULL if hash is not there. */
 const void *cache_get(const struct cache *cache, uint64_t hash);
 void cache_put(struct cache *cache, uint64_t hash, const void *value);

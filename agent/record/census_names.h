@@ -12,7 +12,7 @@ struct census_names {
     struct names own;
     struct recorder *recorder;
     const struct app_rules *rules; /* the recording's, as last copied */
-    uint64_t kept_bytes;
+    _Atomic uint64_t kept_bytes;   /* since the last eviction */
 };
 
 /* Makes the symbols, or makes them anew if they are nearly full. Returns whether the frames from before are still

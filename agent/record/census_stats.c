@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "profile/sampled.h"
 #include "record/group_stats.h"
+#include "record/marks.h"
 #include "record/sampled_stalls.h"
 #include "record/tables.h"
 #include "record/wait_graph.h"
@@ -87,6 +88,10 @@ void census_stats_destroy(struct census_stats *stats) {
 
 struct census_names *census_stats_names(struct census_stats *stats) {
     return &stats->names;
+}
+
+bool census_stats_full(const struct census_stats *stats) {
+    return census_names_full(&stats->names);
 }
 
 static struct row *row_with(struct census_stats *stats, uint64_t hash) {
@@ -249,4 +254,12 @@ void census_stats_export(struct census_stats *stats, struct calendar calendar, b
     }
     os_mutex_unlock(&stats->mutex);
     sampled_combine(profile, MERGE_INTERVALS);
+}
+
+void census_stats_mark(struct census_stats *stats, struct symbols *symbols) {
+    sampled_stalls_mark(&stats->stalls, symbols);
+    wait_graph_mark(stats->cycles, symbols);
+    stats->names.kept_bytes = 0;
+    if (stats->names.own.cache != NULL)
+        cache_clear(stats->names.own.cache);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/stalls.h"
+#include "record/marks.h"
 #include "record/stall_record.h"
 #include "record/tables.h"
 
@@ -476,4 +477,14 @@ struct amount holds_export(struct holds *holds, struct calendar calendar, bool f
         forget_stalls(holds);
     os_mutex_unlock(&holds->mutex);
     return rest;
+}
+
+void holds_mark(const struct holds *holds, struct symbols *symbols) {
+    for (size_t i = 0; i < holds->stalls.count; i++)
+        mark_stall(symbols, (const struct stall_record *)holds->stalls.items + i);
+    for (const struct hold *hold = holds->all; hold != NULL; hold = hold->next) {
+        mark_stall(symbols, &hold->record);
+        if (hold->site != NULL)
+            table_mark(hold->site->key);
+    }
 }

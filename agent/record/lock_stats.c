@@ -46,6 +46,11 @@ void lock_stats_join(struct lock_stats *stats, const struct lock_stats *more, st
     stats->weight_squares += more->weight_squares;
 }
 
+void lock_stats_forget_holders(struct lock_stats *stats) {
+    vector_free(&stats->holders);
+    *stats = (struct lock_stats){.thread_ids = stats->thread_ids, .instance_ids = stats->instance_ids};
+}
+
 void lock_stats_free(struct lock_stats *stats) {
     vector_free(&stats->thread_ids);
     vector_free(&stats->instance_ids);

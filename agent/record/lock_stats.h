@@ -18,6 +18,8 @@ struct lock_stats {
 void lock_stats_add_wait(struct lock_stats *stats, const struct wait_record *wait, struct memory *memory);
 void lock_stats_add_sample(struct lock_stats *stats, struct holder_sample sample, struct memory *memory);
 void lock_stats_join(struct lock_stats *stats, const struct lock_stats *more, struct memory *memory);
+/* Keeps only the threads and the objects. */
+void lock_stats_forget_holders(struct lock_stats *stats);
 void lock_stats_free(struct lock_stats *stats);
 
 /* Sets the counts of threads, instances and the queue in a site, or a lock's sum, that has this many waits. */

@@ -1,5 +1,8 @@
 #include "record/log_queue.h"
 
+#include "base/table.h"
+#include "record/marks.h"
+
 struct cell {
     atomic_bool filled;
     struct sited_wait logged;
@@ -43,4 +46,13 @@ bool log_queue_pop(struct log_queue *queue, struct sited_wait *logged) {
     atomic_store(&cell->filled, false);
     atomic_fetch_add(&queue->popped, 1);
     return true;
+}
+
+void log_queue_mark(const struct log_queue *queue, struct symbols *symbols) {
+    for (uint64_t position = queue->popped; position < queue->pushed; position++) {
+        const struct sited_wait *logged = &queue->cells[position % queue->capacity].logged;
+        table_mark(logged->site);
+        mark_wait(symbols, &logged->wait);
+        symbols_mark_frame(symbols, logged->blame.frame);
+    }
 }

@@ -1,5 +1,6 @@
 /* A recorder's life, and its sites. */
 #include "base/units.h"
+#include "profile/prune.h"
 #include "record/census_stats.h"
 #include "record/tables.h"
 
@@ -61,11 +62,7 @@ struct recorder *recorder_create(const struct options *options) {
         recorder->log = log_queue_create(memory, min_u64(options->memory_bytes / LOG_DIVISOR, 64 * MIB));
     struct app_rules given = {.app = options->app, .library = options->library};
     if (names->symbols != NULL && symbols_set_rules(names->symbols, &given) != NULL && recorder->sites != NULL) {
-        struct site_key key = {
-            .monitor_class = symbols_text(names->symbols, "(overflow)", MEMORY_ESSENTIAL),
-            .frame = symbols_marker(names->symbols, "[other sites]"),
-            .label = LABEL_OVERFLOW,
-        };
+        struct site_key key = prune_overflow_key(names->symbols);
         recorder->overflow = find_site(recorder, &key);
         names->truncated = symbols_marker(names->symbols, "[truncated]");
     }
@@ -87,6 +84,7 @@ void recorder_destroy(struct recorder *recorder) {
         site_stats_free(&site->stats);
         lock_stats_free(&site->lock);
     }
+    past_free(&recorder->past);
     census_stats_destroy(recorder->census);
     holds_destroy(recorder->holds);
     table_destroy(recorder->sites);

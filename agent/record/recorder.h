@@ -36,6 +36,7 @@ struct counters {
     _Atomic enum holder_mode holders;
     _Atomic uint64_t lost_waits, log_dropped, earlier_waits, pause_ns, longest_pause_ns, virtual_owner_samples;
     _Atomic uint64_t stalls_dropped, unchecked_locks, unfollowed_locks;
+    _Atomic uint64_t holder_bytes; /* of whole holder stacks, since the last eviction */
 };
 
 const struct names *recorder_names(const struct recorder *recorder);
@@ -82,6 +83,9 @@ struct wait_description {
     bool earlier;           /* it began before the recording; see recorder_extend */
 };
 
+/* For some milliseconds of an eviction, no site or symbol may be touched. A wait that begins then goes to the overflow
+ * row: this returns its token, or 0 at all other times. */
+uint64_t recorder_begin_if_closed(struct recorder *recorder, uint64_t (*clock)(void));
 /* token is the thread's, 0 at first; instance is the lock's identity hash. */
 struct reservation recorder_reserve(struct recorder *recorder, uint64_t token, struct live_site *site,
                                     uint32_t instance, uint64_t now_ns);

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "record/holds.h"
+#include "record/marks.h"
 #include "record/stall_record.h"
 
 enum { MOST_FOLLOWED = 32 };
@@ -158,4 +159,9 @@ void sampled_stalls_free(struct vector *all) {
     for (size_t i = 0; i < all->count; i++)
         stall_record_free(&((struct followed *)all->items)[i].record);
     vector_free(all);
+}
+
+void sampled_stalls_mark(const struct vector *followed, struct symbols *symbols) {
+    for (size_t i = 0; i < followed->count; i++)
+        mark_stall(symbols, &((const struct followed *)followed->items)[i].record);
 }

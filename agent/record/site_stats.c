@@ -1,6 +1,7 @@
 #include "record/site_stats.h"
 
 #include "base/units.h"
+#include "record/marks.h"
 
 #include <string.h>
 
@@ -332,4 +333,13 @@ void site_stats_export(const struct site_stats *stats, struct site *site, struct
     ARRAY_TAKE(arena, site->longest, stats->longest_count);
     for (size_t i = 0; i < site->longest.count; i++)
         site->longest.items[i] = site_stats_export_wait(&stats->longest[i], &site->key, calendar, arena);
+}
+
+void site_stats_mark(const struct site_stats *stats, struct symbols *symbols) {
+    for (size_t i = 0; i < stats->stacks.count; i++)
+        symbols_mark_stack(symbols, ((const struct share *)stats->stacks.items)[i].subject);
+    for (size_t i = 0; i < stats->threads.count; i++)
+        symbols_mark_text(symbols, ((const struct share *)stats->threads.items)[i].subject);
+    for (size_t i = 0; i < stats->longest_count; i++)
+        mark_wait(symbols, &stats->longest[i]);
 }

@@ -12,10 +12,12 @@
 #include "record/holds.h"
 #include "record/lock_stats.h"
 #include "record/log_queue.h"
+#include "record/past.h"
 #include "record/site_stats.h"
 #include "record/slotless.h"
 #include "record/slots.h"
 #include "record/stand_ins.h"
+#include "record/time_budget.h"
 
 /* What holds.c remembers of a site. */
 struct site_holds {
@@ -37,6 +39,7 @@ struct live_site {
     struct site_stats stats;
     struct lock_stats lock; /* as far as it was seen from here; the builder joins those of one lock */
     uint64_t end_ns;        /* of the last wait in them */
+    uint64_t moved_waits;   /* that are in the past, but whose threads and objects are still counted */
 };
 
 /* Immutable once on the recorder's list. */
@@ -50,6 +53,14 @@ struct live_deadlock {
 /* Whether the sampler has been told of a wait since it last listed them. */
 enum sampler_state { SAMPLER_TOLD, SAMPLER_LISTENING, SAMPLER_ASLEEP };
 
+struct eviction {
+    atomic_bool under_way;
+    _Atomic int users; /* that keep it out */
+    struct time_budget cpu;
+    uint64_t began_cpu_ns, ended_ns, checked_bytes;
+    uint64_t left_bytes, refusals; /* after the last sweep */
+};
+
 struct recorder {
     struct slots *slots;
     struct names names;
@@ -62,6 +73,7 @@ struct recorder {
     void (*wake)(void *context);
     void *wake_context;
     uint64_t threshold_ns;
+    atomic_bool closed; /* for a sweep */
     size_t depth;
     struct calendar calendar; /* its origin is the start of the recording; 0 before that */
 
@@ -83,6 +95,8 @@ struct recorder {
     /* The builder's: what the recording had when the interval began. */
     struct recording before;
     const struct live_deadlock *deadlocks_before;
+    struct past past;
+    struct eviction eviction;
 };
 
 /* Times are told by the wall clock as it is now, so they match the server's logs after the clock has been set. */

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "record/marks.h"
 #include "record/site_stats.h"
 
 /* Where it is not certain who holds what, or that a thread has not moved, all must stand still for this long. */
@@ -211,5 +212,14 @@ void wait_graph_export(const struct cycle *cycles, struct calendar calendar, uin
         for (size_t i = 0; i < deadlock->threads.count; i++)
             deadlock->threads.items[i] =
                 site_stats_export_wait(&cycle->members[i].wait, &cycle->sites[i], calendar, &profile->arena);
+    }
+}
+
+void wait_graph_mark(const struct cycle *cycles, struct symbols *symbols) {
+    for (const struct cycle *cycle = cycles; cycle != NULL; cycle = cycle->next) {
+        for (size_t i = 0; i < cycle->length; i++) {
+            mark_key(symbols, &cycle->sites[i]);
+            mark_wait(symbols, &cycle->members[i].wait);
+        }
     }
 }

@@ -199,11 +199,16 @@ static uint64_t find_group(group_loads loads, struct assessment *result) {
     return suffered_ns;
 }
 
+/* The overflow row is many small things, so it gives way to one that is a good part of its size. */
 static const struct contender *largest_of(const struct assessment *result, enum activity cause) {
-    for (size_t i = 0; i < result->contenders.count; i++)
-        if (result->contenders.items[i].cause == cause)
-            return &result->contenders.items[i];
-    return NULL;
+    const struct contender *overflow = NULL;
+    for (const struct contender *next = result->contenders.items;
+         next < result->contenders.items + result->contenders.count; next++) {
+        if (next->cause == cause && next->site->key.label != LABEL_OVERFLOW)
+            return overflow != NULL && next->blocked_ns < overflow->blocked_ns / 10 ? overflow : next;
+        overflow = next->cause == cause ? next : overflow;
+    }
+    return overflow;
 }
 
 static bool has_site(const struct contender *contender, const struct site_key *key) {

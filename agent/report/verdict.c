@@ -230,7 +230,8 @@ static void say_runners_up(struct view *view, struct view_item *verdict) {
         const struct contender *next = &assessment->contenders.items[i];
         if (next->blocked_ns < max_u64(assessment->waited_ns / 8, view->run.duration_ns / 4))
             return;
-        if (next == assessment->top || is_deadlocked(view->profile, next->site))
+        if (next == assessment->top || next->site->key.label == LABEL_OVERFLOW ||
+            is_deadlocked(view->profile, next->site))
             continue;
         said++;
         buffer_text(&view->text, "Also, ");

@@ -1,0 +1,93 @@
+#include "record/past.h"
+
+#include "profile/app_guess.h"
+#include "profile/combine.h"
+#include "profile/copy.h"
+#include "profile/prune.h"
+#include "record/tables.h"
+
+/* Of the cap, for both profiles; and for the recent one, once there is an earlier one. */
+enum { PAST_PERCENT = 50, RECENT_PERCENT = 15 };
+
+void past_free(struct past *past) {
+    profile_free(&past->earlier);
+    profile_free(&past->recent);
+}
+
+static bool is_empty(const struct profile *profile) {
+    return profile->recordings.count == 0;
+}
+
+/* The sum borrows from the parts. */
+static bool add_up(const struct profile *const *parts, size_t count, struct profile *sum) {
+    struct profile present[3];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!is_empty(parts[i]))
+            present[kept++] = *parts[i];
+    return combine_profiles(present, kept, MERGE_INTERVALS, sum) == NULL && !sum->arena.failed;
+}
+
+/* Takes `with` over. */
+static void replace(struct recorder *recorder, struct profile *kept, struct profile with) {
+    recorder->memory.used_bytes += with.arena.bytes - kept->arena.bytes;
+    profile_free(kept);
+    *kept = with;
+}
+
+/* Adds `more` to a profile of the past. */
+static bool extend(struct recorder *recorder, struct profile *kept, const struct profile *more, uint64_t percent) {
+    struct profile sum, pruned = {.arena.failed = true};
+    if (add_up((const struct profile *[]){kept, more}, 2, &sum))
+        prune_profile(&sum, recorder->names.symbols, NULL, recorder->memory.limit_bytes / 100 * percent, &pruned);
+    profile_free(&sum);
+    if (!pruned.arena.failed) {
+        replace(recorder, kept, pruned);
+        return true;
+    }
+    profile_free(&pruned);
+    recorder->counters.lost_waits += profile_total(more).waits + profile_below(more).waits;
+    return false;
+}
+
+bool past_absorb(struct recorder *recorder, const struct recording *identity, uint64_t now_ns) {
+    struct past *past = &recorder->past;
+    struct profile live;
+    bool read = builder_read_live(recorder, identity, now_ns, LIVE_MOVE, &live);
+    if (!read)
+        recorder->counters.lost_waits += profile_total(&live).waits + profile_below(&live).waits;
+    read = read && extend(recorder, &past->recent, &live, is_empty(&past->earlier) ? PAST_PERCENT : RECENT_PERCENT);
+    profile_free(&live);
+    return read;
+}
+
+/* Gives the profile, which is the live one, what came before it. */
+static bool prepend(const struct profile *earlier, const struct profile *recent, struct profile *profile) {
+    struct profile sum, whole = {.arena.failed = true};
+    if (is_empty(earlier) && is_empty(recent))
+        return true;
+    if (add_up((const struct profile *[]){earlier, recent, profile}, 3, &sum))
+        profile_copy(&sum, NULL, &whole);
+    if (!whole.arena.failed) /* That is how much the tables take now, not the most that they took. */
+        whole.recordings.items->memory_bytes = profile->recordings.items->memory_bytes;
+    profile_free(&sum);
+    profile_free(profile);
+    *profile = whole;
+    return !whole.arena.failed;
+}
+
+bool builder_build(struct recorder *recorder, const struct recording *identity, uint64_t now_ns, enum builder_mode mode,
+                   struct profile *profile) {
+    static const struct profile none;
+    struct past *past = &recorder->past;
+    bool ends = mode == BUILDER_NEXT_INTERVAL;
+    const struct app_rules *given = symbols_rules(recorder->names.symbols);
+    if (!builder_read_live(recorder, identity, now_ns, ends ? LIVE_TAKE : LIVE_READ, profile) ||
+        !prepend(ends ? &none : &past->earlier, &past->recent, profile))
+        return false;
+    if (ends) {
+        extend(recorder, &past->earlier, profile, PAST_PERCENT - RECENT_PERCENT);
+        replace(recorder, &past->recent, none);
+    }
+    return app_guess_settle(recorder->names.symbols, &profile, 1, given->app, given->library);
+}
