@@ -116,7 +116,7 @@ class CyclesTest extends CommandSupport {
                             .attachable()
                             .start()
                             .ask("contend 3");
-        assertEquals(2, Footprint.of(jvm).agentThreads());
+        assertEquals(3, Footprint.of(jvm).agentThreads());
         assertEquals(3, waits(jvm.finish().profile()));
         assertEquals(3, loggedWaits("waits.log"));
         assertEquals(List.of(dir.resolve("locks.json")), jsonReports());

@@ -78,7 +78,7 @@ class SoakTest extends JvmTest {
         assertFlat("JNI weak references", before.weakRefs(), after.weakRefs(), WEAK_SLACK);
         assertFlat("threads", before.threads(), after.threads(), 4);
         assertFlat("open files", before.files(), after.files(), 10);
-        assertEquals(List.of(2L), footprints.stream().map(Footprint::agentThreads).distinct().toList());
+        assertEquals(List.of(3L), footprints.stream().map(Footprint::agentThreads).distinct().toList());
     }
 
     private static void printRow(String label, long tableBytes, Footprint footprint) {
