@@ -38,7 +38,7 @@ static void dear_samples_use_their_share_and_no_more(void **state) {
     for (uint64_t ppm = ONE_PERCENT / 2; ppm <= 5 * (uint64_t)ONE_PERCENT; ppm *= 3) {
         struct sampling_budget budget = sampling_budget_of(ppm);
         struct spent spent = sample_for(&budget, HOUR, MILLISECOND);
-        uint64_t share_ns = scale_u64(HOUR, ppm, 1000000) * 5 / 16;
+        uint64_t share_ns = scale_u64(HOUR, ppm, 1000000) * 5 / 20;
         assert_in_range(spent.cpu_ns, share_ns * 9 / 10, share_ns + budget.routine.cpu.allowance_ns);
         /* A round in which the budget is overdrawn draws nothing, and no other stands for it. */
         assert_in_range(spent.weight_ns, HOUR * 2 / 3, HOUR * 11 / 10);
@@ -50,8 +50,8 @@ static void the_parts_stay_within_the_whole(void **state) {
     for (uint64_t ppm = 1000; ppm <= 1000000; ppm += 999) {
         struct sampling_budget budget = sampling_budget_of(ppm);
         uint64_t cpu_ppm = 1000000 / budget.rounds.divisor + 1000000 / budget.routine.cpu.divisor +
-                           1000000 / budget.reserve.cpu.divisor;
-        assert_in_range(cpu_ppm, ppm / 2, ppm * 14 / 16);
+                           1000000 / budget.reserve.cpu.divisor + 1000000 / sampling_budget_for_census(ppm).cpu.divisor;
+        assert_in_range(cpu_ppm, ppm / 2, ppm * 18 / 20);
         assert_in_range(1000000 / budget.routine.pauses.divisor + 1000000 / budget.reserve.pauses.divisor, 1, ppm / 4);
     }
 }
@@ -81,7 +81,7 @@ static void a_lock_that_stalls_all_the_time_leaves_some_for_a_rare_one(void **st
         assert_ptr_equal(sampling_budget_for(&budget, STACK_FIRST_ON_RARE_LOCK, START_NS), &budget.reserve);
         time_budget_spend(pausing ? &budget.reserve.pauses : &budget.reserve.cpu, START_NS, 30 * MILLISECOND);
         assert_null(sampling_budget_for(&budget, STACK_FIRST_ON_RARE_LOCK, START_NS));
-        assert_ptr_equal(sampling_budget_for(&budget, STACK_FIRST, START_NS + MINUTE), &budget.reserve);
+        assert_ptr_equal(sampling_budget_for(&budget, STACK_FIRST, START_NS + 75 * SECOND), &budget.reserve);
     }
 }
 
