@@ -12,6 +12,8 @@ enum builder_mode {
      * and counts, with its length, in the one in which it ends. If it is still below the threshold, it goes to the next
      * one whole. */
     BUILDER_NEXT_INTERVAL,
+    /* The same stretch, for when the recording ends: open waits count, and nothing changes. */
+    BUILDER_LAST_INTERVAL,
 };
 
 /* The profile up to now_ns. identity gives the fields of the

@@ -83,7 +83,7 @@ bool builder_build(struct recorder *recorder, const struct recording *identity, 
     bool ends = mode == BUILDER_NEXT_INTERVAL;
     const struct app_rules *given = symbols_rules(recorder->names.symbols);
     if (!builder_read_live(recorder, identity, now_ns, ends ? LIVE_TAKE : LIVE_READ, profile) ||
-        !prepend(ends ? &none : &past->earlier, &past->recent, profile))
+        !prepend(mode == BUILDER_SO_FAR ? &past->earlier : &none, &past->recent, profile))
         return false;
     if (ends) {
         extend(recorder, &past->earlier, profile, PAST_PERCENT - RECENT_PERCENT);

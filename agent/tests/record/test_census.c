@@ -164,7 +164,7 @@ static void play(struct fixture *fixture, struct profile *parts) {
         if (parts == NULL)
             continue;
         assert_true(builder_build(fixture->recorder, &identity, fixture_now_ns,
-                                  i + 1 < INTERVALS ? BUILDER_NEXT_INTERVAL : BUILDER_SO_FAR, &parts[i]));
+                                  i + 1 < INTERVALS ? BUILDER_NEXT_INTERVAL : BUILDER_LAST_INTERVAL, &parts[i]));
         const struct recording *run = parts[i].recordings.items;
         const struct site *site = &parts[i].sampled.items[0].site;
         assert_int_equal(timeline_between(site->timeline, run->start_unix_ms, run->written_unix_ms),

@@ -64,7 +64,7 @@ static void play(struct fixture *fixture, uint64_t seed, struct profile *parts) 
         }
         waiting[thread] = !waiting[thread] || action != 0;
         if (parts != NULL && step % STEPS == 0)
-            cut(fixture, &parts[step / STEPS - 1], step < INTERVALS * STEPS ? BUILDER_NEXT_INTERVAL : BUILDER_SO_FAR);
+            cut(fixture, &parts[step / STEPS - 1], step < INTERVALS * STEPS ? BUILDER_NEXT_INTERVAL : BUILDER_LAST_INTERVAL);
     }
 }
 
@@ -98,8 +98,11 @@ static void compare(void **state, const char *options, bool holders) {
         assert_int_equal(sum.recordings.items[0].duration_ns, whole->recordings.items[0].duration_ns);
         assert_int_equal(sum.unfinished.count, whole->unfinished.count);
         assert_int_equal(sum.locks.count, 3);
-        for (size_t i = 0; i < sum.locks.count; i++)
+        const struct profile *cumulative = fixture_snapshot(*state);
+        for (size_t i = 0; i < sum.locks.count; i++) {
             assert_same_lock(&sum.locks.items[i].sum, &whole->locks.items[i].sum, holders);
+            assert_same_lock(&cumulative->locks.items[i].sum, &whole->locks.items[i].sum, holders);
+        }
         profile_free(&sum);
         for (size_t i = 0; i < INTERVALS; i++)
             profile_free(&parts[i]);
