@@ -127,7 +127,8 @@ struct round {
 
 static struct round run_round(struct sampler *sampler, uint64_t weight_ns, bool last) {
     struct session *session = sampler->session;
-    pay_for_census(sampler);
+    if (session->feature_version < FIRST_WITH_VIRTUAL_THREADS)
+        pay_for_census(sampler);
     sampler->inspector.pauses = &sampler->budget.reserve.pauses;
     eviction_keep_out(session->recorder);
     earlier_waits_poll(&sampler->earlier, &sampler->inspector);

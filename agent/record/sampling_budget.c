@@ -19,7 +19,7 @@ struct sampling_budget sampling_budget_of(uint64_t budget_ppm) {
 
 struct look_budget sampling_budget_for_census(uint64_t budget_ppm, bool virtual_threads) {
     return (struct look_budget){part(budget_ppm, 4, 200),
-                                virtual_threads ? part(budget_ppm, 4, 160) : part(budget_ppm, 2, 40)};
+                                virtual_threads ? part(budget_ppm, 4, 160) : part(budget_ppm, 2, 24)};
 }
 
 static bool allows(const struct look_budget *budget, uint64_t now_ns) {

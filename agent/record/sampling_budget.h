@@ -16,8 +16,8 @@ struct sampling_budget {
 };
 
 struct sampling_budget sampling_budget_of(uint64_t budget_ppm);
-/* The census's pauses are a part of the routine's: the sampler must charge them to that too. */
-/* On a JVM that has virtual threads it may pause more, since it cannot tell which of those have moved. */
+/* The census's pauses are a part of the routine's: the sampler must charge them to that too. But on a JVM that has
+ * virtual threads it cannot tell which of those have moved, and has more of its own. */
 struct look_budget sampling_budget_for_census(uint64_t budget_ppm, bool virtual_threads);
 /* The weight of a sample in a round that stands for interval_ns, or 0 if this round is to take none. */
 uint64_t sampling_budget_draw(struct sampling_budget *budget, uint64_t interval_ns, uint64_t now_ns, uint64_t random);
