@@ -3,41 +3,113 @@
 #include "base/text.h"
 #include "classfile/constant_pool.h"
 
-enum { INVOKEVIRTUAL = 0xB6, INVOKESTATIC = 0xB8, INVOKEINTERFACE = 0xB9 };
+enum opcode {
+    OP_ACONST_NULL = 0x01,
+    OP_ALOAD = 0x19,
+    OP_ALOAD_0 = 0x2A,
+    OP_ALOAD_3 = 0x2D,
+    OP_ASTORE = 0x3A,
+    OP_ASTORE_0 = 0x4B,
+    OP_ASTORE_3 = 0x4E,
+    OP_GOTO = 0xA7,
+    OP_IRETURN = 0xAC,
+    OP_RETURN = 0xB1,
+    OP_GETSTATIC = 0xB2,
+    OP_GETFIELD = 0xB4,
+    OP_INVOKEVIRTUAL = 0xB6,
+    OP_INVOKESTATIC = 0xB8,
+    OP_INVOKEINTERFACE = 0xB9,
+    OP_ATHROW = 0xBF,
+    OP_CHECKCAST = 0xC0,
+};
 
-static bool fits(unsigned a, unsigned b) {
-    return a == 0 || b == 0 || a == b;
+/* A value is a field's index, FIRST_LOCAL plus a variable's number, or 0 if it is not known. */
+enum { FIRST_LOCAL = 1 << 16, LOCALS = 256, OPERANDS = 8 };
+
+/* The top of the operand stack, as far as plain loads have built it. */
+struct operands {
+    unsigned values[OPERANDS], locals[LOCALS];
+    size_t count, join;
+};
+
+static unsigned operand(const struct operands *stack, int below_top) {
+    return below_top >= 0 && (size_t)below_top < stack->count ? stack->values[stack->count - 1 - (size_t)below_top] : 0;
+}
+
+static void push(struct operands *stack, unsigned value) {
+    stack->count %= OPERANDS;
+    stack->values[stack->count++] = value;
+}
+
+static void follow(struct operands *stack, struct bytecode code, size_t at, size_t length) {
+    unsigned opcode = code.bytes[at],
+             argument = length == 2 || length == 3 ? bytecode_unsigned(code, at + 1, length - 1) : 0;
+    if (opcode == OP_ALOAD || (opcode >= OP_ALOAD_0 && opcode <= OP_ALOAD_3)) {
+        unsigned local = opcode == OP_ALOAD ? argument : opcode - OP_ALOAD_0;
+        push(stack, stack->locals[local] != 0 ? stack->locals[local] : FIRST_LOCAL + local);
+    } else if (opcode == OP_ASTORE || (opcode >= OP_ASTORE_0 && opcode <= OP_ASTORE_3)) {
+        stack->locals[opcode == OP_ASTORE ? argument : opcode - OP_ASTORE_0] = operand(stack, 0);
+        stack->count = 0;
+    } else if (opcode == OP_GETSTATIC || opcode == OP_GETFIELD) {
+        stack->count -= opcode == OP_GETFIELD && stack->count > 0;
+        push(stack, argument);
+    } else if (opcode >= OP_ACONST_NULL && opcode < OP_ALOAD_0) {
+        push(stack, 0);
+    } else if (opcode != OP_CHECKCAST) {
+        stack->count = 0;
+    }
+    /* In (flag ? a : b).lock() the value comes by two ways. */
+    stack->join = opcode == OP_GOTO ? at + argument : stack->join;
+    stack->count *= at + length != stack->join;
+}
+
+static bool fits(enum pairing pairing, unsigned a, unsigned b) {
+    return pairing == PAIR_IN_FINALLY ? a != 0 && a == b : pairing == PAIR_BY_NAME || a == 0 || b == 0 || a == b;
+}
+
+static unsigned as_field(unsigned value) {
+    return value < FIRST_LOCAL ? value : 0;
 }
 
 /* A block that ends before location may have given back something else, such as a statement and not its connection.
  * That is assumed if another call gives before the next one takes. */
-struct call_pair call_pair_find(struct bytecode code, struct bytecode pool, size_t location, const char *takes,
-                                const char *gives, bool same_object) {
+struct call_pair call_pair_find(struct bytecode code, struct bytecode pool, size_t location, struct protocol protocol) {
     struct call_pair pair = {0};
+    struct operands stack = {0};
     struct buffer name = {0};
-    bool taken = false, given = false;
-    for (size_t at = 0, length; at < code.size && (length = bytecode_length(code, at)) > 0; at += length) {
-        if (code.bytes[at] < INVOKEVIRTUAL || code.bytes[at] > INVOKEINTERFACE)
+    unsigned source = 0, called = 0;
+    bool taken = false, given = false, giving = false;
+    for (size_t at = 0, length; at < code.size && (length = bytecode_length(code, at)) > 0;
+         follow(&stack, code, at, length), at += length) {
+        unsigned opcode = code.bytes[at];
+        /* One copy of a finally block ends by throwing. */
+        pair.gives |= giving && opcode == OP_ATHROW;
+        giving &= opcode != OP_GOTO && (opcode < OP_IRETURN || opcode > OP_RETURN);
+        if (opcode < OP_INVOKEVIRTUAL || opcode > OP_INVOKEINTERFACE)
             continue;
         buffer_clear(&name);
-        bool plain = constant_pool_add_method(&name, pool, bytecode_unsigned(code, at + 1, 2));
-        bool take = text_in_list(buffer_string(&name), takes), give = text_in_list(buffer_string(&name), gives);
-        /* Only without arguments is the object the last value before the call. */
-        unsigned field = (take || give || at == location) && plain && code.bytes[at] != INVOKESTATIC
-                             ? bytecode_lock_field(code, at)
-                             : 0;
-        bool pairs = give && (!same_object || fits(field, pair.field));
-        pair.called = at == location ? field : pair.called;
+        int parameters = constant_pool_add_method(&name, pool, bytecode_unsigned(code, at + 1, 2));
+        bool take = text_in_list(buffer_string(&name), protocol.takes),
+             give = text_in_list(buffer_string(&name), protocol.gives);
+        unsigned object = opcode != OP_INVOKESTATIC ? operand(&stack, parameters) : 0;
+        bool pairs = give && fits(protocol.pairing, object, source);
         if (at < location) {
             given = !take && (given || pairs);
-            pair.field = take ? field : pair.field;
-            taken |= take;
-        } else {
-            taken &= !(take && given);
-            pair.holds |= taken && pairs;
-            pair.gives |= give && at > location && (!same_object || fits(field, pair.called));
+            source = take ? object : source;
+            pair.took = taken |= take;
+            continue;
+        }
+        called = at == location ? object : called;
+        taken &= !(take && given);
+        pair.holds |= taken && pairs;
+        if (give && at > location && fits(protocol.pairing, object, called)) {
+            pair.given_to = pair.gives ? pair.given_to : as_field(object);
+            pair.gives |= protocol.pairing != PAIR_IN_FINALLY;
+            giving |= parameters > 0;
         }
     }
+    pair.taken_from = as_field(source);
+    pair.called = as_field(called);
     buffer_finish(&name);
     return pair;
 }

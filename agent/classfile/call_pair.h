@@ -5,15 +5,26 @@
 
 #include "classfile/bytecode.h"
 
-struct call_pair {
-    bool holds;      /* it is between the two */
-    bool gives;      /* a call that gives comes later, on the same object as the call at location if that can be told */
-    unsigned field;  /* the constant pool index of the field on which the taking call was made, or 0 */
-    unsigned called; /* the same for the call at location */
+enum pairing {
+    PAIR_BY_NAME,
+    PAIR_ON_OBJECT,  /* calls on different fields or variables are no pair */
+    PAIR_IN_FINALLY, /* it gives only by passing something to the very same object, in a finally block */
 };
 
-/* takes and gives are lists for text_in_list. With same_object, calls on different fields are no pair. */
-struct call_pair call_pair_find(struct bytecode code, struct bytecode pool, size_t location, const char *takes,
-                                const char *gives, bool same_object);
+/* The lists are for text_in_list. */
+struct protocol {
+    const char *takes, *gives;
+    enum pairing pairing;
+};
+
+struct call_pair {
+    bool took;  /* a call that takes comes earlier */
+    bool holds; /* it is between the two */
+    bool gives; /* a call that gives comes later, and pairs with the call at location */
+    /* The constant pool indexes of the fields on which calls are made, or 0: */
+    unsigned taken_from, called, given_to;
+};
+
+struct call_pair call_pair_find(struct bytecode code, struct bytecode pool, size_t location, struct protocol protocol);
 
 #endif

@@ -72,14 +72,23 @@ bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned 
     return found;
 }
 
-bool constant_pool_add_method(struct buffer *out, struct bytecode pool, unsigned index) {
+int constant_pool_add_method(struct buffer *out, struct bytecode pool, unsigned index) {
     size_t method = find_entry(pool, index, TAG_METHOD);
     method = method != 0 ? method : find_entry(pool, index, TAG_INTERFACE_METHOD);
     if (method == 0 || !read_name(pool, method + 2, TAG_NAME_AND_TYPE, out))
-        return false;
+        return -1;
     size_t entry = find_entry(pool, bytecode_unsigned(pool, method + 2, 2), TAG_NAME_AND_TYPE);
     size_t descriptor = find_entry(pool, bytecode_unsigned(pool, entry + 2, 2), TAG_UTF8);
-    return descriptor != 0 && bytecode_unsigned(pool, descriptor + 3, 1) == ')';
+    int count = 0;
+    bool in_name = false;
+    for (size_t at = descriptor + 3; descriptor != 0 && at < pool.size; at++) {
+        unsigned char letter = pool.bytes[at];
+        if (!in_name && letter == ')')
+            return count;
+        count += !in_name && letter != '[';
+        in_name = in_name ? letter != ';' : letter == 'L';
+    }
+    return -1;
 }
 
 bool constant_pool_is_method(struct bytecode pool, unsigned index, const char *name) {

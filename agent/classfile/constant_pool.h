@@ -8,9 +8,9 @@
 /* Appends "com.acme.Prices.refreshLock" for the field reference at index. pool holds the entries alone, as
  * GetConstantPool gives them. False if there is no such reference, or the field is one that the compiler made up. */
 bool constant_pool_add_field(struct buffer *out, struct bytecode pool, unsigned index);
-/* Appends the bare name of the method at index, if it is one, to an empty buffer. Returns whether it has no parameters.
- */
-bool constant_pool_add_method(struct buffer *out, struct bytecode pool, unsigned index);
+/* Appends the bare name of the method at index, if it is one, to an empty buffer. Returns how many parameters it has,
+ * or -1. */
+int constant_pool_add_method(struct buffer *out, struct bytecode pool, unsigned index);
 /* Appends the name of the class at index, or of that member's class; or nothing. */
 void constant_pool_add_class(struct buffer *out, struct bytecode pool, unsigned index);
 /* Whether the entry at index refers to a method with that name. */

@@ -2,17 +2,14 @@
 #ifndef JLOCKPROF_JVM_CALL_FRAMES_H
 #define JLOCKPROF_JVM_CALL_FRAMES_H
 
+#include "classfile/call_pair.h"
 #include "jvm/census_threads.h"
 
-/* As for call_pair_find. */
-struct protocol {
-    const char *takes, *gives;
-    bool same_object;
-};
-
+/* As in struct call_pair. */
 struct frame_calls {
-    bool holds, gives;
-    const char *field; /* on which it took; if it did not, that of the call that it is in. "" if unknown */
+    bool took, holds, gives;
+    /* The one on which it took what it holds, or else will give, or else is making a call. "" if unknown. */
+    const char *field;
 };
 
 struct frame_calls call_frames_read(const struct resolver *resolver, const struct known_thread *thread, size_t index,

@@ -3,6 +3,7 @@
 #ifndef JLOCKPROF_JVM_CENSUS_LOOK_H
 #define JLOCKPROF_JVM_CENSUS_LOOK_H
 
+#include "base/units.h"
 #include "jvm/census_threads.h"
 
 struct census_look {
@@ -24,16 +25,24 @@ void census_add_holder(struct census_look *look, struct resource *resource, stru
 /* census_owners.c: the holders that are on record. Each names the resource's class if it knows better. */
 void census_find_monitor_owner(struct census_look *look, struct resource *resource);
 void census_find_lock_owners(struct census_look *look, struct resource *resource);
+void census_find_runners(struct census_look *look, struct resource *resource);
 /* HotSpot's monitor that a blocked thread waits for, or 0. */
 uintptr_t census_pending_monitor(const struct resolver *resolver, const struct known_thread *thread);
 
-/* census_suspects.c: those that are inferred from stacks. The first two return whether the waiter will give back what
- * it waits for. */
+/* census_suspects.c: those that are inferred from stacks. The first two return whether the waiter has the evidence that
+ * it needs. */
 bool census_find_borrowers(struct census_look *look, struct resource *resource);
 bool census_find_permit_holders(struct census_look *look, struct resource *resource);
-void census_find_producers(struct census_look *look, struct resource *resource);
+/* Returns what the waiters turn out to be doing. */
+enum activity census_find_producers(struct census_look *look, struct resource *resource, bool several);
 void census_find_consumers(struct census_look *look, struct resource *resource);
 void census_find_initialisers(struct census_look *look, struct resource *resource);
+
+bool census_is_initialising(const struct known_thread *thread);
+
+static inline bool census_is_stuck(const struct census_look *look, const struct known_thread *thread) {
+    return thread->seen.unmoved && look->snapshot->now_ns >= thread->seen.since_ns + SECOND;
+}
 
 static inline struct known_thread *census_first_waiter(const struct resource *resource) {
     return (struct known_thread *)resource->waiters;

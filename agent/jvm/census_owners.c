@@ -10,7 +10,7 @@
 #define LOCAL_MAP "Ljava/lang/ThreadLocal$ThreadLocalMap;"
 #define LOCAL_ENTRY "Ljava/lang/ThreadLocal$ThreadLocalMap$Entry;"
 
-static const struct protocol locking = {"lock lockInterruptibly tryLock", "unlock", true};
+static const struct protocol locking = {"lock lockInterruptibly tryLock", "unlock", PAIR_ON_OBJECT};
 
 /* The thread itself if its stack is still good, or a copy with a new one; or NULL. */
 static const struct known_thread *stack_of(struct census_look *look, const struct known_thread *known) {
@@ -35,9 +35,6 @@ static bool waits_in(const struct resource *resource, const struct frame *frame)
 static int32_t find_lock_frame(const struct census_look *look, const struct resource *resource,
                                const struct known_thread *holder, bool reads) {
     const struct known_thread *waiter = census_first_waiter(resource);
-    for (size_t i = 0; waiter->seen.kind == KIND_FUTURE && i < holder->seen.stack->depth; i++)
-        if (strcmp(holder->seen.stack->frames[i]->class_name, resource->class_name) == 0)
-            return (int32_t)i;
     const char *field = call_frames_read(look->resolver, waiter, waiter->seen.site, locking).field;
     int32_t only = -1, count = 0;
     for (size_t i = holder->seen.stack->depth; i-- > 0;) {
@@ -150,10 +147,6 @@ void census_find_lock_owners(struct census_look *look, struct resource *resource
     struct vm vm = look->resolver->vm;
     jobject sync = find_blocker(look->resolver, resource);
     enum lock_kind kind = waiter->seen.kind;
-    if (kind == KIND_FUTURE) {
-        add_owner(look, resource, sync, vm_field_of(vm, sync, "Ljava/util/concurrent/FutureTask;", "runner", THREAD));
-        return;
-    }
     resource->timed_exactly =
         kind != KIND_SYNCHRONIZER &&
         (look->locks == LOCKS_ALL || (look->locks == LOCKS_ALL_BUT_VIRTUAL && !waiter->is_virtual));
@@ -173,6 +166,32 @@ void census_find_lock_owners(struct census_look *look, struct resource *resource
     }
     if (resource->holders == NULL && kind != KIND_SEMAPHORE)
         find_next_in_line(look, resource);
+}
+
+static void add_runner(struct census_look *look, struct resource *resource, struct known_thread *runner) {
+    for (const struct seen_holder *holder = resource->holders; holder != NULL; holder = holder->next)
+        if (holder->thread == &runner->seen)
+            return;
+    for (size_t i = 0; runner->seen.stack != NULL && i < runner->seen.stack->depth; i++) {
+        if (strcmp(runner->seen.stack->frames[i]->class_name, resource->class_name) == 0 &&
+            strcmp(runner->seen.stack->frames[i]->method, "run") == 0) {
+            census_add_holder(look, resource, runner, runner, (int32_t)i, CERTAIN);
+            return;
+        }
+    }
+}
+
+void census_find_runners(struct census_look *look, struct resource *resource) {
+    struct vm vm = look->resolver->vm;
+    resource->shared = true;
+    for (const struct seen_thread *seen = resource->waiters; seen != NULL; seen = seen->next_waiter) {
+        jobject task = threads_park_blocker(look->resolver->threads, vm, ((const struct known_thread *)seen)->thread);
+        jthread thread = vm_read_field(vm, task, "Ljava/util/concurrent/FutureTask;", "runner", THREAD);
+        struct known_thread *runner = thread != NULL ? census_threads_find(look->threads, thread) : NULL;
+        vm_forget(vm, task);
+        if (runner != NULL && runner->seen.resource != resource)
+            add_runner(look, resource, runner);
+    }
 }
 
 uintptr_t census_pending_monitor(const struct resolver *resolver, const struct known_thread *thread) {

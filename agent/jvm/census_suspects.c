@@ -5,6 +5,7 @@
 #include "jvm/census_look.h"
 
 #define BORROWS "getConnection borrow* checkout* checkOut* lease* getResource acquireConnection"
+#define ASYNC "java.util.concurrent.CompletableFuture$Async"
 #define RETURNS "close* release* return* free* checkin* checkIn* commit* cleanup* recycle* giveBack*"
 
 struct search {
@@ -37,6 +38,19 @@ static void add_suspects(const struct search *search, suspect_test *test, enum c
 
 static const struct frame *site_of(const struct known_thread *thread) {
     return thread->seen.stack->frames[thread->seen.site];
+}
+
+static const char *called_field(const struct census_look *look, const struct known_thread *thread, size_t index) {
+    return call_frames_read(look->resolver, thread, index, (struct protocol){"", "", PAIR_BY_NAME}).field;
+}
+
+/* Whether the waiter's site, or the caller of that, calls one of these methods before it waits. */
+static bool has_called(const struct census_look *look, const struct known_thread *waiter, const char *methods) {
+    for (size_t i = waiter->seen.site; i < waiter->seen.stack->depth && i < waiter->seen.site + 2; i++)
+        if (!frame_is_jdk(waiter->seen.stack->frames[i]) &&
+            call_frames_read(look->resolver, waiter, i, (struct protocol){methods, "", PAIR_BY_NAME}).took)
+            return true;
+    return false;
 }
 
 /* The index of the waiter's frame in that method, below its site; or 0. */
@@ -84,14 +98,25 @@ static int32_t has_borrowed(const struct search *search, const struct known_thre
     return in_use != NULL && in_use == pool ? -1 : INNOCENT;
 }
 
+static bool will_return(const struct census_look *look, const struct known_thread *waiter) {
+    static const struct protocol returns = {
+        "", "release* return* free* checkin* checkIn* recycle* giveBack* put* offer* add* push", PAIR_IN_FINALLY};
+    for (size_t i = waiter->seen.site; i < waiter->seen.stack->depth && i < waiter->seen.site + 2; i++)
+        if (call_frames_read(look->resolver, waiter, i, returns).gives)
+            return true;
+    return false;
+}
+
 bool census_find_borrowers(struct census_look *look, struct resource *resource) {
     enum { APPLICATION_FRAMES = 2, MOST_FRAMES = 32 };
     const struct known_thread *waiter = census_first_waiter(resource);
     const struct stack *stack = waiter->seen.stack;
+    if (waiter->guess.needs == NEEDS_RETURN && !will_return(look, waiter))
+        return false;
     struct buffer takes = {0};
     bool known = waiter->guess.pool != NULL && *waiter->guess.pool->classes != '\0', gives = false;
-    struct search search = {look, resource, waiter, {BORROWS, known ? RETURNS : RETURNS " put offer add", false},
-                            "",   0};
+    struct search search = {
+        look, resource, waiter, {BORROWS, known ? RETURNS : RETURNS " put offer add push", PAIR_BY_NAME}, "", 0};
     buffer_text(&takes, BORROWS);
     /* Up to the application's frame that will give it back. Those above that one are wrappers. */
     size_t index = waiter->seen.site + (waiter->guess.pool != NULL);
@@ -101,7 +126,7 @@ bool census_find_borrowers(struct census_look *look, struct resource *resource) 
             continue;
         struct frame_calls calls =
             read_borrowing(&(struct search){look, resource, waiter, search.protocol, "", 0}, waiter, index);
-        search.field = passed++ == 0 ? calls.field : search.field;
+        search.field = passed++ == 0 ? called_field(look, waiter, index) : search.field;
         gives = calls.gives;
         const char *callee = stack->frames[index - 1]->method;
         if (gives && !text_in_list(callee, "get take poll call run exec* invoke* apply await* do* handle*"))
@@ -109,9 +134,11 @@ bool census_find_borrowers(struct census_look *look, struct resource *resource) 
     }
     search.depth = index;
     search.protocol.takes = buffer_string(&takes);
-    add_suspects(&search, has_borrowed, PROBABLE);
+    bool borrows = gives || waiter->guess.needs != NEEDS_RELEASE;
+    if (borrows)
+        add_suspects(&search, has_borrowed, PROBABLE);
     buffer_finish(&takes);
-    return gives;
+    return borrows;
 }
 
 static int32_t has_permit(const struct search *search, const struct known_thread *thread) {
@@ -127,26 +154,51 @@ static int32_t has_permit(const struct search *search, const struct known_thread
 }
 
 bool census_find_permit_holders(struct census_look *look, struct resource *resource) {
-    static const struct protocol permits = {"acquire* tryAcquire*", "release*", true},
-                                 stamps = {"readLock* writeLock* tryReadLock tryWriteLock", "unlock*", true};
+    static const struct protocol permits = {"acquire* tryAcquire*", "release*", PAIR_ON_OBJECT},
+                                 stamps = {"readLock* writeLock* tryReadLock tryWriteLock", "unlock*", PAIR_ON_OBJECT};
     const struct known_thread *waiter = census_first_waiter(resource);
     bool stamped = text_ends_with(resource->class_name, ".StampedLock"), own = waiter->seen.kind == KIND_SYNCHRONIZER;
     if (!stamped && !own && waiter->seen.kind != KIND_SEMAPHORE)
-        return false;
+        return true;
     struct search search = {look, resource, waiter, stamped ? stamps : permits, "", 0};
-    /* The application's own synchronizer is called through a method of its own, whose name is the one to look for. */
-    size_t index = waiter->seen.site + (own && waiter->seen.site + 1 < waiter->seen.stack->depth);
-    if (index > waiter->seen.site)
-        search.protocol = (struct protocol){site_of(waiter)->method, "release* unlock* exit* leave* countDown", true};
-    struct frame_calls calls = call_frames_read(look->resolver, waiter, index, search.protocol);
-    search.field = calls.field;
+    size_t index = waiter->seen.site;
+    bool gives = call_frames_read(look->resolver, waiter, index, search.protocol).gives;
+    /* It may be wrapped in a method of the application's, whose name is then the one to look for. */
+    if ((own || !gives) && index + 1 < waiter->seen.stack->depth) {
+        struct protocol wrapped = {site_of(waiter)->method, "release* unlock* exit* leave*", PAIR_ON_OBJECT};
+        if (call_frames_read(look->resolver, waiter, index + 1, wrapped).gives) {
+            search.protocol = wrapped;
+            gives = true;
+            index++;
+        }
+    }
+    if (!gives && waiter->guess.needs == NEEDS_RELEASE)
+        return false;
+    search.field = called_field(look, waiter, index);
     add_suspects(&search, has_permit, PROBABLE);
-    return calls.gives;
+    return true;
 }
 
 static bool in_same_file(const struct frame *a, const struct frame *b) {
     size_t length = strcspn(a->class_name, "$");
     return length == strcspn(b->class_name, "$") && strncmp(a->class_name, b->class_name, length) == 0;
+}
+
+/* Idle threads wait on latches too, and most methods that count one down have nothing to do with this one. */
+static bool will_count_down(const struct search *search, const struct known_thread *thread, size_t index) {
+    static const struct protocol flight = {"putIfAbsent compareAndSet compute* put getAndSet", "countDown",
+                                           PAIR_BY_NAME};
+    const struct resolver *resolver = search->look->resolver;
+    const struct seen_thread *waiter = &search->waiter->seen;
+    const struct frame *frame = thread->seen.stack->frames[index];
+    struct frame_calls calls =
+        call_frames_read(resolver, thread, index, (struct protocol){"", "countDown", PAIR_BY_NAME});
+    if (!calls.gives || (*calls.field != '\0' && *search->field != '\0'))
+        return calls.gives && strcmp(calls.field, search->field) == 0;
+    bool same_way =
+        frame_same_method(frame, site_of(search->waiter)) ||
+        (waiter->site + 1 < waiter->stack->depth && frame_same_method(frame, waiter->stack->frames[waiter->site + 1]));
+    return same_way && (!waiter->timed || call_frames_read(resolver, thread, index, flight).took);
 }
 
 static int32_t will_produce(const struct search *search, const struct known_thread *thread) {
@@ -161,26 +213,90 @@ static int32_t will_produce(const struct search *search, const struct known_thre
     for (size_t i = 0; i < stack->depth; i++) {
         const struct frame *frame = stack->frames[i];
         bool near = in_same_file(frame, site) && !frame->application;
-        const char *gives = needs == NEEDS_PEER ? "notifyAll signalAll"
-                            : latch             ? "countDown"
-                            : near              ? "complete* set setException"
-                                                : "complete completeExceptionally";
-        if (text_in_list(frame->class_name, "java.util.concurrent.CompletableFuture$AsyncSupply") &&
+        struct protocol wakes = {"",
+                                 needs == NEEDS_PEER ? "notifyAll signalAll"
+                                 : near              ? "complete* set setException"
+                                                     : "complete completeExceptionally",
+                                 PAIR_BY_NAME};
+        if (text_in_list(frame->class_name, ASYNC "Supply " ASYNC "Run") &&
             text_ends_with(search->resource->class_name, ".CompletableFuture"))
             return (int32_t)i;
-        if (!frame_is_jdk(frame) && (needs != NEEDS_PEER || frame_same_method(frame, site)) &&
-            call_frames_read(search->look->resolver, thread, i, (struct protocol){"", gives, false}).gives)
+        if (frame_is_jdk(frame) || (needs == NEEDS_PEER && (!frame_same_method(frame, site) || i == 0)))
+            continue;
+        if (latch ? will_count_down(search, thread, i)
+                  : call_frames_read(search->look->resolver, thread, i, wakes).gives)
             return (int32_t)i;
     }
     return INNOCENT;
 }
 
-void census_find_producers(struct census_look *look, struct resource *resource) {
-    if (text_ends_with(resource->class_name, ".FutureTask"))
-        census_find_lock_owners(look, resource);
-    else
-        add_suspects(&(struct search){look, resource, census_first_waiter(resource), .field = ""}, will_produce,
-                     PROBABLE);
+static bool is_signal_to_stop(const char *field) {
+    static const char *const parts[] = {"stop",    "Stop",     "STOP",  "hutdown", "hutDown",  "SHUTDOWN",
+                                        "erminat", "TERMINAT", "close", "Close",   "CLOSE",    "exit",
+                                        "Exit",    "EXIT",     "quit",  "QUIT",    "keepAlive"};
+    const char *name = strrchr(field, '.');
+    for (size_t i = 0; name != NULL && i < COUNT_OF(parts); i++)
+        if (strstr(name, parts[i]) != NULL)
+            return true;
+    return false;
+}
+
+/* Threads that each wait for a task of their own have only handed their work over. */
+static bool outnumber_producers(const struct resource *resource) {
+    uint64_t waiting_ns = 0, producing_ns = 0;
+    for (const struct seen_thread *seen = resource->waiters; seen != NULL; seen = seen->next_waiter)
+        waiting_ns += seen->weight_ns;
+    for (const struct seen_holder *holder = resource->holders; holder != NULL; holder = holder->next)
+        producing_ns += frame_is_jdk(holder->stack->frames[holder->lock_frame]) ? holder->thread->weight_ns : 0;
+    return 2 * waiting_ns > 3 * producing_ns;
+}
+
+/* All of an executor's threads wait for tasks that they have submitted, so none is left to run those. */
+static bool starves_executor(const struct census_look *look, const struct known_thread *waiter) {
+    const struct stack *stack = waiter->seen.stack;
+    bool works = false;
+    for (size_t i = waiter->seen.site; i < stack->depth; i++)
+        works |= strcmp(stack->frames[i]->method, "runWorker") == 0;
+    if (!works || !(has_called(look, waiter, "submit execute supplyAsync runAsync") ||
+                    strcmp(site_of(waiter)->method, "invokeAll") == 0))
+        return false;
+    for (const struct seen_thread *seen = look->snapshot->threads; seen != NULL; seen = seen->next)
+        if (strcmp(seen->group, waiter->seen.group) == 0 && (seen->kind != KIND_FUTURE || !seen->unmoved))
+            return false;
+    return true;
+}
+
+static bool share_one_result(const struct resource *resource) {
+    const struct known_thread *first = census_first_waiter(resource);
+    for (const struct seen_thread *seen = first->seen.next_waiter; seen != NULL; seen = seen->next_waiter)
+        if (first->blocker != 0 && ((const struct known_thread *)seen)->blocker == first->blocker)
+            return true;
+    return false;
+}
+
+enum activity census_find_producers(struct census_look *look, struct resource *resource, bool several) {
+    const struct known_thread *waiter = census_first_waiter(resource);
+    bool stuck = census_is_stuck(look, waiter), task = text_ends_with(resource->class_name, ".FutureTask");
+    if (!several && !stuck)
+        return ACTIVITY_IDLE;
+    struct search search = {look, resource, waiter, .field = called_field(look, waiter, waiter->seen.site)};
+    if (is_signal_to_stop(search.field))
+        return ACTIVITY_IDLE;
+    if (several && task)
+        census_find_runners(look, resource);
+    else if (several)
+        add_suspects(&search, will_produce, PROBABLE);
+    if (resource->holders != NULL || (several && task))
+        return outnumber_producers(resource) ? ACTIVITY_FUTURE : ACTIVITY_IDLE;
+    if (waiter->guess.needs == NEEDS_PEER)
+        return ACTIVITY_IDLE;
+    if (stuck && starves_executor(look, waiter))
+        return ACTIVITY_FUTURE;
+    /* A result that was looked up is shared, and its producer may have failed without a word. */
+    if (several && ((stuck && has_called(look, waiter, "putIfAbsent computeIfAbsent")) ||
+                    (waiter->guess.in_request && share_one_result(resource))))
+        return ACTIVITY_FUTURE;
+    return several && !text_ends_with(resource->class_name, ".CountDownLatch") ? ACTIVITY_WAITING : ACTIVITY_IDLE;
 }
 
 /* A queue's two ends are mostly in one package. */
@@ -197,7 +313,8 @@ static int32_t consumes(const struct search *search, const struct known_thread *
 
 void census_find_consumers(struct census_look *look, struct resource *resource) {
     add_suspects(
-        &(struct search){look, resource, census_first_waiter(resource), {"take* poll* drainTo", "*", false}, "", 0},
+        &(struct search){
+            look, resource, census_first_waiter(resource), {"take* poll* drainTo", "*", PAIR_BY_NAME}, "", 0},
         consumes, PROBABLE);
 }
 
@@ -211,12 +328,29 @@ static int32_t initialises(const struct search *search, const struct known_threa
     return INNOCENT;
 }
 
+/* A thread that has begun on a class, and waits for its superclass, has no frame to show for it. */
+static int32_t has_begun(const struct search *search, const struct known_thread *thread) {
+    return thread->seen.state == STATE_CLASS_INIT && strcmp(thread->needed_class, search->field) == 0 &&
+                   !census_is_initialising(thread)
+               ? -1
+               : INNOCENT;
+}
+
+bool census_is_initialising(const struct known_thread *thread) {
+    for (size_t i = 0; i < thread->seen.stack->depth; i++)
+        if (strcmp(thread->seen.stack->frames[i]->method, "<clinit>") == 0)
+            return true;
+    return false;
+}
+
 void census_find_initialisers(struct census_look *look, struct resource *resource) {
     const struct known_thread *waiter = census_first_waiter(resource);
     struct search search = {look, resource, waiter, .field = waiter->needed_class};
     resource->instance = 0;
     if (*search.field != '\0')
         add_suspects(&search, initialises, CERTAIN);
+    if (*search.field != '\0' && resource->holders == NULL && census_is_initialising(waiter))
+        add_suspects(&search, has_begun, PROBABLE);
     search.field = "";
     if (resource->holders == NULL) /* It is that of a superclass, or was asked for by reflection. */
         add_suspects(&search, initialises, PROBABLE);

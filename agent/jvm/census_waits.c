@@ -5,8 +5,6 @@
 #include "jvm/census_look.h"
 #include "jvm/lock_frame.h"
 
-enum { CROWD = 3 };
-
 struct waiter_key {
     uint64_t resource;
     const struct frame *site;
@@ -101,12 +99,11 @@ static uint64_t resource_of(const struct resolver *resolver, const struct known_
     case KIND_PINNING:
         return KIND_PINNING;
     case KIND_CLASS_INIT:
-        return hash_text(KIND_CLASS_INIT, known->needed_class);
-    case KIND_POOL:
-        return hash_text(KIND_POOL, site->class_name);
+        return hash_mix(hash_text(KIND_CLASS_INIT, known->needed_class), census_is_initialising(known));
+    case KIND_POOL: /* One that is in doubt must not be mixed up with others in its class. */
+        return hash_text(hash_text(KIND_POOL, site->class_name),
+                         known->guess.needs == NEEDS_NOTHING ? "" : site->method);
     case KIND_FUTURE: /* Most kinds park each waiter on an object of its own. */
-        if (seen->site > 0 && text_ends_with(seen->stack->frames[seen->site - 1]->class_name, ".FutureTask"))
-            break;
         return hash_text(hash_text(KIND_FUTURE, site->class_name), site->method);
     default:
         break;
@@ -128,44 +125,50 @@ static int by_resource(const void *left, const void *right) {
     return order != 0 ? order : compare_u64(b->thread->seen.since_ns, a->thread->seen.since_ns);
 }
 
-/* Returns whether the evidence that its waiters' stacks call for is there. */
-static bool find_holders(struct census_look *look, struct resource *resource, uint64_t company) {
+/* Returns what its waiters turn out to be doing, given the evidence that their stacks call for. */
+static enum activity find_holders(struct census_look *look, struct resource *resource, bool several) {
     const struct known_thread *waiter = census_first_waiter(resource);
-    bool gives_back = false;
+    enum evidence needs = waiter->guess.needs;
+    bool proven = true;
     switch (waiter->seen.kind) {
     case KIND_MONITOR:
         census_find_monitor_owner(look, resource);
-        return true;
+        break;
     case KIND_PINNING:
         find_pinners(look, resource);
-        return true;
+        break;
     case KIND_CLASS_INIT:
         census_find_initialisers(look, resource);
-        return resource->holders != NULL || waiter->seen.unmoved;
-    case KIND_QUEUE:
-        census_find_consumers(look, resource);
-        return true;
+        return resource->holders != NULL || waiter->seen.unmoved ? ACTIVITY_CLASS_INIT : ACTIVITY_RUNNING;
+    case KIND_QUEUE: /* A lone producer that keeps ahead of its consumers is as it should be. */
+        if ((proven = needs == NEEDS_NOTHING || several || census_is_stuck(look, waiter)))
+            census_find_consumers(look, resource);
+        break;
     case KIND_POOL:
-        gives_back = census_find_borrowers(look, resource);
-        return gives_back || waiter->guess.needs == NEEDS_NOTHING;
+        proven = (needs != NEEDS_RETURN || several || census_is_stuck(look, waiter)) &&
+                 census_find_borrowers(look, resource);
+        break;
     case KIND_FUTURE:
-        if (company > 1 || waiter->guess.needs == NEEDS_NOTHING)
-            census_find_producers(look, resource);
-        return waiter->guess.needs == NEEDS_NOTHING || (company > 1 && resource->holders != NULL) ||
-               (company >= CROWD && waiter->guess.needs == NEEDS_CROWD);
+        return census_find_producers(look, resource, several);
     default:
         census_find_lock_owners(look, resource);
-        if (resource->holders == NULL)
-            gives_back = census_find_permit_holders(look, resource);
-        return waiter->guess.needs == NEEDS_NOTHING || gives_back || resource->holders != NULL;
+        proven = resource->holders != NULL || census_find_permit_holders(look, resource);
     }
+    return proven ? waiter->seen.activity : ACTIVITY_IDLE;
 }
 
-/* Threads that take turns to accept or select are all waiting for work. */
+/* Threads that take turns to accept, to select or to take from a queue are all waiting for work. */
 static bool is_turn_to_listen(const struct resource *resource) {
     const struct seen_holder *holder = resource->holders;
-    return holder != NULL && holder->next == NULL && holder->lock_frame >= 0 && holder->state == STATE_NATIVE &&
-           activity_guess(holder->stack, holder->state).for_work;
+    if (holder == NULL || holder->next != NULL || holder->lock_frame < 0)
+        return false;
+    struct guess guess = activity_guess(holder->stack, holder->state);
+    if (holder->state == STATE_NATIVE)
+        return guess.for_work;
+    for (const struct seen_thread *seen = resource->waiters; seen != NULL; seen = seen->next_waiter)
+        if (!frame_same_method(seen->stack->frames[seen->site], holder->stack->frames[holder->lock_frame]))
+            return false;
+    return guess.needs == NEEDS_RETURN && guess.pool == NULL && guess.site == (size_t)holder->lock_frame;
 }
 
 static bool make_resource(struct census_look *look, const struct waiter_key *keys, size_t count,
@@ -178,13 +181,13 @@ static bool make_resource(struct census_look *look, const struct waiter_key *key
     }
     resource->instance = keys->thread->blocker;
     resource->class_name = class_waited_in(look->resolver, census_first_waiter(resource));
-    if (find_holders(look, resource, keys[count - 1].company_ns / look->snapshot->weight_ns) &&
-        !is_turn_to_listen(resource))
+    enum activity activity = find_holders(look, resource, keys[count - 1].company_ns >= 2 * look->snapshot->weight_ns);
+    activity = is_turn_to_listen(resource) ? ACTIVITY_IDLE : activity;
+    if (activity_is_contention(activity))
         return true;
     for (struct seen_thread *seen = resource->waiters; seen != NULL; seen = seen->next_waiter) {
-        seen->activity = seen->kind == KIND_CLASS_INIT                     ? ACTIVITY_RUNNING
-                         : ((struct known_thread *)seen)->guess.in_request ? ACTIVITY_WAITING
-                                                                           : ACTIVITY_IDLE;
+        bool in_request = ((struct known_thread *)seen)->guess.in_request;
+        seen->activity = activity == ACTIVITY_IDLE && in_request ? ACTIVITY_WAITING : activity;
         seen->resource = NULL;
     }
     return false;

@@ -123,14 +123,18 @@ static struct guess guess_result(const struct stack *stack, struct guess guess, 
     if ((call = find_call(stack, depth, "Future", "get join await* sync* blockingGet")) < depth ||
         (call = find_call(stack, depth, "Promise", "get await* sync* ready result")) < depth) {
         call += call + 2 < stack->depth && text_ends_with(stack->frames[call + 1]->class_name, "Uninterruptibles");
-        return waits_for(guess, KIND_FUTURE, call + 1, guess.in_request ? NEEDS_NOTHING : NEEDS_CROWD, result);
+        return waits_for(guess, KIND_FUTURE, call + 1, NEEDS_PRODUCER, result);
     }
-    if (first < stack->depth && find_call(stack, first, "CountDownLatch", "await") < first)
-        return waits_for(guess, KIND_FUTURE, first, guess.in_request ? NEEDS_CROWD : NEEDS_PRODUCER, result);
+    if (first < stack->depth && (call = find_call(stack, first, "CountDownLatch", "await")) < first)
+        return waits_for(guess, KIND_FUTURE, call + 1, NEEDS_PRODUCER, result);
     if (first < stack->depth &&
         text_in_list(stack->frames[first]->method,
                      "get* load* compute* fetch* lookup* find* resolve* init* ensure* refresh*"))
         return waits_for(guess, KIND_FUTURE, first, NEEDS_PEER, NULL);
+    if (first > 0 && first < stack->depth && text_in_list(stack->frames[first - 1]->method, "wait await*")) {
+        guess.pool = &pools_any;
+        return waits_for(guess, KIND_POOL, first, NEEDS_RETURN, NULL);
+    }
     return guess;
 }
 
@@ -140,15 +144,18 @@ static struct guess guess_wait(const struct stack *stack, struct guess guess) {
     if (locking && !shared)
         return guess;
     if ((guess.pool = pools_find(stack, &call)) != NULL)
-        return waits_for(guess, KIND_POOL, call, NEEDS_NOTHING, "waiting for a pool");
+        return pools_surely_borrows(guess.pool, stack->frames[call])
+                   ? waits_for(guess, KIND_POOL, call, NEEDS_NOTHING, "waiting for a pool")
+                   : waits_for(guess, KIND_POOL, call, NEEDS_RELEASE, NULL);
     if (locking)
         return guess;
     if ((call = find_call(stack, depth, "Queue", "put offer transfer")) < depth ||
         (call = find_call(stack, depth, "Deque", "put* offer*")) < depth)
-        return waits_for(guess, KIND_QUEUE, call + 1, NEEDS_NOTHING, "waiting for room in a queue");
+        return waits_for(guess, KIND_QUEUE, call + 1, guess.in_request ? NEEDS_NOTHING : NEEDS_CROWD,
+                         "waiting for room in a queue");
     if ((call = find_call(stack, depth, "Queue", "take poll")) < depth ||
         (call = find_call(stack, depth, "Deque", "take* poll*")) < depth)
-        return guess.in_request ? waits_for(guess, KIND_POOL, call + 1, NEEDS_RELEASE, NULL) : guess;
+        return waits_for(guess, KIND_POOL, call + 1, guess.in_request ? NEEDS_RELEASE : NEEDS_RETURN, NULL);
     return guess_result(stack, guess, first);
 }
 
@@ -178,8 +185,8 @@ struct guess activity_guess(const struct stack *stack, enum thread_state state) 
     guess.activity = !waits ? ACTIVITY_RUNNING : guess.in_request ? ACTIVITY_WAITING : ACTIVITY_IDLE;
     const struct rule *rule = find_rule(stack, count_top_frames(stack));
     struct guess wait = waits ? guess_wait(stack, guess) : guess;
-    if (rule == NULL || (rule->activity != ACTIVITY_IDLE && activity_is_contention(wait.activity) &&
-                         wait.kind != KIND_FUTURE && wait.needs == NEEDS_NOTHING))
+    if (rule == NULL ||
+        (rule->activity != ACTIVITY_IDLE && activity_is_contention(wait.activity) && wait.needs == NEEDS_NOTHING))
         return wait;
     if (!waits && rule->activity == ACTIVITY_IO &&
         !text_in_list(top->class_name, "java.io.* java.net.* java.nio.* sun.nio.* org.apache.tomcat.jni.*"))

@@ -9,10 +9,11 @@
  */
 enum evidence {
     NEEDS_NOTHING,
-    NEEDS_CROWD,    /* several threads wait at this place */
-    NEEDS_RELEASE,  /* the waiter will give back what it takes, or another thread that will is found */
-    NEEDS_PRODUCER, /* several wait, and the thread that will wake them is found */
-    NEEDS_PEER,     /* several wait, and that thread is in the method in which they do */
+    NEEDS_CROWD,    /* several threads wait at this place, or one does for long */
+    NEEDS_RELEASE,  /* the waiter will give back what it takes */
+    NEEDS_RETURN,   /* several wait, and will pass it back to the same object in a finally block */
+    NEEDS_PRODUCER, /* several wait for the work of fewer threads, or for work that nobody is doing */
+    NEEDS_PEER,     /* several wait, and the thread that will wake them is in the method in which they do */
 };
 
 struct guess {

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#define BORROWS "borrow* checkout* checkOut* lease* getConnection acquireConnection"
+
 /* To add a pool, add a row: take the frames from a thread dump made while it is empty. */
 static const struct pool_type pools[] = {
     {"com.zaxxer.hikari.pool.HikariPool", "getConnection", "com.zaxxer.hikari.*",
@@ -27,7 +29,7 @@ static const struct pool_type pools[] = {
      "org.apache.hc.core5.http.impl.io.HttpRequestExecutor org.apache.hc.core5.http.io.EofSensorInputStream"},
 };
 
-static const struct pool_type any_pool = {"", "", "", ""};
+const struct pool_type pools_any = {"", "", "", ""};
 
 static bool has_any(const char *name, const char *const *parts, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -45,7 +47,7 @@ static bool looks_like_pool(const struct frame *frame) {
     name = inner != NULL && !text_is_digit(inner[1]) ? inner + 1 : name;
     if (has_any(name, works, COUNT_OF(works)) || has_any(frame->method, works, COUNT_OF(works)))
         return false;
-    return text_in_list(frame->method, "borrow* checkout* checkOut* lease* getConnection acquireConnection") ||
+    return text_in_list(frame->method, BORROWS) ||
            (has_any(name, holds, COUNT_OF(holds)) &&
             text_in_list(frame->method, "get take acquire* obtain* reserve* allocate* getResource* getObject*"));
 }
@@ -64,8 +66,12 @@ const struct pool_type *pools_find(const struct stack *stack, size_t *index) {
     }
     for (*index = first; *index < stack->depth && *index < first + WRAPPERS; ++*index)
         if (looks_like_pool(stack->frames[*index]))
-            return &any_pool;
+            return &pools_any;
     return NULL;
+}
+
+bool pools_surely_borrows(const struct pool_type *pool, const struct frame *frame) {
+    return pool != &pools_any || !text_in_list(frame->method, "get take") || pools_has_connections(frame->class_name);
 }
 
 const struct pool_type *pools_find_in_use(const struct stack *stack) {
