@@ -73,6 +73,10 @@ for job in "$@"; do
         need_jar junit5 junit-jupiter-engine
         need_jar liblogback-java logback-classic
         need_jar libjackson2-databind-java jackson-databind
+        for pair in h2:h2 hikaricp:HikariCP c3p0:c3p0 commons-dbcp:commons-dbcp commons-dbcp2:commons-dbcp2 \
+            tomcat10:tomcat10-jdbc httpclient:httpclient httpclient5:httpclient5 guava:guava; do
+            need_jar "lib${pair%:*}-java" "${pair#*:}"
+        done
         need_header libjansson-dev jansson.h
         need_tool golang-go go
         need_server prometheus

@@ -37,7 +37,7 @@ $(TASKS):
 JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_CLASS_PATH) \
     -Djlockprof.library=$(abspath $(LIBRARY)) -Djlockprof.classes=$(abspath $(JAVA_BUILD)) \
     -Djlockprof.sources=$(abspath java-tests) -Djlockprof.demoClassPath=$(DEMO_CLASS_PATH) \
-    -Djlockprof.command=$(abspath $(COMMAND)) \
+    -Djlockprof.command=$(abspath $(COMMAND)) -Djlockprof.jars=$(JAR_DIR) \
     -Djlockprof.redeployerClassPath=$(REDEPLOYER_CLASS_PATH) -Djlockprof.full=$(FULL) $(RUNNER_FLAGS) \
     -Djlockprof.logbackClassPath=$(LOGBACK_CLASS_PATH) -Djlockprof.only=$(ONLY) junit.harness.Runner
 

@@ -4,7 +4,7 @@
 #include "jvm/call_frames.h"
 #include "jvm/census_look.h"
 
-#define BORROWS "getConnection borrow* checkout* checkOut* lease* getResource acquireConnection"
+#define BORROWS "borrow* checkout* checkOut* lease* getResource acquireConnection"
 #define ASYNC "java.util.concurrent.CompletableFuture$Async"
 #define RETURNS "close* release* return* free* checkin* checkIn* commit* cleanup* recycle* giveBack*"
 
@@ -86,7 +86,7 @@ static int32_t has_borrowed(const struct search *search, const struct known_thre
     const struct stack *stack = thread->seen.stack;
     const struct pool_type *pool = search->waiter->guess.pool, *in_use = pools_find_in_use(stack);
     bool waits = thread->seen.activity == ACTIVITY_POOL;
-    if (in_use != NULL && in_use != pool && pool != NULL && *pool->users != '\0')
+    if (in_use != NULL && pool != NULL && pools_are_rivals(in_use, pool))
         return INNOCENT;
     for (size_t i = waits ? thread->seen.site + 1 : 0; i < stack->depth; i++) {
         if (frame_is_jdk(stack->frames[i]) || (waits && !stack->frames[i]->application))
@@ -118,6 +118,10 @@ bool census_find_borrowers(struct census_look *look, struct resource *resource) 
     struct search search = {
         look, resource, waiter, {BORROWS, known ? RETURNS : RETURNS " put offer add push", PAIR_BY_NAME}, "", 0};
     buffer_text(&takes, BORROWS);
+    /* Whoever has a database's connection is no suspect for a pool of something else. */
+    for (size_t i = waiter->seen.site; i < stack->depth; i++)
+        if (strcmp(stack->frames[i]->method, "getConnection") == 0 && strstr(buffer_string(&takes), "getConn") == NULL)
+            buffer_text(&takes, " getConnection");
     /* Up to the application's frame that will give it back. Those above that one are wrappers. */
     size_t index = waiter->seen.site + (waiter->guess.pool != NULL);
     for (size_t passed = 0; !gives && passed < APPLICATION_FRAMES && index < min_u64(stack->depth, MOST_FRAMES);
@@ -155,13 +159,18 @@ static int32_t has_permit(const struct search *search, const struct known_thread
 
 bool census_find_permit_holders(struct census_look *look, struct resource *resource) {
     static const struct protocol permits = {"acquire* tryAcquire*", "release*", PAIR_ON_OBJECT},
-                                 stamps = {"readLock* writeLock* tryReadLock tryWriteLock", "unlock*", PAIR_ON_OBJECT};
+                                 stamps = {"readLock* writeLock* tryReadLock tryWriteLock", "unlockRead unlockWrite",
+                                           PAIR_ON_OBJECT};
     const struct known_thread *waiter = census_first_waiter(resource);
     bool stamped = text_ends_with(resource->class_name, ".StampedLock"), own = waiter->seen.kind == KIND_SYNCHRONIZER;
     if (!stamped && !own && waiter->seen.kind != KIND_SEMAPHORE)
         return true;
     struct search search = {look, resource, waiter, stamped ? stamps : permits, "", 0};
     size_t index = waiter->seen.site;
+    /* A ReadWriteLock is used with the same names, so unlock() counts only if that is this lock's custom. */
+    if (stamped &&
+        call_frames_read(look->resolver, waiter, index, (struct protocol){"", "unlock", PAIR_ON_OBJECT}).gives)
+        search.protocol.gives = "unlock*";
     bool gives = call_frames_read(look->resolver, waiter, index, search.protocol).gives;
     /* It may be wrapped in a method of the application's, whose name is then the one to look for. */
     if ((own || !gives) && index + 1 < waiter->seen.stack->depth) {

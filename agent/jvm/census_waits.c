@@ -208,7 +208,9 @@ void census_find_waits(struct census_look *look) {
     ARRAY(struct waiter_key) keys;
     size_t count = 0, sampled = 0;
     mark_starved(look);
-    for (const struct seen_thread *seen = snapshot->threads; seen != NULL; seen = seen->next) {
+    for (struct seen_thread *seen = snapshot->threads; seen != NULL; seen = seen->next) {
+        if (seen->weight_ns > 0 && ((struct known_thread *)seen)->guess.needs != NEEDS_NOTHING)
+            seen->activity = activity_of_kind(seen->kind); /* Until find_holders has decided. */
         count += activity_is_contention(seen->activity);
         sampled += activity_is_contention(seen->activity) && seen->kind != KIND_MONITOR;
     }

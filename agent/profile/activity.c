@@ -90,7 +90,8 @@ static size_t find_call(const struct stack *stack, size_t depth, const char *par
 
 static struct guess waits_for(struct guess guess, enum lock_kind kind, size_t site, enum evidence needs,
                               const char *words) {
-    return (struct guess){activity_of_kind(kind), words, false, guess.in_request, kind, site, guess.pool, needs};
+    enum activity activity = needs == NEEDS_NOTHING ? activity_of_kind(kind) : guess.activity;
+    return (struct guess){activity, words, false, guess.in_request, kind, site, guess.pool, needs};
 }
 
 /* False if the thread is not taking a lock or permit. */
@@ -185,8 +186,7 @@ struct guess activity_guess(const struct stack *stack, enum thread_state state) 
     guess.activity = !waits ? ACTIVITY_RUNNING : guess.in_request ? ACTIVITY_WAITING : ACTIVITY_IDLE;
     const struct rule *rule = find_rule(stack, count_top_frames(stack));
     struct guess wait = waits ? guess_wait(stack, guess) : guess;
-    if (rule == NULL ||
-        (rule->activity != ACTIVITY_IDLE && activity_is_contention(wait.activity) && wait.needs == NEEDS_NOTHING))
+    if (rule == NULL || (rule->activity != ACTIVITY_IDLE && activity_is_contention(wait.activity)))
         return wait;
     if (!waits && rule->activity == ACTIVITY_IO &&
         !text_in_list(top->class_name, "java.io.* java.net.* java.nio.* sun.nio.* org.apache.tomcat.jni.*"))

@@ -25,7 +25,7 @@ struct guess {
     enum lock_kind kind;
     size_t site; /* the index of the frame that it is charged to */
     const struct pool_type *pool;
-    enum evidence needs; /* without which it is idle or, in a request, just waiting */
+    enum evidence needs; /* unless nothing, the activity is what holds without it: idle, or waiting in a request */
 };
 
 /* The stack has at least one frame. */

@@ -71,7 +71,7 @@ const struct pool_type *pools_find(const struct stack *stack, size_t *index) {
 }
 
 bool pools_surely_borrows(const struct pool_type *pool, const struct frame *frame) {
-    return pool != &pools_any || !text_in_list(frame->method, "get take") || pools_has_connections(frame->class_name);
+    return pool != &pools_any || !text_in_list(frame->method, "get take") || strstr(frame->class_name, "Conn") != NULL;
 }
 
 const struct pool_type *pools_find_in_use(const struct stack *stack) {
@@ -80,6 +80,11 @@ const struct pool_type *pools_find_in_use(const struct stack *stack) {
             if (text_in_list(stack->frames[i]->class_name, pool->users))
                 return pool;
     return NULL;
+}
+
+bool pools_are_rivals(const struct pool_type *a, const struct pool_type *b) {
+    return a != b && a != &pools_any && b != &pools_any &&
+           (strstr(a->classes, ".http") != NULL) == (strstr(b->classes, ".http") != NULL);
 }
 
 bool pools_has_connections(const struct site *site) {

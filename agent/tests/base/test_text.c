@@ -87,6 +87,18 @@ static void comparisons(void **state) {
     assert_true(text_compare(NULL, "") < 0 && text_compare("", NULL) > 0 && text_compare(NULL, NULL) == 0);
 }
 
+static void a_list_has_whole_words_and_prefixes(void **state) {
+    (void)state;
+    static const char *const listed[] = {"get", "take", "takeLast", "poll"};
+    static const char *const others[] = {"", "ge", "gets", "tak", "et", "pollLast", "get take*", "Get"};
+    for (size_t i = 0; i < COUNT_OF(listed); i++)
+        assert_true(text_in_list(listed[i], "get take* poll"));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(text_in_list(others[i], "get take* poll"));
+    assert_true(text_in_list("", "*") && text_in_list("any", "a *"));
+    assert_false(text_in_list("", "") || text_in_list("a", ""));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_character_survives_a_round_trip),
@@ -96,6 +108,7 @@ int main(void) {
         cmocka_unit_test(a_copy_is_cut_between_characters),
         cmocka_unit_test(controls_are_spelled_out),
         cmocka_unit_test(comparisons),
+        cmocka_unit_test(a_list_has_whole_words_and_prefixes),
     };
     return cmocka_run_group_tests_name("text", tests, NULL, NULL);
 }
