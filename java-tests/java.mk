@@ -1,4 +1,4 @@
-# Builds what is in java-tests: the workloads, the demo, the JUnit tests and the benchmark.
+# Builds what is in java-tests: the workloads, the demo, the JUnit tests, what runs on real servers, and the benchmark.
 
 JAR_DIR ?= /usr/share/java
 JAVA_BUILD := $(BUILD)/java
@@ -13,6 +13,7 @@ jars = $(patsubst %,$(JAR_DIR)/%.jar,$1)
 WORKLOAD_SOURCES := $(wildcard java-tests/workloads/*.java)
 DEMO_SOURCES := $(wildcard java-tests/demo/com/acme/shop/*.java)
 TOMCAT_SOURCES := $(wildcard java-tests/tomcat/*/*.java)
+STORE_SOURCES := $(wildcard java-tests/servers/com/acme/store/*.java)
 JUNIT_SOURCES := $(wildcard java-tests/junit/*/*.java)
 BENCH_LOAD := $(wildcard java-tests/bench/load/*.java)
 BENCH_DRIVER := $(wildcard java-tests/bench/driver/*.java)
@@ -23,6 +24,8 @@ WORKLOAD_LIBRARIES := $(patsubst java-tests/workloads/%.c,$(JAVA_BUILD)/lib%.so,
 LOGBACK_CLASS_PATH := $(call class_path,$(call jars,logback-classic logback-core slf4j-api))
 DEMO_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/demo) $(call jars,tomcat10-embed-core log4j-1.2))
 REDEPLOYER_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/tomcat/server) $(call jars,tomcat10-embed-core))
+STORE_JARS := $(call jars,logback-classic logback-core slf4j-api HikariCP commons-dbcp2 commons-pool2 commons-logging h2)
+ZOOKEEPER_CLASS_PATH := $(call class_path,$(abspath $(JAVA_BUILD)/servers/client) $(call jars,zookeeper))
 JUNIT_CLASS_PATH := $(call class_path,$(JAVA_BUILD)/junit $(JAVA_BUILD)/workloads $(call jars, \
     junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons junit-platform-engine \
     junit-platform-launcher opentest4j apiguardian-api jackson-annotations jackson-core jackson-databind))
@@ -81,6 +84,19 @@ $(JAVA_BUILD)/tomcat.stamp: $(TOMCAT_SOURCES)
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)/server $(basename $@)/application/WEB-INF/classes
 	@$(JAVAC) --release 11 -Xlint:-path,-classfile -g -cp $(REDEPLOYER_CLASS_PATH) -d $(basename $@)/server $^
 	@mv $(basename $@)/server/webapp $(basename $@)/application/WEB-INF/classes
+	@touch $@
+
+# The WAR that Tomcat deploys, and the client that loads ZooKeeper.
+$(JAVA_BUILD)/servers.stamp: WEB_INF = $(basename $@)/store/WEB-INF
+$(JAVA_BUILD)/servers.stamp: $(STORE_SOURCES) $(addprefix java-tests/servers/,com/acme/store logback.xml zookeeper/Writers.java)
+	@rm -rf $(basename $@) && mkdir -p $(WEB_INF)/classes $(WEB_INF)/lib $(basename $@)/client
+	@$(JAVAC) --release 17 -Xlint:-path,-classfile -g -cp $(call class_path,$(STORE_JARS) $(call jars,tomcat10-embed-core)) \
+	    -d $(WEB_INF)/classes $(STORE_SOURCES)
+	@cp java-tests/servers/logback.xml $(WEB_INF)/classes
+	@cp $(STORE_JARS) $(WEB_INF)/lib
+	@"$(JAVA_HOME)/bin/jar" -c -0 -f $(basename $@)/store.war -C $(basename $@)/store .
+	@$(JAVAC) --release 17 -Xlint:-path,-classfile -g -cp $(ZOOKEEPER_CLASS_PATH) -d $(basename $@)/client \
+	    java-tests/servers/zookeeper/Writers.java
 	@touch $@
 
 $(JAVA_BUILD)/junit.stamp: $(JUNIT_SOURCES) $(sort $(dir $(JUNIT_SOURCES))) $(JAVA_BUILD)/workloads.stamp

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh agent|demo|test|bench|format|lint|musl|targets|mingw|windows|page|browser...
+# Usage: install-packages.sh JOB...
+# Jobs: agent demo test server-jars servers bench format lint musl targets mingw windows page browser
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted. The job "page" also gets the page's npm packages.
 set -euo pipefail
@@ -16,9 +17,9 @@ need_tool() {
     need "$1" command -v "${2:-$1}"
 }
 
-# need_server PACKAGE: its program and its service have the same name.
+# need_server PACKAGE [PROGRAM]
 need_server() {
-    command -v "$1" >/dev/null && return
+    command -v "${2:-$1}" >/dev/null && return
     missing+=("$1")
     services+=("$1")
 }
@@ -87,6 +88,19 @@ for job in "$@"; do
         need_tool clang "${FUZZ_CC:-clang}"
         need libclang-rt-14-dev links_fuzzer
         ;;
+    server-jars)
+        need_jar libhikaricp-java HikariCP
+        need_jar libcommons-dbcp2-java commons-dbcp2
+        need_jar libh2-java h2
+        need_jar libzookeeper-java zookeeper
+        ;;
+    servers)
+        need_server tomcat10 /usr/libexec/tomcat10/tomcat-start.sh
+        need_server jetty9 /etc/init.d/jetty9
+        # The service is in another package, zookeeperd.
+        need_tool zookeeper /usr/share/zookeeper/bin/zkServer.sh
+        need_tool util-linux setpriv
+        ;;
     targets)
         need_tool gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc
         need libc6-dev-arm64-cross test -f /usr/aarch64-linux-gnu/include/stdio.h
@@ -126,6 +140,17 @@ give_up() {
     exit 1
 }
 
+# disable PACKAGE: all of its units, since jetty9's timer would start its service, and its init script.
+disable() {
+    local units
+    mapfile -t units < <(dpkg -L "$1" | sed -nE 's,^(/usr)?/lib/systemd/system/([^/@]+\.(service|socket|timer))$,\2,p')
+    if ((${#units[@]})) && command -v systemctl; then
+        "${as_root[@]}" systemctl disable "${units[@]}" || return
+        [[ ! -d /run/systemd/system ]] || "${as_root[@]}" systemctl stop "${units[@]}" || return
+    fi
+    [[ ! -x /etc/init.d/$1 ]] || "${as_root[@]}" update-rc.d "$1" disable
+}
+
 install_missing() {
     command -v apt-get >/dev/null || give_up "there is no apt-get"
     as_root=(env DEBIAN_FRONTEND=noninteractive)
@@ -150,7 +175,7 @@ install_missing() {
     "${apt[@]}" update || echo "apt-get update failed; trying the package lists that are here." >&2
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || give_up "apt-get failed"
     for service in "${services[@]}"; do
-        "${as_root[@]}" sh -c "systemctl disable --now $service || update-rc.d $service disable" >/dev/null 2>&1 ||
+        disable "$service" >/dev/null 2>&1 ||
             echo "Could not disable the service $service: it may start at the next boot." >&2
     done
 }

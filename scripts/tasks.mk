@@ -9,12 +9,13 @@ SUBMAKE_FLAGS = --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(she
 
 # A task installs the packages that it NEEDS, and then starts make again for run-TASK, because JAVA_HOME is worked out
 # when the Makefile is read, perhaps before there was a JDK.
-TASKS := test test-page test-jdks test-hardening test-targets test-windows fuzz soak demo bench lint
+TASKS := test test-page test-jdks test-servers test-hardening test-targets test-windows fuzz soak demo bench lint
 NEEDS := demo test
 
 test: ## Run the C, page and JVM tests (ONLY=Class,Class runs just those JUnit classes)
 test-page: ## Run only the page's tests, in Chromium (CHROMIUM=PATH names another one)
 test-jdks: ## Run the JVM tests on each of JDKS="8 11 17 21 25", fetched with micromamba
+test-servers: NEEDS += server-jars servers ## Profile Debian's Tomcat, Jetty and ZooKeeper, and check the verdicts
 test-hardening: ## Run only the tests of races and injected faults, and a short fuzz
 test-targets: NEEDS := targets ## Test the builds for ARM (emulated) and musl, and link those for macOS
 test-windows: NEEDS += windows ## Build for windows-x64, check the binaries, and run the JVM tests that apply under Wine
@@ -22,7 +23,7 @@ fuzz: ## Fuzz each parser for FUZZ_SECONDS=60, going on from the inputs of earli
 soak: ## Run Tomcat under load and redeployments for SOAK_MINUTES=20, and check that nothing grows
 demo: NEEDS := demo ## Profile a small shop on Tomcat and print the report (DEMO_FLAGS=-Dshop.asyncAudit=true fixes it)
 bench: NEEDS := demo bench ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm parks tomcat idle scale burst holders jdks")
-lint: NEEDS += format lint mingw ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint, types, layers and the library's symbols
+lint: NEEDS += server-jars format lint mingw ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint, types, layers and the library's symbols
 lint: SUBMAKE_FLAGS += -k -Otarget
 
 .PHONY: $(TASKS) $(addprefix run-,$(TASKS)) run-tests run-c-tests format
@@ -72,6 +73,11 @@ run-test-jdks: RUNNER_FLAGS += -Djlockprof.otherJdks=true
 run-test-jdks: $(LIBRARY) $(COMMAND) java-classes
 	scripts/run-tests.sh $(BUILD)/results/test-jdks $(addprefix -v ,$(filter-out $(EXCEPT_JDK),$(JDKS))) \
 	    -- $(JUNIT_RUNNER)
+
+run-test-servers: RUNNER_FLAGS = -Djlockprof.servers=true -Djlockprof.zooKeeperClassPath=$(ZOOKEEPER_CLASS_PATH) \
+    $(foreach v,21 25,-Djlockprof.jdk$v="$$(scripts/jdk-home.sh $v)")
+run-test-servers: $(LIBRARY) $(COMMAND) $(JAVA_BUILD)/junit.stamp $(JAVA_BUILD)/servers.stamp
+	scripts/run-tests.sh $(BUILD)/results/test-servers -j "$(JAVA_HOME)" -- $(JUNIT_RUNNER)
 
 run-test-hardening: $(HARDENING_PROGRAMS)
 	scripts/run-tests.sh $(BUILD)/results/test-hardening $(HARDENING_SUITES)
@@ -148,7 +154,8 @@ lint-warnings:
 
 # After lint-warnings, whose objects it links to: two makes must not write them at once.
 lint-java: lint-warnings
-	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp
+	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp \
+	    $(BUILD)/lint/java/servers.stamp
 
 lint-shell:
 	shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh java-tests/workloads/*.sh agent/report/page/*.sh

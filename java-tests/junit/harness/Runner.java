@@ -20,6 +20,9 @@ import org.junit.platform.launcher.core.LauncherFactory;
  * the tests' files, and a file for the line "PASSED FAILED SKIPPED".
  */
 public final class Runner implements TestExecutionListener {
+    /** Marks the tests that "make test-servers" runs, and nothing else does. */
+    public static final String SERVERS_TAG = "servers";
+
     private static final String TESTS = "junit";
     private static final String PARALLEL = "junit.jupiter.execution.parallel.";
 
@@ -43,6 +46,8 @@ public final class Runner implements TestExecutionListener {
         }
         request.filters(Setup.WINDOWS ? TagFilter.includeTags(WindowsOnly.TAG, Portable.TAG + " & !" + LinuxOnly.TAG)
                                       : TagFilter.excludeTags(WindowsOnly.TAG));
+        request.filters(Boolean.getBoolean("jlockprof.servers") ? TagFilter.includeTags(SERVERS_TAG)
+                                                                : TagFilter.excludeTags(SERVERS_TAG));
         String only = System.getProperty("jlockprof.only", "");
         if (only.isEmpty()) {
             request.selectors(selectPackage(TESTS));

@@ -1,0 +1,74 @@
+package junit.servers;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+/** Clients that each ask for one page over and over. Any answer but 200 fails the test. */
+final class HttpLoad {
+    private static final int CLIENTS = 16;
+    private static final Duration LIMIT = Duration.ofMinutes(2);
+
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+    private final HttpRequest request;
+    private final CountDownLatch warm = new CountDownLatch(CLIENTS);
+    private volatile boolean over;
+
+    HttpLoad(int port, String path) {
+        URI page = URI.create("http://" + ServerSupport.HOST + ":" + port + path);
+        request = HttpRequest.newBuilder(page).timeout(LIMIT).build();
+    }
+
+    String getOnce() throws IOException, InterruptedException {
+        HttpResponse<String> response = client.send(request, BodyHandlers.ofString());
+        assertEquals(200, response.statusCode(), response::body);
+        return response.body();
+    }
+
+    /** Does the work under load, once there have been as many answers as there are clients. */
+    <T> T during(Callable<T> work) throws Exception {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<Future<?>> clients = new ArrayList<>();
+        for (int i = 0; i < CLIENTS; i++) {
+            clients.add(threads.submit(this::getUntilOver));
+        }
+        threads.shutdown();
+        try {
+            assertTrue(warm.await(LIMIT.toSeconds(), TimeUnit.SECONDS), "no answers to " + request);
+            return work.call();
+        } finally {
+            over = true;
+            for (Future<?> each : clients) {
+                each.get();
+            }
+        }
+    }
+
+    private Void getUntilOver() throws IOException, InterruptedException {
+        for (long startNs = System.nanoTime(); !over;) {
+            try {
+                assertTrue(System.nanoTime() - startNs < LIMIT.toNanos(), "the load reached its limit");
+                getOnce();
+            } finally {
+                warm.countDown();
+            }
+        }
+        return null;
+    }
+}

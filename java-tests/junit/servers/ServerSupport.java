@@ -1,0 +1,145 @@
+package junit.servers;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import junit.harness.Child;
+import junit.harness.CommandSupport;
+import junit.harness.Profile;
+import junit.harness.Runner;
+import junit.harness.Setup;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Starts one of Debian's servers through its own script, never as root, and records it. For "make test-servers". */
+@Tag(Runner.SERVERS_TAG)
+abstract class ServerSupport extends CommandSupport {
+    static final String HOST = "127.0.0.1";
+    /** Where java.mk puts what it builds from java-tests/servers. */
+    static final Path BUILT = Setup.WORKLOADS.resolveSibling("servers");
+
+    private static final int RECORDING_SECONDS = 5;
+    private static final int TERMINATED = 143;
+    private static final String NOBODY = "65534";
+    private static final boolean ROOT = System.getProperty("user.name").equals("root");
+    private static final List<String> UNPRIVILEGED =
+            ROOT ? List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups") : List.of();
+
+    /** How the agent gets into the server. */
+    enum Mode { FLAG, ATTACH }
+
+    /** The server's own folder. */
+    Path base;
+    int port;
+
+    /** For what the server's user could not reach where it is, such as anything under /root. */
+    private Path open;
+    private Mode mode;
+    private Child server;
+
+    @BeforeEach
+    final void makeBase(@TempDir Path temp) throws IOException {
+        assumeTrue(succeeds(UNPRIVILEGED, "true"), "this root may not become another user");
+        open = temp;
+        run("chmod", "755", dir, open);
+        base = Files.createDirectory((isReachable(dir) ? dir : open).resolve("base"));
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+            port = probe.getLocalPort();
+        }
+    }
+
+    /** The JVM flags for this mode, as one string for the script's variable. The agent has its defaults. */
+    final String flags(Mode chosen) {
+        mode = chosen;
+        if (mode == Mode.ATTACH) {
+            return "-Xmx256m";
+        }
+        run("install", "-m", "644", Setup.LIBRARY, open);
+        return "-Xmx256m -agentpath:" + open.resolve(Setup.LIBRARY.getFileName()) +
+                "=file=" + base.resolve("locks.json");
+    }
+
+    /** That JDK, or a copy of it that the server's user can run. */
+    final Path usable(Path javaHome) throws IOException {
+        if (isReachable(javaHome.resolve("bin/java"))) {
+            return javaHome;
+        }
+        Path copy = Files.createDirectory(open.resolve("jdk"));
+        run("cp", "-RL", javaHome.resolve("bin"), javaHome.resolve("conf"), javaHome.resolve("lib"), copy);
+        run("chmod", "-R", "a+rX", copy);
+        return copy;
+    }
+
+    /** Runs a script that ends by becoming the JVM, with only these variables, and waits until it listens. */
+    final Child start(Map<String, Object> variables, Object... script) throws IOException {
+        if (ROOT) {
+            run("chown", "-hR", NOBODY + ":" + NOBODY, base);
+        }
+        List<Object> words = new ArrayList<>(UNPRIVILEGED);
+        words.addAll(List.of("env", "-i", "-C", base, "PATH=/usr/bin:/bin"));
+        variables.forEach((name, value) -> words.add(name + "=" + value));
+        server = launch(words, script);
+        server.await("its port to open", this::isListening);
+        assertNotEquals(0, Files.getAttribute(Path.of("/proc/" + server.pid()), "unix:uid"), "the server's user");
+        return server;
+    }
+
+    /** Has an agent that was loaded by the flag forget all before now, which an attach never sees. */
+    final void reset() {
+        if (mode == Mode.FLAG) {
+            command("reset", server.pid()).awaitExit(0);
+        }
+    }
+
+    /** Records for some seconds. The reports stay among the results, for people to read. */
+    final Report record(String name) throws IOException, InterruptedException {
+        Path reports = Files.createDirectories(dir.resolveSibling("reports"));
+        String stem = name + "-" + mode.name().toLowerCase(Locale.ROOT);
+        Path json = reports.resolve(stem + ".json");
+        Path text = reports.resolve(stem + ".txt");
+        if (mode == Mode.FLAG) {
+            TimeUnit.SECONDS.sleep(RECORDING_SECONDS);
+            command("dump", server.pid(), "-o", json, "-o", text).awaitExit(0);
+        } else {
+            command("attach", server.pid(), "-d", RECORDING_SECONDS + "s", "-o", json, "-o", text).awaitExit(0);
+        }
+        return new Report(text, Profile.read(json));
+    }
+
+    /** Stops the server as its service manager would. It must end as it does without the agent. */
+    final void stop() {
+        server.signal("TERM").awaitExit(TERMINATED);
+        if (mode == Mode.FLAG) {
+            assertEquals("exit", Profile.read(base.resolve("locks.json")).reason());
+        }
+    }
+
+    final void run(Object... words) {
+        launch(List.of(words)).awaitExit(0);
+    }
+
+    private boolean isReachable(Path file) {
+        return succeeds(UNPRIVILEGED, "test", "-x", file.toString());
+    }
+
+    private boolean isListening() {
+        try (Socket socket = new Socket(HOST, port)) {
+            return socket.isConnected();
+        } catch (IOException notYet) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package junit.servers;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import junit.harness.Child;
+import junit.harness.Setup;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Debian's zookeeper, standalone, under zkServer.sh. That always runs /usr/bin/java. */
+class ZooKeeperTest extends ServerSupport {
+    private static final String CLIENT_CLASS_PATH = System.getProperty("jlockprof.zooKeeperClassPath");
+
+    @ParameterizedTest
+    @EnumSource
+    void idleAndUnderLoad(Mode mode) throws Exception {
+        // The admin server and JMX would listen on every interface.
+        Path config = Files.writeString(base.resolve("zoo.cfg"), """
+                tickTime=2000
+                dataDir=%s
+                clientPortAddress=%s
+                clientPort=%s
+                admin.enableServer=false
+                """.formatted(base.resolve("data"), HOST, port));
+        start(Map.of("JMXDISABLE", true, "SERVER_JVMFLAGS", flags(mode)), "/usr/share/zookeeper/bin/zkServer.sh",
+              "start-foreground", config);
+
+        Report idle = record("zookeeper-idle");
+        Child writers = launch(List.of(Setup.tool("java"), "-Xmx128m", "-cp", CLIENT_CLASS_PATH), "zookeeper.Writers", port);
+        writers.awaitLine("loaded");
+        reset();
+        Report busy = record("zookeeper-load");
+        writers.finish();
+        idle.assertBottleneck("none");
+        busy.assertApplicationIs("org.apache.zookeeper.", "org.apache.jute.");
+        stop();
+    }
+}
