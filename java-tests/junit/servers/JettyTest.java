@@ -35,8 +35,8 @@ class JettyTest extends ServerSupport {
             reset();
             return record("jetty-load");
         });
+        stop();
         idle.assertBottleneck("none");
         busy.assertApplicationIs("org.eclipse.jetty.");
-        stop();
     }
 }

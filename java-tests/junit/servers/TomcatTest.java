@@ -80,7 +80,7 @@ class TomcatTest extends ServerSupport {
         Files.writeString(base.resolve("bin/setenv.sh"),
                           "CATALINA_OPTS='" + flags(mode) + " -Dstore.backendPort=" + backend.port() + "'\n");
         start(Map.of("CATALINA_BASE", base, "JAVA_HOME", usable(javaHome)), HOME.resolve("bin/catalina.sh"), "run");
-        String thread = new HttpLoad(port, "/store/").getOnce();
+        String thread = new HttpLoad(port, "/store/thread").getOnce();
         assertEquals(virtual, thread.startsWith("VirtualThread"), thread);
     }
 

@@ -33,8 +33,8 @@ class ZooKeeperTest extends ServerSupport {
         reset();
         Report busy = record("zookeeper-load");
         writers.finish();
+        stop();
         idle.assertBottleneck("none");
         busy.assertApplicationIs("org.apache.zookeeper.", "org.apache.jute.");
-        stop();
     }
 }

@@ -8,7 +8,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.sql.SQLException;
 
-/** A web application whose pages are slow for one reason each. A page answers with the thread that served it. */
+/** A web application whose pages are slow for one reason each. */
 @WebServlet(urlPatterns = "/*", loadOnStartup = 1)
 public final class StoreServlet extends HttpServlet {
     private static final long serialVersionUID = 1;
@@ -29,13 +29,12 @@ public final class StoreServlet extends HttpServlet {
             case "/dbcp" -> invoices.total();
             case "/backend" -> Backend.call("quote");
             case "/cpu" -> Thumbnails.render();
-            case "/" -> {}
+            case "/thread" -> response.getWriter().println(Thread.currentThread());
             default -> response.setStatus(HttpServletResponse.SC_NOT_FOUND);
             }
         } catch (SQLException e) {
             throw new ServletException(e);
         }
-        response.getWriter().println(Thread.currentThread());
     }
 
     @Override
