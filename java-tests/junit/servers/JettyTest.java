@@ -15,11 +15,9 @@ class JettyTest extends ServerSupport {
     @ParameterizedTest
     @EnumSource
     void idleAndUnderLoad(Mode mode) throws Exception {
-        Files.writeString(base.resolve("start.ini"), """
-                --module=deploy,http,jsp,jstl,websocket,ext,resources,requestlog
-                jetty.http.host=%s
-                jetty.http.port=%s
-                """.formatted(HOST, port));
+        Files.write(base.resolve("start.ini"),
+                    List.of("--module=deploy,http,jsp,jstl,websocket,ext,resources,requestlog",
+                            "jetty.http.host=" + HOST, "jetty.http.port=" + port));
         for (String folder : List.of("lib/ext", "logs", "resources", "temp", "webapps")) {
             Files.createDirectories(base.resolve(folder));
         }

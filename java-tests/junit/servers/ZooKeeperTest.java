@@ -17,18 +17,15 @@ class ZooKeeperTest extends ServerSupport {
     @EnumSource
     void idleAndUnderLoad(Mode mode) throws Exception {
         // The admin server and JMX would listen on every interface.
-        Path config = Files.writeString(base.resolve("zoo.cfg"), """
-                tickTime=2000
-                dataDir=%s
-                clientPortAddress=%s
-                clientPort=%s
-                admin.enableServer=false
-                """.formatted(base.resolve("data"), HOST, port));
+        Path config = Files.write(base.resolve("zoo.cfg"), List.of("tickTime=2000", "dataDir=" + base.resolve("data"),
+                                                                   "clientPortAddress=" + HOST, "clientPort=" + port,
+                                                                   "admin.enableServer=false"));
         start(Map.of("JMXDISABLE", true, "SERVER_JVMFLAGS", flags(mode)), "/usr/share/zookeeper/bin/zkServer.sh",
               "start-foreground", config);
 
         Report idle = record("zookeeper-idle");
-        Child writers = launch(List.of(Setup.tool("java"), "-Xmx128m", "-cp", CLIENT_CLASS_PATH), "zookeeper.Writers", port);
+        Child writers =
+                launch(List.of(Setup.tool("java"), "-Xmx128m", "-cp", CLIENT_CLASS_PATH), "zookeeper.Writers", port);
         writers.awaitLine("loaded");
         reset();
         Report busy = record("zookeeper-load");
