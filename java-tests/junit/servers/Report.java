@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import junit.harness.Child;
 import junit.harness.Node;
 import junit.harness.Profile;
@@ -20,16 +19,17 @@ record Report(Path text, Profile profile) {
         assertTrue(verdict().contains(frame), () -> "no " + frame + " in " + this);
     }
 
-    /** The application's frames are those of these packages, all of them, and the text shows some. */
-    void assertApplicationIs(String... prefixes) {
+    /** The application's frames are those of this package, all but lambdas' generated ones, and the text shows some. */
+    void assertApplicationIs(String prefix) {
         List<Node> frames = profile.list("frames");
         for (Node frame : frames) {
-            assertEquals(Stream.of(prefixes).anyMatch(frame.string("class")::startsWith), frame.isTrue("application"),
+            String name = frame.string("class");
+            assertEquals(name.startsWith(prefix) && !name.endsWith("$$Lambda"), frame.isTrue("application"),
                          () -> "whether " + frame.place() + " is the application's, in " + this);
         }
         String shown = Child.read(text);
         assertTrue(frames.stream().anyMatch(frame -> frame.isTrue("application") && shown.contains(spelled(frame))),
-                   () -> "no frame of " + prefixes[0] + " is shown by " + this);
+                   () -> "no frame of " + prefix + " is shown by " + this);
     }
 
     @Override

@@ -20,6 +20,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Debian's tomcat10 under catalina.sh, with the application in java-tests/servers. One start serves all pages. */
 class TomcatTest extends ServerSupport {
     private static final Path HOME = Path.of("/usr/share/tomcat10");
+    /** Fewer than the clients on any machine, so that pinning matters. */
+    private static final String CARRIERS = "-Djdk.virtualThreadScheduler.parallelism=2";
 
     /** The culprit is a frame as reports spell it. Its line tells the holder from those who wait in the same method. */
     private record Page(String name, String bottleneck, String culprit) {}
@@ -53,7 +55,9 @@ class TomcatTest extends ServerSupport {
         assertFalse(javaHome.isEmpty(), "scripts/jdk-home.sh found no JDK " + jdk);
         try (SlowBackend backend = new SlowBackend()) {
             startTomcat(mode, Path.of(javaHome), true, backend);
-            assertAll(LOCK_PAGES.stream().map(page -> () -> check("tomcat-virtual" + jdk, page)));
+            Page query = new Page("query", jdk < 24 ? "pinning" : "none", culprit("Exports", "Exports.write"));
+            Stream<Page> pages = Stream.concat(LOCK_PAGES.stream(), Stream.of(query));
+            assertAll(pages.map(page -> () -> check("tomcat-virtual" + jdk, page)));
             stop();
         }
     }
@@ -77,8 +81,8 @@ class TomcatTest extends ServerSupport {
         replace(base.resolve("conf/server.xml"), "<Connector port=\"8080\"",
                 "<Connector address=\"" + HOST + "\" port=\"" + port + "\" useVirtualThreads=\"" + virtual + "\"");
         Files.copy(BUILT.resolve("store.war"), base.resolve("webapps/store.war"));
-        Files.writeString(base.resolve("bin/setenv.sh"),
-                          "CATALINA_OPTS='" + flags(mode) + " -Dstore.backendPort=" + backend.port() + "'\n");
+        Files.writeString(base.resolve("bin/setenv.sh"), "CATALINA_OPTS='" + flags(mode) + " " + CARRIERS +
+                                                                 " -Dstore.backendPort=" + backend.port() + "'\n");
         start(Map.of("CATALINA_BASE", base, "JAVA_HOME", usable(javaHome)), HOME.resolve("bin/catalina.sh"), "run");
         String thread = new HttpLoad(port, "/store/thread").getOnce();
         assertEquals(virtual, thread.startsWith("VirtualThread"), thread);

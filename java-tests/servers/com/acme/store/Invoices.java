@@ -1,11 +1,12 @@
 package com.acme.store;
 
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.apache.commons.dbcp2.BasicDataSource;
 
-/** Runs a slow query on a small DBCP pool. */
+/** Calls the backend while it has a connection of a small DBCP pool. */
 final class Invoices {
     private final BasicDataSource pool = new BasicDataSource();
 
@@ -15,9 +16,10 @@ final class Invoices {
         pool.setMaxTotal(Database.POOL_SIZE);
     }
 
-    void total() throws SQLException {
+    void total() throws IOException, SQLException {
         try (Connection connection = pool.getConnection(); Statement statement = connection.createStatement()) {
-            statement.execute(Database.SLOW_QUERY); // @culprit
+            statement.execute("SELECT 1");
+            Backend.call("total"); // @culprit
         }
     }
 

@@ -1,11 +1,12 @@
 package com.acme.store;
 
 import com.zaxxer.hikari.HikariDataSource;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** Runs a slow query on a small HikariCP pool. */
+/** Calls the backend while it has a connection of a small HikariCP pool. */
 final class Reports {
     private final HikariDataSource pool = new HikariDataSource();
 
@@ -15,9 +16,10 @@ final class Reports {
         pool.setMaximumPoolSize(Database.POOL_SIZE);
     }
 
-    void build() throws SQLException {
+    void build() throws IOException, SQLException {
         try (Connection connection = pool.getConnection(); Statement statement = connection.createStatement()) {
-            statement.execute(Database.SLOW_QUERY); // @culprit
+            statement.execute("SELECT 1");
+            Backend.call("build"); // @culprit
         }
     }
 

@@ -17,6 +17,7 @@ public final class StoreServlet extends HttpServlet {
     private final transient Orders orders = new Orders();
     private final transient Reports reports = new Reports();
     private final transient Invoices invoices = new Invoices();
+    private final transient Exports exports = new Exports();
 
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response)
@@ -27,6 +28,7 @@ public final class StoreServlet extends HttpServlet {
             case "/logback" -> orders.place();
             case "/hikari" -> reports.build();
             case "/dbcp" -> invoices.total();
+            case "/query" -> exports.write();
             case "/backend" -> Backend.call("quote");
             case "/cpu" -> Thumbnails.render();
             case "/thread" -> response.getWriter().println(Thread.currentThread());
@@ -42,6 +44,7 @@ public final class StoreServlet extends HttpServlet {
         reports.close();
         try {
             invoices.close();
+            exports.close();
         } catch (SQLException e) {
             log("cannot close the pool", e);
         }
