@@ -32,6 +32,8 @@ abstract class ServerSupport extends CommandSupport {
     static final Path BUILT = Setup.WORKLOADS.resolveSibling("servers");
 
     private static final int RECORDING_SECONDS = 5;
+    private static final int WANTED_LOOKS = 8;
+    private static final long LONGEST_RECORDING_NS = TimeUnit.SECONDS.toNanos(45);
     private static final int TERMINATED = 143;
     private static final String NOBODY = "65534";
     private static final boolean ROOT = System.getProperty("user.name").equals("root");
@@ -111,10 +113,12 @@ abstract class ServerSupport extends CommandSupport {
         Path json = reports.resolve(stem + ".json");
         Path text = reports.resolve(stem + ".txt");
         if (mode == Mode.FLAG) {
-            TimeUnit.SECONDS.sleep(RECORDING_SECONDS);
+            awaitLooks();
             command("dump", server.pid(), "-o", json, "-o", text).awaitExit(0);
         } else {
-            command("attach", server.pid(), "-d", RECORDING_SECONDS + "s", "-o", json, "-o", text).awaitExit(0);
+            Child attach = awaitRecording(command("attach", server.pid(), "-d", "0", "-o", json, "-o", text));
+            awaitLooks();
+            attach.signal("INT").awaitExit(0);
         }
         return new Report(text, Profile.read(json));
     }
@@ -129,6 +133,16 @@ abstract class ServerSupport extends CommandSupport {
 
     final void run(Object... words) {
         launch(List.of(words)).awaitExit(0);
+    }
+
+    /** The budget allows few looks on a saturated machine, and one says little about holders. */
+    private void awaitLooks() throws InterruptedException {
+        long startNs = System.nanoTime();
+        TimeUnit.SECONDS.sleep(RECORDING_SECONDS);
+        while (dump(server).recording().number("census_looks") < WANTED_LOOKS &&
+               System.nanoTime() - startNs < LONGEST_RECORDING_NS) {
+            TimeUnit.SECONDS.sleep(1);
+        }
     }
 
     private boolean isReachable(Path file) {
