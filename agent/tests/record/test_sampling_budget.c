@@ -50,7 +50,8 @@ static void the_parts_stay_within_the_whole(void **state) {
     for (uint64_t ppm = 1000; ppm <= 1000000; ppm += 999) {
         struct sampling_budget budget = sampling_budget_of(ppm);
         uint64_t cpu_ppm = 1000000 / budget.rounds.divisor + 1000000 / budget.routine.cpu.divisor +
-                           1000000 / budget.reserve.cpu.divisor + 1000000 / sampling_budget_for_census(ppm).cpu.divisor;
+                           1000000 / budget.reserve.cpu.divisor +
+                           1000000 / sampling_budget_for_census(ppm, false).cpu.divisor;
         assert_in_range(cpu_ppm, ppm / 2, ppm * 18 / 20);
         assert_in_range(1000000 / budget.routine.pauses.divisor + 1000000 / budget.reserve.pauses.divisor, 1, ppm / 4);
     }
