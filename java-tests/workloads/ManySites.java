@@ -12,7 +12,7 @@ import java.util.concurrent.Semaphore;
 /**
  * One wait at each of thousands of sites, made by locking arrays of ever more dimensions at two lines. It stops for
  * a line of input before and after, and starts and ends no thread in between, so that dumps taken at those two
- * points differ by these waits alone.
+ * points differ by these waits alone. The line "incident" then stages an ordinary hang.
  */
 public final class ManySites {
     private static final Class<?>[] ELEMENTS = {
@@ -42,7 +42,13 @@ public final class ManySites {
             DONE.acquireUninterruptibly();
         }
         System.out.println("done");
-        stdin.readLine();
+        if ("incident".equals(stdin.readLine())) {
+            Object incident = new Burst.Incident();
+            synchronized (incident) {
+                Stage.queue(2, () -> Holding.enter(incident));
+                stdin.readLine();
+            }
+        }
     }
 
     private static List<Object> makeLocks() {

@@ -101,10 +101,17 @@ public final class Bench {
                 .difference("Added ms", "wall_ms", "%+.1f")
                 .print();
         new Trial("Idle", variants)
-                .measure((Trial.ROUNDS + 1) / 2, variant -> Jvm.DEFAULT.run(variant, "Idle 2"))
+                .measure((Trial.ROUNDS + 1) / 2, variant -> Jvm.DEFAULT.run(variant, "Idle 2 0"))
                 .difference("Added MiB", "rss_mib", "%+.1f")
                 .difference("Added % of a core", "cpu_percent", "%+.3f")
                 .print();
+        for (int threads : List.of(200, 5000)) {
+            new Trial("Idle with " + threads + " threads", List.of(NONE, JLOCKPROF))
+                    .measure(1,
+                             variant -> Jvm.DEFAULT.run(variant, "Idle " + (variant == NONE ? 1 : 30) + " " + threads))
+                    .value("Agent's threads, % of a core", "agent_percent", "%.3f")
+                    .print();
+        }
     }
 
     private static void burst() {

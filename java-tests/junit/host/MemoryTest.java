@@ -37,4 +37,23 @@ class MemoryTest extends JvmTest {
         assertEquals(0, after.recording().number("lost_waits"));
         assertFalse(after.list("notes").isEmpty(), "the report says what was folded");
     }
+
+    @Test
+    void oldSitesMakeWayForAnIncident() {
+        Child child = jvm(ManySites.class).options("memory=2m").watched().start();
+        child.awaitLine("ready");
+        child.ask("go");
+        child.awaitProfile(seen
+                           -> seen.object("totals").waits() >= ManySites.SITES &&
+                                      seen.recording().number("memory_bytes") < (2 << 20) * 7 / 10);
+        child.tell("incident");
+        Profile profile =
+                child.awaitProfile(seen -> seen.samplesOn("Incident") > 0 && seen.lockOn("Incident").waits() == 2);
+        Node site = profile.sitesOn("Incident").get(0);
+        assertEquals("workloads.Holding", site.string("class"));
+        assertEquals("waiter-*", site.list("threads").get(0).string("name"));
+        assertEquals("main", profile.chainOn("Incident").get(0).lockMethod());
+        assertFalse(profile.sitesOn("(overflow)").isEmpty());
+        assertEquals(0, profile.recording().number("lost_waits"));
+    }
 }
