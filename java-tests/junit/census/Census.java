@@ -12,6 +12,9 @@ import junit.harness.Profile;
 
 /** The census's part of a profile, as lines to compare whole. */
 final class Census {
+    /** On a busy machine, one slow safepoint can use up the default pause budget for longer than a test waits. */
+    static final String AMPLE_BUDGET = "budget=100%";
+
     private Census() {}
 
     /** "KIND WAITERS < HOLDER METHOD" for each wait of the last look, with the holder that was seen most. */

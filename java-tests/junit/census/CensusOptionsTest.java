@@ -18,7 +18,7 @@ class CensusOptionsTest extends CommandSupport {
 
     @Test
     void sampledWaitsStayOutOfSitesAndReachTheStallLog() {
-        Child child = jvm(Jams.class, "oneLock").options("stalls=stalls.log").watched().start();
+        Child child = jvm(Jams.class, "oneLock").options("stalls=stalls.log," + Census.AMPLE_BUDGET).watched().start();
         assertEquals(List.of(), Census.await(child, "lock", Census::waits, WAIT).sitesIn(Jams.class));
         String entry = "(?s).*ReentrantLock[^\n]*\n\"owner\" sleeping\n.*\tat workloads\\.Jams\\.update\\(.*";
         child.await("the stall", () -> Child.read(dir.resolve("stalls.log")).matches(entry));
@@ -37,7 +37,7 @@ class CensusOptionsTest extends CommandSupport {
 
     @Test
     void timedWaitsAreNotCountedTwice() {
-        Child child = jvm(Jams.class, "oneLock").options("locks=all").watched().start();
+        Child child = jvm(Jams.class, "oneLock").options("locks=all," + Census.AMPLE_BUDGET).watched().start();
         Profile profile = Census.await(child, "lock", Census::waits, WAIT);
         assertEquals(3, profile.site(Jams.class, "update").waits());
         assertTrue(profile.list("sampled_waits").get(0).isTrue("timed_exactly"));

@@ -18,7 +18,7 @@ import workloads.Idlers;
 import workloads.Jams;
 import workloads.LibraryPools;
 
-/** With default options, each kind of wait is named with who is responsible, and idle threads are not. */
+/** With no hook, each kind of wait is named with who is responsible, and idle threads are not. */
 class KindsTest extends JvmTest {
     @Test
     void locksOfEverySort() {
@@ -60,7 +60,11 @@ class KindsTest extends JvmTest {
                         .flatMap(names -> Stream.of(names.split(" ")))
                         .map(name -> Path.of(System.getProperty("jlockprof.jars"), name + ".jar").toString())
                         .toArray(String[] ::new);
-        Child child = jvm(LibraryPools.class, jars).flags("-XX:TieredStopAtLevel=1").watched().start();
+        Child child = jvm(LibraryPools.class, jars)
+                              .flags("-XX:TieredStopAtLevel=1")
+                              .options(Census.AMPLE_BUDGET)
+                              .watched()
+                              .start();
         Set<String> names = Set.of("hikari", "dbcp", "dbcptwo", "tomcatdbcp", "tomcatjdbc", "mchange", "httpfour",
                                    "httpfive", "guava");
         child.awaitLine("ready");
@@ -100,7 +104,11 @@ class KindsTest extends JvmTest {
     @Test
     void pinnedCarriers() {
         assumeTrue(Setup.JDK >= 21 && Setup.JDK < 24, "a monitor pins a virtual thread on JDK 21 to 23");
-        Child child = jvm(Jams.class, "pinning").flags("-Djdk.virtualThreadScheduler.parallelism=1").watched().start();
+        Child child = jvm(Jams.class, "pinning")
+                              .flags("-Djdk.virtualThreadScheduler.parallelism=1")
+                              .options(Census.AMPLE_BUDGET)
+                              .watched()
+                              .start();
         child.awaitProfile(seen
                            -> seen.string("bottleneck").equals("pinning") &&
                                       Census.waits(seen).contains("pinning virtual-* < virtual-* finish"));
@@ -109,7 +117,7 @@ class KindsTest extends JvmTest {
 
     @Test
     void idleThreadsAreNoBottleneck() {
-        Child child = jvm(Idlers.class).watched().start();
+        Child child = jvm(Idlers.class).options(Census.AMPLE_BUDGET).watched().start();
         child.awaitLine("ready");
         // Some waits count only once they have lasted a second.
         long endNs = child.awaitProfile(seen -> true).recording().number("duration_ns") + 1_500_000_000L;
@@ -119,7 +127,7 @@ class KindsTest extends JvmTest {
     }
 
     private Child jam(String name) {
-        return jvm(Jams.class, name).watched().start();
+        return jvm(Jams.class, name).options(Census.AMPLE_BUDGET).watched().start();
     }
 
     private static boolean blames(Profile profile, String name) {
