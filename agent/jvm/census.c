@@ -24,14 +24,6 @@ struct census {
     uint64_t interval_ns, quiet_cost_ns;
 };
 
-/* A socket that nobody writes to is no sign of life. */
-static bool is_quiet(const struct snapshot *snapshot) {
-    for (const struct seen_thread *seen = snapshot->threads; seen != NULL; seen = seen->next)
-        if (seen->activity != ACTIVITY_IDLE && !(seen->activity == ACTIVITY_IO && seen->unmoved))
-            return false;
-    return true;
-}
-
 /* Returns whether all was quiet. */
 static bool take_look(struct census *census) {
     struct census_stats *stats = recorder_census(census->session->recorder);
@@ -58,7 +50,7 @@ static bool take_look(struct census *census) {
         census_stats_add(stats, &snapshot, deadlock_search_announce, &census->announcer);
     arena_free(&look.arena);
     vm_pop_frame(vm);
-    return seen && is_quiet(&snapshot);
+    return seen && snapshot_is_quiet(&snapshot);
 }
 
 /* Looks come at random, so as not to fall in step with the application. */
@@ -76,7 +68,10 @@ static uint64_t rest_after(struct census *census, bool quiet) {
     uint64_t rest_ns = mean_ns * 3 / 4 + hash_random(&census->threads.random) % (mean_ns / 2);
     bool affordable =
         time_budget_allows(&own->cpu, now_ns + rest_ns) && time_budget_allows(&own->pauses, now_ns + rest_ns);
-    return affordable ? rest_ns : rest_ns + mean_ns / 4;
+    rest_ns += affordable ? 0 : mean_ns / 4;
+    /* One slow safepoint must not leave most of a recording unseen. In a month this adds some fifty looks. */
+    uint64_t longest_ns = max_u64((now_ns - recorder_start_ns(census->session->recorder)) / 3, 2 * SECOND);
+    return quiet ? rest_ns : min_u64(rest_ns, longest_ns);
 }
 
 /* A report that somebody has asked for should not rest on a look that is long past. */
@@ -103,10 +98,10 @@ static void answer(struct session *session, bool serving) {
     env_unlock(session->env);
 }
 
-/* A look that was asked for is taken whatever the budget, and paid for afterwards. */
-static uint64_t look_and_pay(struct census *census, bool wanted) {
+/* Old debts set the pace, and do not cut a look short. */
+static uint64_t look_and_pay(struct census *census) {
     struct time_budget *pauses = &census->budget.pauses;
-    uint64_t debt_ns = wanted ? excess_u64(pauses->paid_until_ns, os_now_ns()) : 0;
+    uint64_t debt_ns = excess_u64(pauses->paid_until_ns, os_now_ns());
     pauses->paid_until_ns -= debt_ns;
     eviction_keep_out(census->session->recorder);
     bool quiet = take_look(census);
@@ -122,7 +117,7 @@ static void look_until_end(struct census *census) {
     answer(session, true);
     for (bool wanted; wanted = rest(session, next_ns), !session->ending;) {
         if (!wanted || is_overdue(census)) {
-            uint64_t rest_ns = look_and_pay(census, wanted);
+            uint64_t rest_ns = look_and_pay(census);
             next_ns = os_now_ns() + rest_ns;
         }
         if (wanted)

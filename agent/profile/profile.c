@@ -48,6 +48,7 @@ const struct number_field recording_numbers[] = {
     NUMBER(virtual_owner_samples, COMBINE_SUM),
     NUMBER(full_heap_samples, COMBINE_SUM),
     NUMBER(not_hotspot, COMBINE_MOST),
+    NUMBER(census_ends_idle, COMBINE_LEAST),
     NUMBER(census_looks, COMBINE_SUM),
     NUMBER(census_ns, COMBINE_SUM),
     NUMBER(census_partial_looks, COMBINE_SUM),

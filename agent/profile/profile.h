@@ -222,9 +222,9 @@ struct recording {
     uint64_t parks_blind_since_unix_ms;
     uint64_t virtual_owner_samples;
     uint64_t full_heap_samples;
-    uint64_t census_looks, census_ns; /* and the time that they stand for */
-    uint64_t not_hotspot;
-    uint64_t census_partial_looks; /* that may have missed virtual threads */
+    uint64_t census_looks, census_ns;       /* and the time that they stand for */
+    uint64_t census_ends_idle, not_hotspot; /* 0 or 1 */
+    uint64_t census_partial_looks;          /* that may have missed virtual threads */
 };
 
 /* A uint64_t in a struct, by its name in JSON. */

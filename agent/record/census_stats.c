@@ -48,6 +48,7 @@ struct census_stats {
     uint64_t added, added_before; /* snapshots in all, and when the interval began */
     struct vector rows, groups, stalls;
     struct cycle *cycles;
+    bool quiet; /* in the last look */
 };
 
 struct census_stats *census_stats_create(struct recorder *recorder) {
@@ -194,6 +195,7 @@ void census_stats_add(struct census_stats *stats, struct snapshot *snapshot, dea
     stats->cycles = cycles;
     stats->added++;
     stats->looks++;
+    stats->quiet = snapshot_is_quiet(snapshot);
     stats->partial_looks += snapshot->partial;
     stats->total_ns += snapshot->weight_ns;
     for (size_t i = 0; i < stats->rows.count; i++)
@@ -236,6 +238,7 @@ void census_stats_export(struct census_stats *stats, struct calendar calendar, b
     struct recording *run = profile->recordings.items;
     os_mutex_lock(&stats->mutex);
     run->census_looks = stats->looks;
+    run->census_ends_idle = stats->quiet;
     run->census_partial_looks = stats->partial_looks;
     run->census_ns = stats->total_ns;
     for (size_t i = ARRAY_TAKE(&profile->arena, profile->sampled, stats->rows.count); i-- > 0;) {

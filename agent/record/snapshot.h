@@ -57,6 +57,14 @@ struct snapshot {
     bool partial; /* there may be virtual threads that cannot be listed */
 };
 
+/* A socket that nobody writes to is no sign of life. */
+static inline bool snapshot_is_quiet(const struct snapshot *snapshot) {
+    for (const struct seen_thread *seen = snapshot->threads; seen != NULL; seen = seen->next)
+        if (seen->activity != ACTIVITY_IDLE && !(seen->activity == ACTIVITY_IO && seen->unmoved))
+            return false;
+    return true;
+}
+
 static inline struct site_key seen_thread_site(const struct seen_thread *thread) {
     const struct resource *resource = thread->resource;
     return (struct site_key){resource->class_name,

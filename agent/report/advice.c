@@ -4,8 +4,9 @@
 #include "profile/activity.h"
 #include "report/view.h"
 
-/* With more waiters than this the census sees only some of the threads, and may miss the holders. */
-enum { CROWD = 128 };
+/* With more waiters than this the census sees only some of the threads, and may miss the holders, as it may in a few
+ * looks. */
+enum { CROWD = 128, MANY_LOOKS = 5 };
 
 struct clues {
     const struct site *site;
@@ -86,7 +87,7 @@ static const char *advise(const struct clues *clues, enum activity cause) {
     switch (cause) {
     case ACTIVITY_POOL:
         return clues->owner == NULL
-                   ? (clues->site->peak_queue > CROWD
+                   ? (clues->site->peak_queue > CROWD || clues->site->total.waits < MANY_LOOKS * clues->site->peak_queue
                           ? NULL
                           : "look for code that borrows and never gives back; most pools can log such leaks.")
                : pools_find_in_use(clues->owner->stack) != NULL || clues->doing == ACTIVITY_RUNNING
@@ -133,7 +134,7 @@ static const char *name_better_tool(const struct assessment *assessment) {
     if (assessment->idle)
         return "record again while it is slow or under load.";
     if (time_ns[ACTIVITY_IO] >= assessment->busy_ns / 5 * 2)
-        return "look at what is at the other end, with its own metrics, a tracer, or async-profiler's wall-clock mode.";
+        return "look at the server or the disk at the other end, with its own metrics or a tracer.";
     return time_ns[ACTIVITY_RUNNING] >= assessment->busy_ns / 2
                ? "use a CPU profiler, such as async-profiler or JFR."
                : "use a wall-clock profiler, such as async-profiler with -e wall.";

@@ -7,9 +7,9 @@
 
 /* A group suffers if it waits for this part of its busy time. */
 enum { SUFFERING_PERCENT = 15 };
-/* Waiting matters from a twentieth of a thread on; unless twenty times as much work goes on elsewhere, and fewer than
- * four threads are stuck. */
-enum { FLOOR_DIVISOR = 20, DWARFED = 20, NEVER_DWARFED = 4 };
+/* Waiting matters from a twentieth of a thread on; unless fewer than four threads are stuck, and twenty times as much
+ * work goes on, or six times with under half a thread. */
+enum { FLOOR_DIVISOR = 20, DWARFED = 20, DWARFED_IF_SLIGHT = 6, NEVER_DWARFED = 4 };
 enum { MANY_LOOKS = 20, ENOUGH_LOOKS = 3, ENOUGH_SIGHTINGS = 5 };
 
 #define FLOOR_NS (50 * MILLISECOND)
@@ -271,7 +271,8 @@ static bool matters(const struct recording *run, uint64_t suffered_ns, struct as
         return result->waited_ns >= max_u64(run->duration_ns / 2, FLOOR_NS);
     if (suffered_ns < max_u64(run->duration_ns / FLOOR_DIVISOR, FLOOR_NS))
         return false;
-    result->confined = suffered_ns < (result->time_ns[ACTIVITY_RUNNING] + result->time_ns[ACTIVITY_IO]) / DWARFED &&
+    uint64_t work_ns = result->time_ns[ACTIVITY_RUNNING] + result->time_ns[ACTIVITY_IO];
+    result->confined = suffered_ns < work_ns / (suffered_ns < run->duration_ns / 2 ? DWARFED_IF_SLIGHT : DWARFED) &&
                        suffered_ns / NEVER_DWARFED < run->duration_ns;
     return !result->confined;
 }
@@ -281,7 +282,8 @@ static bool is_idle(const struct profile *profile, const struct recording *run, 
     uint64_t busy_ns = result->busy_ns;
     for (const struct thread_group *group = profile->groups.items;
          group < profile->groups.items + profile->groups.count; group++)
-        if (strcmp(group->name, "main") == 0 && group->time_ns[ACTIVITY_IDLE] > group_busy_ns(group) / 4)
+        if (strcmp(group->name, "main") == 0 &&
+            (run->census_ends_idle || group->time_ns[ACTIVITY_IDLE] > group_busy_ns(group) / 4))
             busy_ns = excess_u64(busy_ns, scaled(run, group_busy_ns(group)));
     return busy_ns < run->duration_ns / 4;
 }

@@ -132,7 +132,7 @@ static void little_waiting_gets_the_split_and_a_better_tool(void **state) {
     assert_line(said, "Threads are not waiting for one another: locks took 0.1% of the busy time of web-* threads.");
     assert_line(said,
                 "The rest (sampled): 93% reading a socket in com.acme.Backend.call(Backend.java:40); 7% running.");
-    assert_line(said, "Next: look at what is at the other end");
+    assert_line(said, "Next: look at the server or the disk at the other end");
     assert_lacks(said, "com.acme.Cache");
     assert_line(SAID(.running_ms = 20000), "Next: use a CPU profiler");
 }
@@ -149,6 +149,7 @@ static void a_few_threads_that_wait_beside_many_that_work_are_no_headline(void *
     assert_bottleneck(said, "none");
     assert_line(said, "Most threads are not waiting for one another", "of just web-*");
     assert_contains(said, "com.acme.Cache");
+    assert_bottleneck(SAID(.blocked_ms = 900, .other_running_ms = 9000), "none");
     assert_bottleneck(SAID(.blocked_ms = 41000, .other_running_ms = 900000), "monitor");
 }
 

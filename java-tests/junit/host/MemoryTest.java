@@ -52,7 +52,7 @@ class MemoryTest extends JvmTest {
         Node site = profile.sitesOn("Incident").get(0);
         assertEquals("workloads.Holding", site.string("class"));
         assertEquals("waiter-*", site.list("threads").get(0).string("name"));
-        assertEquals("main", profile.chainOn("Incident").get(0).lockMethod());
+        assertTrue(profile.chainOn("Incident").get(0).passesThrough("workloads.ManySites.main:"));
         assertFalse(profile.sitesOn("(overflow)").isEmpty());
         assertEquals(0, profile.recording().number("lost_waits"));
     }
