@@ -1,5 +1,6 @@
 #include "base/control_dir.h"
 
+#include "base/history_name.h"
 #include "base/output.h"
 
 #include <errno.h>
@@ -44,6 +45,11 @@ bool control_dir_is_abandoned(const char *folder) {
     return buffer_finish(&path) == 0 && (error == 0 || error == ENOENT);
 }
 
+static bool is_history(const char *text, const void *context) {
+    (void)context;
+    return history_name_parse_any(text, &(struct history_name){0});
+}
+
 void control_dir_remove(const char *folder) {
     if (os_check_own_folder(folder) != 0)
         return;
@@ -56,6 +62,7 @@ void control_dir_remove(const char *folder) {
         os_remove(control_dir_path(&path, folder, (enum control_dir_file)file));
         output_sweep(buffer_string(&path));
     }
+    os_remove_matching(folder, is_history, NULL);
     os_remove(folder);
     buffer_finish(&path);
 }

@@ -27,7 +27,7 @@ bool control_dir_has(const char *folder, enum control_dir_file file);
 int control_dir_write(const char *folder, enum control_dir_file file, const struct buffer *contents);
 /* Whether the command has gone. */
 bool control_dir_is_abandoned(const char *folder);
-/* Removes these files, whole or half written, and then the folder, and nothing else. */
+/* Removes these files and those of a history, whole or half written, and then the folder, and nothing else. */
 void control_dir_remove(const char *folder);
 
 #endif

@@ -90,6 +90,17 @@ static unsigned days_in_month(unsigned year, unsigned month) {
     return days[month - 1] + (month == 2 && days_in_year(year) == 366 ? 1U : 0U);
 }
 
+uint64_t figure_days(unsigned year, unsigned month, unsigned day) {
+    if (year < 1970 || year > 9999 || month < 1 || month > 12 || day < 1 || day > days_in_month(year, month))
+        return FIGURE_NO_DATE;
+    uint64_t days = day - 1;
+    while (month > 1)
+        days += days_in_month(year, --month);
+    while (year > 1970)
+        days += days_in_year(--year);
+    return days;
+}
+
 struct figure figure_time(uint64_t unix_ms, enum figure_time_style style) {
     const uint64_t end_of_9999_ms = UINT64_C(253402300799999);
     unix_ms = min_u64(unix_ms, end_of_9999_ms);

@@ -27,6 +27,10 @@ enum figure_time_style {
     TIME_FILE_NAME, /* 20261225-091402 */
 };
 
+#define FIGURE_NO_DATE UINT64_MAX
+/* The days from 1970 to that date, or FIGURE_NO_DATE if there is none such from 1970 to 9999. */
+uint64_t figure_days(unsigned year, unsigned month, unsigned day);
+
 /* Always UTC. */
 struct figure figure_time(uint64_t unix_ms, enum figure_time_style style);
 

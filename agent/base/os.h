@@ -70,6 +70,8 @@ enum os_path_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_STREAM };
 enum os_path_kind os_path_kind(const char *path);
 /* 0 for a folder, not a link to one, that belongs to this user; EPERM for anything else that is there. */
 int os_check_own_folder(const char *path);
+/* EEXIST if anything is there. */
+int os_make_folder(const char *path);
 /* Removes the entries of a folder whose names the function accepts. */
 void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
                         const void *context);

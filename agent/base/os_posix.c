@@ -277,6 +277,10 @@ int os_check_own_folder(const char *path) {
     return S_ISDIR(status.st_mode) && status.st_uid == geteuid() ? 0 : EPERM;
 }
 
+int os_make_folder(const char *path) {
+    return mkdir(path, 0777) == 0 ? 0 : errno;
+}
+
 void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
                         const void *context) {
     DIR *entries = opendir(folder);

@@ -272,6 +272,13 @@ int os_check_own_folder(const char *path) {
     return os_path_kind(path) == OS_MISSING ? ENOENT : EPERM;
 }
 
+int os_make_folder(const char *path) {
+    wchar_t *wide = full_path(path, true);
+    int error = wide != NULL && CreateDirectoryW(wide, NULL) ? 0 : last_error();
+    free(wide);
+    return error;
+}
+
 void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
                         const void *context) {
     struct buffer path = {0};

@@ -19,7 +19,7 @@ void output_add_hidden_name(struct buffer *out, const char *path, const char *su
         buffer_format(out, ".%016" PRIx64 "%s", hash_text(0, name), suffix);
 }
 
-static bool is_temporary(const char *name, const void *stem) {
+bool output_is_temporary(const char *name, const void *stem) {
     enum { DIGITS = 16 };
     size_t length = strlen(stem);
     return strncmp(name, stem, length) == 0 && strspn(name + length, "0123456789abcdef") == DIGITS &&
@@ -32,7 +32,7 @@ void output_sweep(const char *path) {
     buffer_format(&folder, "%.*s.", (int)(name - path), path);
     output_add_hidden_name(&stem, name, ".");
     if (folder.error == 0 && stem.error == 0)
-        os_remove_matching(buffer_string(&folder), is_temporary, buffer_string(&stem));
+        os_remove_matching(buffer_string(&folder), output_is_temporary, buffer_string(&stem));
     buffer_finish(&folder);
     buffer_finish(&stem);
 }

@@ -28,6 +28,8 @@ int output_close(struct output *output);
 int output_check(const char *path);
 /* Removes the temporary files that killed writers of path left. Call it only when nobody else is writing path. */
 void output_sweep(const char *path);
+/* Whether name is that of such a file. stem is the text ".NAME.". */
+bool output_is_temporary(const char *name, const void *stem);
 /* Appends the path of a hidden file beside path: FOLDER/.NAME and then suffix. */
 void output_add_hidden_name(struct buffer *out, const char *path, const char *suffix);
 

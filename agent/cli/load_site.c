@@ -174,8 +174,8 @@ void load_site(const struct node *object, struct site *site) {
     site->field = node_text(node_field(object, "field"), NULL);
     site->total = node_amount(object);
     site->below = node_amount(&below);
-    if ((site->total.waits == 0 && site->total.blocked_ns > 0) ||
-        (site->below.waits == 0 && site->below.blocked_ns > 0))
+    /* The total may have: in an interval, a wait that goes on leaves its time, and counts in a later one. */
+    if (site->below.waits == 0 && site->below.blocked_ns > 0)
         node_refuse(*object, "has blocked time but no waits");
     node_numbers(object, site_numbers, site);
     if (histogram.json != NULL)

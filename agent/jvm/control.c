@@ -138,6 +138,7 @@ static bool restart(const struct load *load, struct env *env, struct buffer *err
     bool done = text.error == 0 && options_parse(&options, again.text, error) &&
                 env_ask(env, (struct request){.reason = REASON_STOP, .discard = true}, error);
     options.delay_ns = 0;
+    options.after_reset = true;
     done = done && start(&again, &options, error);
     options_free(&options);
     buffer_finish(&text);

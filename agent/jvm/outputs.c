@@ -1,6 +1,7 @@
 #include "jvm/outputs.h"
 
 #include "base/control_dir.h"
+#include "base/text.h"
 #include "options/pattern.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@
 struct outputs {
     struct destination files[OPTIONS_MAX_FILES], for_command;
     size_t count;
+    struct history *history;
     struct buffer control_dir; /* empty unless the jlockprof command asked */
     struct report_settings settings;
     enum destination_use use;
@@ -15,12 +17,29 @@ struct outputs {
     uint64_t opened_unix_ms;
 };
 
-static bool open_pattern(const struct outputs *outputs, struct destination *destination, const char *pattern,
-                         enum destination_use use, struct buffer *error) {
+enum { BACKLOG_DIVISOR = 8 };
+
+static struct buffer expand(const struct outputs *outputs, const char *pattern) {
     char host[HOST_NAME_BYTES];
     os_host_name(host, sizeof host);
     struct buffer path = {0};
     pattern_expand(&path, pattern, &(struct pattern_values){os_pid(), outputs->opened_unix_ms, host});
+    return path;
+}
+
+static bool open_history(struct outputs *outputs, const struct options *options, struct buffer *error) {
+    struct history_settings settings = {options->every_ns, options->keep_ns, options->memory_bytes / BACKLOG_DIVISOR,
+                                        text_compare(options->history, options->control_dir) == 0};
+    struct buffer folder = expand(outputs, options->history);
+    if (folder.error == 0)
+        outputs->history = history_open(buffer_string(&folder), &settings, error);
+    buffer_finish(&folder);
+    return outputs->history != NULL;
+}
+
+static bool open_pattern(const struct outputs *outputs, struct destination *destination, const char *pattern,
+                         enum destination_use use, struct buffer *error) {
+    struct buffer path = expand(outputs, pattern);
     bool opened = path.error == 0 && destination_open(destination, buffer_string(&path), use, error);
     buffer_finish(&path);
     return opened;
@@ -53,10 +72,14 @@ struct outputs *outputs_open(const struct options *options, struct buffer *error
     /* A stream cannot be rewritten, so it gets a report each period only if that was asked for. */
     outputs->periodic_streams = options_given(options, "every");
     outputs->opened_unix_ms = os_unix_ms();
-    bool opened = options->control_dir == NULL || open_control_dir(outputs, options->control_dir, error);
+    bool opened = options_check_history(options, error) &&
+                  (options->control_dir == NULL || open_control_dir(outputs, options->control_dir, error));
     for (size_t i = 0; i < options->file_count && opened; i++)
         opened = is_repeated(options, i) ||
                  open_pattern(outputs, &outputs->files[outputs->count++], options->files[i], outputs->use, error);
+    opened = opened && (options->history == NULL || open_history(outputs, options, error));
+    for (size_t i = 0; i < outputs->count && opened && !options->after_reset; i++)
+        destination_keep_previous(&outputs->files[i]);
     if (opened)
         return outputs;
     outputs_close(outputs);
@@ -69,8 +92,13 @@ void outputs_close(struct outputs *outputs) {
     while (outputs->count > 0)
         destination_close(&outputs->files[--outputs->count]);
     destination_close(&outputs->for_command);
+    history_close(outputs->history);
     buffer_finish(&outputs->control_dir);
     memory_give(outputs);
+}
+
+struct history *outputs_history(const struct outputs *outputs) {
+    return outputs->history;
 }
 
 bool outputs_open_log(const struct outputs *outputs, const char *pattern, struct destination *log,

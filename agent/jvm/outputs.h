@@ -5,6 +5,7 @@
 
 #include "options/options.h"
 #include "report/destination.h"
+#include "report/history.h"
 
 enum { HOST_NAME_BYTES = 256 };
 
@@ -17,6 +18,9 @@ void outputs_close(struct outputs *outputs);
 /* Opens the log that goes with these reports. Close it either way. */
 bool outputs_open_log(const struct outputs *outputs, const char *pattern, struct destination *log,
                       struct buffer *error);
+
+/* That of a recording with history=, or NULL. */
+struct history *outputs_history(const struct outputs *outputs);
 
 /* Writes the reports, and adds a line to written for each that worked. False if any did not; error gets the cause if it
  * has none yet. */

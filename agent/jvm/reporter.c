@@ -67,6 +67,20 @@ static uint64_t after(uint64_t now_ns, uint64_t period_ns) {
     return period_ns > 0 ? now_ns + period_ns : NEVER;
 }
 
+/* A history's intervals end on the clock's round times, such as full minutes, since those are what people ask for. */
+static uint64_t next_report_ns(const struct options *options, uint64_t from_ns) {
+    if (options->history == NULL)
+        return after(from_ns, options->every_ns);
+    uint64_t left_ns = options->every_ns - os_unix_ms() * MILLISECOND % options->every_ns;
+    return os_now_ns() + left_ns + (left_ns < options->every_ns / 10 ? options->every_ns : 0) + MILLISECOND;
+}
+
+static void write_all(struct session *session, enum reason reason, struct request *request) {
+    uint64_t now_ns = os_now_ns();
+    session_write_history(session, reason, now_ns);
+    session_write_reports(session, reason, now_ns, request);
+}
+
 static struct schedule plan(const struct session *session) {
     const struct options *options = &session->options;
     uint64_t start_ns = recorder_start_ns(session->recorder);
@@ -75,7 +89,7 @@ static struct schedule plan(const struct session *session) {
         return (struct schedule){os_now_ns() + options->delay_ns, NEVER, NEVER, NEVER, command_ns, NEVER};
     return (struct schedule){NEVER,
                              after(start_ns, options->duration_ns),
-                             after(start_ns, options->every_ns),
+                             next_report_ns(options, start_ns),
                              after(start_ns, options->log != NULL || options->stalls != NULL ? LOG_PERIOD_NS : 0),
                              command_ns,
                              start_ns};
@@ -139,8 +153,8 @@ static void keep_schedule(struct session *session, struct schedule *schedule) {
         schedule->log_ns = os_now_ns() + LOG_PERIOD_NS;
     }
     if (os_now_ns() >= schedule->report_ns) {
-        session_write_reports(session, REASON_PERIODIC, os_now_ns(), NULL);
-        schedule->report_ns = os_now_ns() + session->options.every_ns;
+        write_all(session, REASON_PERIODIC, NULL);
+        schedule->report_ns = next_report_ns(&session->options, os_now_ns());
     }
 }
 
@@ -153,7 +167,7 @@ static struct work serve(struct session *session) {
             census_catch_up(session);
         if (work.request != NULL && work.request->reason == REASON_DUMP) {
             session_write_log(session, false);
-            session_write_reports(session, REASON_DUMP, os_now_ns(), work.request);
+            write_all(session, REASON_DUMP, work.request);
             env_answer(session->env);
             work.request = NULL;
         }
@@ -169,6 +183,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *argument) {
     session->resetting = work.end.discard && work.request != NULL;
     uint64_t end_ns = end_recording(session);
     session_write_log(session, true);
+    session_write_history(session, work.end.reason, end_ns);
     if (!work.end.discard)
         session_write_reports(session, work.end.reason, end_ns, work.request);
     else if (work.request != NULL)

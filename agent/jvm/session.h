@@ -23,6 +23,7 @@ struct session {
     struct destination log, stall_log;
     struct buffer application, jvm;
     char host[HOST_NAME_BYTES];
+    uint64_t parks_blind_in_history_ns;
     bool drained; /* the guard is closed, and no callback is inside */
 
     struct os_event sampler_wake;
@@ -53,6 +54,8 @@ void session_queue_stall(void *session, const struct stall *stall);
 /* Writes the waits that have ended and the stalls to their logs, if any. The last call counts what it has no time for.
  */
 void session_write_log(struct session *session, bool last);
+/* Closes the interval and writes it, if there is a history. */
+void session_write_history(struct session *session, enum reason reason, uint64_t now_ns);
 /* request is NULL, or the one that asked: its outputs are written too, and it gets the result. */
 void session_write_reports(struct session *session, enum reason reason, uint64_t now_ns, struct request *request);
 /* Evicts, if that is due. */

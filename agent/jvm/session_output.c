@@ -79,9 +79,34 @@ static struct recording identify(struct session *session, enum reason reason, ui
     return identity;
 }
 
-static bool take_profile(struct session *session, enum reason reason, uint64_t now_ns, struct profile *profile) {
+static bool take_profile(struct session *session, enum reason reason, uint64_t now_ns, enum builder_mode mode,
+                         struct profile *profile) {
     struct recording identity = identify(session, reason, now_ns);
-    return builder_build(session->recorder, &identity, now_ns, BUILDER_SO_FAR, profile);
+    return builder_build(session->recorder, &identity, now_ns, mode, profile);
+}
+
+static void guess_until_next_profile(struct session *session) {
+    const char *main_class = session->main_class.name;
+    app_guess_from_main(recorder_names(session->recorder)->symbols,
+                        main_class != NULL ? main_class : buffer_string(&session->application));
+}
+
+void session_write_history(struct session *session, enum reason reason, uint64_t now_ns) {
+    struct history *history = outputs_history(session->reports);
+    bool last = reason != REASON_PERIODIC && reason != REASON_DUMP;
+    if (history == NULL || recorder_start_ns(session->recorder) == 0 || (!history_catch_up(history) && !last))
+        return;
+    struct profile interval;
+    if (take_profile(session, reason, now_ns, last ? BUILDER_LAST_INTERVAL : BUILDER_NEXT_INTERVAL, &interval)) {
+        uint64_t *blind_ns = &interval.recordings.items->parks_blind_ns; /* so far, as take_profile gives it */
+        *blind_ns = excess_u64(*blind_ns, session->parks_blind_in_history_ns);
+        session->parks_blind_in_history_ns += *blind_ns;
+        history_add(history, &interval);
+    } else {
+        notice("out of memory while writing the history; an interval is missing from it");
+    }
+    profile_free(&interval);
+    guess_until_next_profile(session);
 }
 
 void session_make_room(struct session *session) {
@@ -106,7 +131,7 @@ void session_write_reports(struct session *session, enum reason reason, uint64_t
     request = request != NULL ? request : &unasked;
     struct buffer written = {0};
     struct profile profile;
-    if (take_profile(session, reason, now_ns, &profile)) {
+    if (take_profile(session, reason, now_ns, BUILDER_SO_FAR, &profile)) {
         request->done = outputs_save(session->reports, &profile, reason, &written, &request->error);
         if (request->outputs != NULL)
             request->done &= outputs_save(request->outputs, &profile, reason, &written, &request->error);
@@ -115,9 +140,7 @@ void session_write_reports(struct session *session, enum reason reason, uint64_t
         buffer_text(&request->error, no_memory);
     }
     profile_free(&profile);
-    const char *main_class = session->main_class.name;
-    app_guess_from_main(recorder_names(session->recorder)->symbols,
-                        main_class != NULL ? main_class : buffer_string(&session->application));
+    guess_until_next_profile(session);
     buffer_finish(&written);
     buffer_finish(&unasked.error);
 }

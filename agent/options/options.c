@@ -34,6 +34,10 @@ static const struct row {
     {"stalls", PATH, FIELD(stalls), "PATH", NULL, "stalls.log", 0, 0,
      "Append each stall, with its holder's stack, while the JVM runs."},
     {"every", DURATION, FIELD(every_ns), "TIME", "60s", "30s", 0, 0, "Rewrite the reports this often; 0 turns it off."},
+    {"history", PATH, FIELD(history), "DIR", NULL, "locks", 0, 0,
+     "Write each every= interval there, as a JSON profile of its own."},
+    {"keep", DURATION, FIELD(keep_ns), "TIME", "7d", "30d", 0, 0,
+     "Delete those profiles after this long; 0 keeps them."},
     {"delay", DURATION, FIELD(delay_ns), "TIME", "0", "2m", 0, 0, "Begin recording after this long."},
     {"duration", DURATION, FIELD(duration_ns), "TIME", "0", "30s", 0, 0,
      "Stop and report after recording this long; 0 records until exit."},
@@ -268,6 +272,18 @@ bool options_check_command(const struct options *options, struct buffer *error) 
     return true;
 }
 
+bool options_check_history(const struct options *options, struct buffer *error) {
+    if (options->history == NULL && options_given(options, "keep"))
+        buffer_text(error, "keep= is for the files of history=; give a folder there, or leave it out");
+    else if (options->history != NULL && options->every_ns == 0)
+        buffer_text(error, "history= writes a file for each every= interval, so every= cannot be 0");
+    else if (options->keep_ns > 0 && options->keep_ns < SECOND)
+        buffer_text(error, "keep= is less than a second: a bare number is milliseconds, so write days as in keep=30d");
+    else
+        return true;
+    return false;
+}
+
 void options_init(struct options *options) {
     struct buffer unused = {0};
     *options = (struct options){0};
@@ -338,5 +354,6 @@ void options_help(struct buffer *out) {
         buffer_char(out, '\n');
     }
     buffer_text(
-        out, "\nTIME is a number with ns, us, ms, s, m or h; a bare number is milliseconds. SIZE takes k, m or g.\n");
+        out,
+        "\nTIME is a number with ns, us, ms, s, m, h or d; a bare number is milliseconds. SIZE takes k, m or g.\n");
 }

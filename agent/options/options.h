@@ -23,12 +23,13 @@ enum agent_command { COMMAND_START, COMMAND_DUMP, COMMAND_RESET, COMMAND_STOP };
 struct options {
     const char *files[OPTIONS_MAX_FILES]; /* patterns for pattern_expand */
     size_t file_count;
-    const char *log, *stalls;
+    const char *log, *stalls, *history;
     const char *app, *library; /* lists of prefixes, or NULL */
     const char *control_dir;   /* the folder of the jlockprof command that made this request, or NULL */
     enum agent_command command;
     uint64_t threshold_ns;
     uint64_t every_ns;
+    uint64_t keep_ns; /* 0: for ever */
     uint64_t delay_ns;
     uint64_t duration_ns; /* 0: until exit */
     uint64_t depth;
@@ -40,6 +41,7 @@ struct options {
     uint64_t budget_ppm; /* of one core */
     bool quiet;
     bool help;
+    bool after_reset; /* so the reports that are there are this run's own */
 
     uint32_t given; /* a bit for each row of the table */
     struct arena arena;
@@ -57,6 +59,8 @@ bool options_given(const struct options *options, const char *name);
 bool options_takes_value(const char *name);
 /* Refuses options that would do nothing with a command other than start. */
 bool options_check_command(const struct options *options, struct buffer *error);
+/* Refuses history=, keep= and every= that do not go together. */
+bool options_check_history(const struct options *options, struct buffer *error);
 
 void options_help(struct buffer *out);
 

@@ -18,6 +18,7 @@ static const struct unit {
     {QUANTITY_DURATION, {"s", "sec"}, SECOND},
     {QUANTITY_DURATION, {"m", "min"}, MINUTE},
     {QUANTITY_DURATION, {"h"}, HOUR},
+    {QUANTITY_DURATION, {"d"}, DAY},
     {QUANTITY_SHARE, {"", "%"}, 10000},
     {QUANTITY_SIZE, {"", "b"}, 1},
     {QUANTITY_SIZE, {"k", "kb", "kib"}, KIB},
@@ -36,7 +37,7 @@ static uint64_t unit_size(enum quantity_kind kind, const char *name) {
 const char *quantity_parse(const char *text, enum quantity_kind kind, uint64_t *value) {
     static const char *const bad_unit[] = {
         [QUANTITY_COUNT] = "it must be a whole number",
-        [QUANTITY_DURATION] = "unknown unit; use ns, us, ms, s, m or h",
+        [QUANTITY_DURATION] = "unknown unit; use ns, us, ms, s, m, h or d",
         [QUANTITY_SIZE] = "unknown unit; use k, m or g",
         [QUANTITY_SHARE] = "it must be a percentage",
     };

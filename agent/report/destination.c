@@ -117,6 +117,36 @@ void destination_close(struct destination *destination) {
     buffer_finish(&destination->lock_path);
 }
 
+static int copy_file(FILE *source, const char *from, const char *to) {
+    struct output output;
+    struct buffer *out = output_open(&output, to, true);
+    if (out->error == 0)
+        os_copy_permissions(from, &output.file);
+    char block[4096];
+    for (size_t size = sizeof block; size == sizeof block && out->error == 0;) {
+        size = fread(block, 1, sizeof block, source);
+        buffer_fail(out, ferror(source) ? EIO : 0);
+        buffer_add(out, block, size);
+    }
+    return output_close(&output);
+}
+
+void destination_keep_previous(struct destination *destination) {
+    const char *path = buffer_string(&destination->path), *ending = report_ending(path);
+    bool wanted = destination->use == DESTINATION_REPORT && !destination->diverted &&
+                  report_writer_for(path) != report_prometheus && os_path_kind(path) == OS_FILE;
+    FILE *source = wanted ? os_open_input(path) : NULL;
+    destination->owes_previous = false;
+    if (source == NULL)
+        return;
+    struct buffer previous = {0};
+    buffer_format(&previous, "%.*s.previous%s", (int)(ending - path), path, ending);
+    if (ungetc(getc(source), source) != EOF) /* An empty file is no report. */
+        destination->owes_previous = previous.error != 0 || copy_file(source, path, buffer_string(&previous)) != 0;
+    fclose(source);
+    buffer_finish(&previous);
+}
+
 static bool note_outcome(struct destination *destination, int error) {
     if (error != 0 && !destination->failing)
         notice("cannot write %s: %s%s", buffer_string(&destination->path), strerror(error),
@@ -148,8 +178,11 @@ int destination_save(struct destination *destination, const struct profile *prof
     bool owner_only = destination->use == DESTINATION_PRIVATE;
     int error = owner_only ? check_own_folder(buffer_string(&destination->path)) : keep_locked(destination);
     const char *path = buffer_string(&destination->path);
+    if (error == 0 && destination->owes_previous)
+        destination_keep_previous(destination);
     if (error == 0)
         error = report_save(path, owner_only, profile, settings);
+    destination->owes_previous &= error != 0;
     if (error != 0 && last)
         save_elsewhere(path, error, profile, settings);
     else if (note_outcome(destination, error) && announce && !destination->stream)

@@ -26,7 +26,8 @@ struct destination {
     bool stream;
     bool diverted;
     bool announced;
-    bool failing; /* a warning has been printed, and nothing written since */
+    bool owes_previous; /* the report that was there has yet to be copied */
+    bool failing;       /* a warning has been printed, and nothing written since */
 };
 
 /* Checks that path can be written, and reserves it. If not, explains in error. A full disk may not stay so, and passes.
@@ -34,6 +35,9 @@ struct destination {
 bool destination_open(struct destination *destination, const char *path, enum destination_use use,
                       struct buffer *error);
 void destination_close(struct destination *destination);
+/* Copies the report that an earlier run left to NAME.previous.EXT; on a full disk, before it is first replaced. Not a
+ * .prom file, since a collector would read both. */
+void destination_keep_previous(struct destination *destination);
 /* Says why path cannot be written, given the errno value, and what to do. */
 void destination_explain(struct buffer *error, const char *path, enum destination_use use, int problem);
 

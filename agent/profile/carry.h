@@ -1,0 +1,33 @@
+/* What a history carries from one interval to the next: the sum of a row of quiet intervals, and the deadlocks that go
+ * on. It has symbols of its own, because the recorder's may make way. All zero is empty.
+ *
+ * The profiles that it gives borrow from the interval and from the carry. */
+#ifndef JLOCKPROF_PROFILE_CARRY_H
+#define JLOCKPROF_PROFILE_CARRY_H
+
+#include "profile/profile.h"
+
+struct carried {
+    struct symbols *symbols;
+    struct profile profile;
+};
+
+struct carry {
+    struct carried quiet, deadlocks;
+};
+
+/* Whether no thread waited for another. */
+bool carry_is_quiet(const struct profile *interval);
+/* Whether a quiet interval follows the row without a gap, and its threads spent their time in much the same way. */
+bool carry_continues(const struct carry *carry, const struct profile *interval);
+/* Adds a quiet interval to the row, and gives the row as one interval. False if memory was short. Either way the caller
+ * frees it. */
+bool carry_quiet(struct carry *carry, const struct profile *interval, struct profile *row);
+void carry_end_quiet(struct carry *carry);
+
+/* The recorder lists a deadlock once. This gives the interval with the earlier ones whose threads are still stuck. */
+struct profile carry_deadlocks(struct carry *carry, const struct profile *interval);
+
+void carry_free(struct carry *carry);
+
+#endif
