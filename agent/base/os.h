@@ -72,6 +72,7 @@ enum os_path_kind os_path_kind(const char *path);
 int os_check_own_folder(const char *path);
 /* EEXIST if anything is there. */
 int os_make_folder(const char *path);
+int os_list_folder(const char *folder, void (*visit)(const char *name, void *context), void *context);
 /* Removes the entries of a folder whose names the function accepts. */
 void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
                         const void *context);

@@ -281,6 +281,16 @@ int os_make_folder(const char *path) {
     return mkdir(path, 0777) == 0 ? 0 : errno;
 }
 
+int os_list_folder(const char *folder, void (*visit)(const char *name, void *context), void *context) {
+    DIR *entries = opendir(folder);
+    if (entries == NULL)
+        return errno;
+    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
+        visit(entry->d_name, context);
+    closedir(entries);
+    return 0;
+}
+
 void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
                         const void *context) {
     DIR *entries = opendir(folder);

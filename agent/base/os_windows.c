@@ -279,26 +279,45 @@ int os_make_folder(const char *path) {
     return error;
 }
 
-void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
-                        const void *context) {
+int os_list_folder(const char *folder, void (*visit)(const char *name, void *context), void *context) {
     struct buffer path = {0};
     buffer_format(&path, "%s\\*", folder);
     wchar_t *pattern = path.error == 0 ? full_path(buffer_string(&path), true) : NULL;
     WIN32_FIND_DATAW entry;
     HANDLE entries = pattern != NULL ? FindFirstFileW(pattern, &entry) : INVALID_HANDLE_VALUE;
+    int error = path.error != 0 ? path.error : entries == INVALID_HANDLE_VALUE ? last_error() : 0;
     for (bool more = entries != INVALID_HANDLE_VALUE; more; more = FindNextFileW(entries, &entry)) {
         char name[3 * MAX_PATH];
-        if (!narrow(entry.cFileName, name, sizeof name) || !matches(name, context))
-            continue;
-        buffer_clear(&path);
-        buffer_format(&path, "%s\\%s", folder, name);
-        if (path.error == 0)
-            os_remove(buffer_string(&path));
+        if (narrow(entry.cFileName, name, sizeof name))
+            visit(name, context);
     }
     if (entries != INVALID_HANDLE_VALUE)
         FindClose(entries);
     free(pattern);
     buffer_finish(&path);
+    return error;
+}
+
+struct removal {
+    const char *folder;
+    bool (*matches)(const char *name, const void *context);
+    const void *context;
+};
+
+static void remove_if_matching(const char *name, void *context) {
+    const struct removal *removal = context;
+    if (!removal->matches(name, removal->context))
+        return;
+    struct buffer path = {0};
+    buffer_format(&path, "%s\\%s", removal->folder, name);
+    if (path.error == 0)
+        os_remove(buffer_string(&path));
+    buffer_finish(&path);
+}
+
+void os_remove_matching(const char *folder, bool (*matches)(const char *name, const void *context),
+                        const void *context) {
+    os_list_folder(folder, remove_if_matching, &(struct removal){folder, matches, context});
 }
 
 static int open_file(const char *path, DWORD access, DWORD sharing, DWORD creation, DWORD flags, struct os_file *file) {

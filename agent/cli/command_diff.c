@@ -1,8 +1,9 @@
-/* jlockprof diff: compares two saved profiles, and can fail a build. */
+/* jlockprof diff: compares two saved profiles or stretches of a history, and can fail a build. */
 #include "base/notice.h"
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/load.h"
+#include "profile/copy.h"
 #include "report/diff_text.h"
 #include "report/filter.h"
 #include "report/report.h"
@@ -25,8 +26,8 @@ static bool parse_limit(const char *text, double *percent) {
 }
 
 static bool check_arguments(const struct arguments *arguments) {
-    if (arguments->operands.count != 2) {
-        notice("diff needs two JSON profiles: jlockprof diff BEFORE.json AFTER.json");
+    if (arguments->operands.count == 1 && (arguments->before == NULL || arguments->after == NULL)) {
+        notice("diff needs two JSON profiles, or a history with --before T..T and --after T..T");
         return false;
     }
     for (size_t i = 0; i < arguments->outputs.count; i++) {
@@ -38,10 +39,36 @@ static bool check_arguments(const struct arguments *arguments) {
     return true;
 }
 
-static bool load_side(const char *path, struct symbols *symbols, struct profile *profile) {
+/* range is SINCE..UNTIL, of which either may be empty; or NULL. */
+static bool load_stretch(char *path, const char *range, struct symbols *symbols, struct profile *profile) {
+    const char *dots = range != NULL ? strstr(range, "..") : "..";
+    if (dots == NULL) {
+        notice("bad stretch \"%s\": write two times with \"..\" between them, such as 13:00..14:00 or 2h..now", range);
+        return false;
+    }
+    struct buffer since = {0};
+    if (range != NULL)
+        buffer_add(&since, range, (size_t)(dots - range));
+    struct loaded loaded = {0};
+    bool done = since.error == 0 && history_flags_load(&path, 1, since.size > 0 ? buffer_string(&since) : NULL,
+                                                       dots[2] != '\0' ? dots + 2 : NULL, &loaded);
+    if (done)
+        profile_copy(&loaded.profile, symbols, profile);
+    if (buffer_finish(&since) != 0 || profile->arena.failed)
+        notice("out of memory");
+    loaded_free(&loaded);
+    return done && !profile->arena.failed;
+}
+
+static char *after_path(const struct arguments *arguments) {
+    return arguments->operands.items[arguments->operands.count - 1];
+}
+
+static bool load_side(char *path, const char *range, struct symbols *symbols, struct profile *profile) {
     struct buffer error = {0};
-    bool loaded = load_file(path, symbols, profile, &error);
-    if (!loaded)
+    bool history = range != NULL || stretch_is_history(path);
+    bool loaded = history ? load_stretch(path, range, symbols, profile) : load_file(path, symbols, profile, &error);
+    if (!loaded && !history)
         notice("%s", buffer_string(&error));
     buffer_finish(&error);
     if (loaded && profile_summary(profile).duration_ns == 0) {
@@ -82,7 +109,7 @@ static int compare(const struct arguments *arguments, const struct profile *befo
     struct arena arena = {0};
     struct buffer text = {0};
     struct diff diff = diff_profiles(before, after, limit_percent, &arena);
-    struct diff_text_settings settings = {arguments->operands.items[0], arguments->operands.items[1],
+    struct diff_text_settings settings = {arguments->operands.items[0], after_path(arguments),
                                           (size_t)arguments->options.top,
                                           arguments->outputs.count == 0 && results_in_colour()};
     diff_text_write(&diff, &settings, &text);
@@ -110,8 +137,8 @@ int command_diff(const struct arguments *arguments) {
     int status = STATUS_ERROR;
     if (symbols == NULL)
         notice("out of memory");
-    else if (load_side(arguments->operands.items[0], symbols, &before) &&
-             load_side(arguments->operands.items[1], symbols, &after) &&
+    else if (load_side(arguments->operands.items[0], arguments->before, symbols, &before) &&
+             load_side(after_path(arguments), arguments->after, symbols, &after) &&
              app_flags_apply(arguments, symbols, (struct profile *[]){&before, &after}, 2) &&
              apply_filter(arguments->filter, &before, &after))
         status = compare(arguments, &before, &after, limit_percent);

@@ -1,4 +1,4 @@
-/* jlockprof report: converts, filters and merges saved profiles. */
+/* jlockprof report: converts, filters and merges saved profiles, or a stretch of a history. */
 #include "base/figure.h"
 #include "base/notice.h"
 #include "base/units.h"
@@ -62,8 +62,25 @@ static bool merge_and_write(const struct arguments *arguments, struct symbols *s
     return written;
 }
 
+static int report_history(const struct arguments *arguments) {
+    struct loaded loaded;
+    bool written = history_flags_load(arguments->operands.items, arguments->operands.count, arguments->since,
+                                      arguments->until, &loaded);
+    if (written)
+        warn_of_mixture(&loaded.profile);
+    written = written && app_flags_apply(arguments, loaded.symbols, (struct profile *[]){&loaded.profile}, 1) &&
+              apply_filter(arguments, &loaded.profile) && results_write(arguments, &loaded.profile);
+    loaded_free(&loaded);
+    return written ? STATUS_OK : STATUS_ERROR;
+}
+
 int command_report(const struct arguments *arguments) {
     size_t count = arguments->operands.count;
+    bool history = arguments->since != NULL || arguments->until != NULL;
+    for (size_t i = 0; i < count && !history; i++)
+        history = stretch_is_history(arguments->operands.items[i]);
+    if (history)
+        return report_history(arguments);
     struct symbols *symbols = symbols_create(NULL);
     struct profile *parts = calloc(count, sizeof *parts);
     struct buffer error = {0};

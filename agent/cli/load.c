@@ -52,6 +52,12 @@ static int read_all(FILE *file, struct buffer *bytes) {
 }
 
 bool load_file(const char *path, struct symbols *symbols, struct profile *profile, struct buffer *error) {
+    size_t size;
+    return load_file_sized(path, symbols, profile, &size, error);
+}
+
+bool load_file_sized(const char *path, struct symbols *symbols, struct profile *profile, size_t *size,
+                     struct buffer *error) {
     *profile = (struct profile){0};
     bool piped = strcmp(path, "-") == 0;
     const char *name = piped ? "standard input" : path;
@@ -66,6 +72,7 @@ bool load_file(const char *path, struct symbols *symbols, struct profile *profil
     else if (problem != 0)
         buffer_format(error, "cannot read %s: %s", name, problem == ENOMEM ? "out of memory" : strerror(problem));
     bool loaded = problem == 0 && load_bytes(name, buffer_string(&bytes), bytes.size, symbols, profile, error);
+    *size = bytes.size;
     buffer_finish(&bytes);
     return loaded;
 }

@@ -1,5 +1,6 @@
 /* The jlockprof command's table of subcommands, and its flags. */
 #include "base/notice.h"
+#include "base/os.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
@@ -19,6 +20,8 @@ static const char usage[] =
     "  stop PID [-o FILE]...                   Make it report and stop\n"
     "  report A.json [B.json]... [-o FILE]...  Convert, filter and merge profiles\n"
     "  diff BEFORE.json AFTER.json             Compare blocked time per second, site by site\n"
+    "  report DIR [--since T] [--until T]      Report a stretch of a history; T is like 14:05, 2026-12-25 or 2h\n"
+    "  diff DIR --before T..T --after T..T     Compare two stretches\n"
     "\n"
     "  -o, --output FILE      Write this instead of printing the report. The ending picks the format:\n"
     "                         .json .html .collapsed .holders.collapsed .pb.gz .prom, else text\n"
@@ -32,6 +35,8 @@ static const char usage[] =
     "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this\n"
     "  --delay TIME, --depth N, --holders on|off, --locks monitors|all, --memory SIZE, --budget PERCENT\n"
     "                         attach, run: as the agent's options\n"
+    "  --history DIR, --every TIME, --keep TIME\n"
+    "                         attach, run: write each interval (60s) there, and keep it that long (7d)\n"
     "  --log FILE             run: append a line for each wait\n"
     "  --stalls FILE          run: append each stall, with its holder's stack\n"
     "  -h, --help, --version\n"
@@ -41,6 +46,7 @@ static const char usage[] =
 #define VALUE(name) {name, required_argument, NULL, 0},
 #define SHOWING VALUE("output") VALUE("top") VALUE("sort")
 #define CODE VALUE("app") VALUE("library")
+#define HISTORY VALUE("history") VALUE("every") VALUE("keep")
 #define RECORDING     \
     VALUE("duration") \
     VALUE("threshold") VALUE("delay") VALUE("depth") VALUE("holders") VALUE("locks") VALUE("memory") VALUE("budget")
@@ -55,29 +61,39 @@ static const struct subcommand {
     size_t least, most; /* operands */
     const char *operands;
 } subcommands[] = {
-    {"attach", command_attach, FLAGS("o:d:", SHOWING CODE RECORDING), 0, 1, "one pid, or none to list JVMs"},
-    {"run", command_run, FLAGS("o:d:", SHOWING CODE RECORDING VALUE("log") VALUE("stalls")), 1, SIZE_MAX,
+    {"attach", command_attach, FLAGS("o:d:", SHOWING CODE RECORDING HISTORY), 0, 1, "one pid, or none to list JVMs"},
+    {"run", command_run, FLAGS("o:d:", SHOWING CODE RECORDING HISTORY VALUE("log") VALUE("stalls")), 1, SIZE_MAX,
      "a command, as in: jlockprof run -- java -jar app.jar"},
     {"dump", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},
     {"reset", command_attach, FLAGS("", ), 1, 1, "one pid"},
     {"stop", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},
-    {"report", command_report, FLAGS("o:", SHOWING CODE VALUE("filter")), 1, SIZE_MAX, "one or more JSON profiles"},
-    {"diff", command_diff, FLAGS("", CODE VALUE("top") VALUE("filter") VALUE("fail-above")), 2, 2,
+    {"report", command_report, FLAGS("o:", SHOWING CODE VALUE("filter") VALUE("since") VALUE("until")), 1, SIZE_MAX,
+     "one or more JSON profiles, or a history"},
+    {"diff", command_diff,
+     FLAGS("", CODE VALUE("top") VALUE("filter") VALUE("fail-above") VALUE("before") VALUE("after")), 1, 2,
      "two JSON profiles, before and after"},
 };
 
 static bool set_option(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
     struct buffer text = {0};
-    bool is_path = strcmp(name, "log") == 0 || strcmp(name, "stalls") == 0;
+    bool is_path = text_in_list(name, "log stalls history");
     for (const char *next = value; *next != '\0'; next++)
         buffer_add(&text, is_path && *next == ',' ? "%2C" : next, is_path && *next == ',' ? 3 : 1);
-    if (strcmp(name, "duration") == 0 && *value != '\0' && value[strspn(value, "0123456789.")] == '\0')
+    if (text_in_list(name, "duration every") && *value != '\0' && value[strspn(value, "0123456789.")] == '\0')
         buffer_char(&text, 's');
     bool valid = options_set(&arguments->options, name, buffer_string(&text), error);
     if (valid && strcmp(name, "top") != 0 && strcmp(name, "sort") != 0)
         buffer_format(&arguments->agent_options, "%s=%s,", name, buffer_string(&text));
     buffer_finish(&text);
     return valid;
+}
+
+/* A JVM that is attached to has a working folder of its own. */
+static bool set_history(struct arguments *arguments, const char *folder, struct buffer *error) {
+    char absolute[OS_PATH_BYTES];
+    bool attaches = strcmp(arguments->subcommand, "run") != 0;
+    return set_option(arguments, "history",
+                      attaches && os_absolute_path(folder, absolute, sizeof absolute) == 0 ? absolute : folder, error);
 }
 
 static bool set_flag(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
@@ -87,6 +103,12 @@ static bool set_flag(struct arguments *arguments, const char *name, const char *
         arguments->filter = value;
     else if (strcmp(name, "fail-above") == 0)
         arguments->fail_above = value;
+    else if (text_in_list(name, "since until"))
+        *(name[0] == 's' ? &arguments->since : &arguments->until) = value;
+    else if (text_in_list(name, "before after"))
+        *(name[0] == 'b' ? &arguments->before : &arguments->after) = value;
+    else if (strcmp(name, "history") == 0 && *value != '\0')
+        return set_history(arguments, value, error);
     else
         return set_option(arguments, name, value, error);
     return true;
@@ -122,7 +144,7 @@ static bool parse(const struct subcommand *subcommand, int count, char **words, 
     while (optind < count)
         arguments->operands.items[arguments->operands.count++] = words[optind++];
     if (arguments->operands.count >= subcommand->least && arguments->operands.count <= subcommand->most)
-        return results_check_outputs(arguments, error);
+        return options_check_history(&arguments->options, error) && results_check_outputs(arguments, error);
     buffer_format(error, "%s needs %s", subcommand->name, subcommand->operands);
     return false;
 }

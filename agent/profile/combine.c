@@ -106,6 +106,24 @@ static void weigh_by_estimate(struct lock *lock, struct arena *arena) {
     lock->sampled_ns = total_ns;
 }
 
+static int by_discovery(const void *left, const void *right) {
+    const struct deadlock *a = left, *b = right;
+    int order = compare_u64(a->seen_unix_ms, b->seen_unix_ms);
+    if (order == 0)
+        order = compare_u64(a->threads.count, b->threads.count);
+    for (size_t i = 0; order == 0 && i < a->threads.count; i++) {
+        order = compare_u64(a->threads.items[i].instance, b->threads.items[i].instance);
+        order = order != 0 ? order : text_compare(a->threads.items[i].thread, b->threads.items[i].thread);
+    }
+    return order;
+}
+
+/* A history lists a deadlock for as long as it lasts. */
+static void add_sighting(void *sum, const void *more) {
+    uint64_t *stuck = &((struct deadlock *)sum)->stuck_threads;
+    *stuck = max_u64(*stuck, ((const struct deadlock *)more)->stuck_threads);
+}
+
 /* The last interval says how the recording stood at the end. */
 static void join_intervals(const struct profile *last, struct profile *sum) {
     struct recording run = last->recordings.items[0];
@@ -124,6 +142,7 @@ static void join_intervals(const struct profile *last, struct profile *sum) {
     sum->stalls.count = kept;
     for (size_t i = 0; i + last->sampled.count < sum->sampled.count; i++)
         sum->sampled.items[i].still_waiting = 0;
+    ARRAY_FOLD(sum->deadlocks, by_discovery, add_sighting);
     ARRAY_COPY(&sum->arena, sum->unfinished, last->unfinished.items, last->unfinished.count);
 }
 

@@ -95,6 +95,7 @@ static void detach_stall(struct arena *arena, struct stall *stall) {
 
 static void detach(struct profile *profile) {
     struct arena *arena = &profile->arena;
+    detach_text(arena, &profile->source);
     DETACH(arena, profile->recordings);
     for (struct recording *run = profile->recordings.items; run < profile->recordings.items + profile->recordings.count;
          run++) {

@@ -254,6 +254,7 @@ struct profile {
     ARRAY(struct stall) stalls;         /* by blocked time */
     ARRAY(struct sampled_wait) sampled; /* by blocked time */
     ARRAY(struct thread_group) groups;  /* by busy time */
+    const char *source;                 /* for a stretch of a history, sentences that say which; or NULL */
 };
 
 static inline bool lock_mode_covers_parks(enum lock_mode mode) {

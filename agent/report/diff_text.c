@@ -42,6 +42,10 @@ static void add_side(struct buffer *out, const char *title, const char *name, co
     buffer_format(out, ", over %s", figure_long_duration(run.duration_ns).text);
     if (profile->recordings.count > 1)
         buffer_format(out, " of %zu recordings", profile->recordings.count);
+    if (profile->source != NULL) {
+        buffer_format(out, "\n%8s", "");
+        text_add_visible(out, profile->source, "");
+    }
     buffer_char(out, '\n');
 }
 

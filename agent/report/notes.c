@@ -99,6 +99,10 @@ static void note_coverage(struct view *view, struct view_item *notes) {
 
 struct view_item *view_notes(struct view *view) {
     struct view_item *notes = view_add(view, NULL, VIEW_LINE);
+    if (view->profile->source != NULL) {
+        phrase_name(&view->text, view->profile->source);
+        view_add(view, notes, VIEW_NOTE);
+    }
     note_memory(view, notes);
     note_holders(view, notes);
     if (view->run.earlier_waits > 0) {
