@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/combine.h"
+#include "profile/copy.h"
 
 enum { MOST_PLACES = 16, GAP_MS = 1000 };
 
@@ -12,34 +13,17 @@ static void carried_free(struct carried *carried) {
     carried->symbols = NULL;
 }
 
-static bool carried_open(struct carried *carried, const struct profile *interval) {
-    *carried = (struct carried){.symbols = symbols_create(NULL)};
-    carried->profile.arena.failed =
-        carried->symbols == NULL || symbols_set_rules(carried->symbols, &interval->recordings.items->rules) == NULL;
-    return !carried->profile.arena.failed;
-}
-
-static const char *copy_text(struct carried *to, const char *text) {
-    const char *copy = symbols_text(to->symbols, text, MEMORY_ESSENTIAL);
-    to->profile.arena.failed |= copy == NULL;
-    return copy;
-}
-
-static const struct frame *copy_frame(struct carried *to, const struct frame *frame) {
-    const struct frame *copy = symbols_frame(to->symbols, frame, MEMORY_ESSENTIAL);
-    to->profile.arena.failed |= copy == NULL;
-    return copy;
-}
-
-static const struct stack *copy_stack(struct carried *to, const struct stack *stack) {
-    struct stack *draft = stack != NULL ? arena_take(&to->profile.arena, 1, STACK_BYTES(stack->depth)) : NULL;
-    if (draft == NULL)
-        return NULL;
-    for (; draft->depth < stack->depth; draft->depth++)
-        draft->frames[draft->depth] = copy_frame(to, stack->frames[draft->depth]);
-    const struct stack *copy = to->profile.arena.failed ? NULL : symbols_stack(to->symbols, draft, MEMORY_ESSENTIAL);
-    to->profile.arena.failed |= copy == NULL;
-    return copy;
+/* Keeps a copy of the profile, which may borrow from the one that it replaces. On failure that one stays. */
+static bool carried_replace(struct carried *carried, const struct profile *profile) {
+    struct carried next = {.symbols = symbols_create(NULL)};
+    bool made = next.symbols != NULL && symbols_set_rules(next.symbols, &profile->recordings.items->rules) != NULL;
+    if (made)
+        profile_copy(profile, next.symbols, &next.profile);
+    made = made && !next.profile.arena.failed;
+    carried_free(made ? carried : &next);
+    if (made)
+        *carried = next;
+    return made;
 }
 
 bool carry_is_quiet(const struct profile *interval) {
@@ -70,39 +54,20 @@ bool carry_continues(const struct carry *carry, const struct profile *interval) 
     return alike;
 }
 
-/* Into part, whose arrays are in the arena of `to`. */
-static void copy_quiet(struct carried *to, const struct profile *from, struct profile *part) {
-    struct arena *arena = &to->profile.arena;
-    ARRAY_COPY(arena, part->recordings, from->recordings.items, from->recordings.count);
-    ARRAY_COPY(arena, part->groups, from->groups.items, from->groups.count);
-    for (size_t i = 0; i < part->groups.count; i++) {
-        struct thread_group *group = &part->groups.items[i];
-        group->name = copy_text(to, group->name);
-        size_t count = (size_t)min_u64(group->places.count, MOST_PLACES);
-        ARRAY_COPY(arena, group->places, from->groups.items[i].places.items, count);
-        for (size_t j = 0; j < group->places.count; j++)
-            group->places.items[j].stack = copy_stack(to, group->places.items[j].stack);
-    }
-}
-
-/* Of the row's recording, only the numbers outlive the interval; the next one brings the names again. */
-bool carry_quiet(struct carry *carry, const struct profile *interval, struct profile *row) {
-    struct carried next;
-    struct profile parts[2] = {0};
-    size_t count = 0;
-    *row = (struct profile){0};
-    if (carried_open(&next, interval)) {
-        if (carry->quiet.profile.recordings.count > 0)
-            copy_quiet(&next, &carry->quiet.profile, &parts[count++]);
-        copy_quiet(&next, interval, &parts[count++]);
-    }
-    bool made = !next.profile.arena.failed && combine_profiles(parts, count, MERGE_INTERVALS, row) == NULL &&
-                !row->arena.failed;
-    if (made)
-        copy_quiet(&next, row, &next.profile);
-    carried_free(&carry->quiet);
-    carry->quiet = next;
-    return made && !next.profile.arena.failed;
+const struct profile *carry_quiet(struct carry *carry, const struct profile *interval) {
+    struct carried *row = &carry->quiet;
+    if (row->symbols == NULL)
+        return carried_replace(row, interval) ? &row->profile : NULL;
+    struct profile parts[2] = {row->profile}, sum = {0};
+    profile_copy(interval, row->symbols, &parts[1]);
+    bool made =
+        !parts[1].arena.failed && combine_profiles(parts, 2, MERGE_INTERVALS, &sum) == NULL && !sum.arena.failed;
+    for (size_t i = 0; made && i < sum.groups.count; i++)
+        sum.groups.items[i].places.count = (size_t)min_u64(sum.groups.items[i].places.count, MOST_PLACES);
+    made = made && carried_replace(row, &sum);
+    profile_free(&sum);
+    profile_free(&parts[1]);
+    return made ? &row->profile : NULL;
 }
 
 void carry_end_quiet(struct carry *carry) {
@@ -132,41 +97,20 @@ static bool goes_on(const struct deadlock *deadlock, const struct profile *inter
     return true;
 }
 
-static void copy_deadlock(struct carried *to, const struct deadlock *from) {
-    struct deadlock *deadlock = &to->profile.deadlocks.items[to->profile.deadlocks.count++];
-    *deadlock = *from;
-    ARRAY_COPY(&to->profile.arena, deadlock->threads, from->threads.items, from->threads.count);
-    for (size_t i = 0; i < deadlock->threads.count; i++) {
-        struct thread_wait *wait = &deadlock->threads.items[i];
-        wait->thread = copy_text(to, wait->thread);
-        wait->site.monitor_class = copy_text(to, wait->site.monitor_class);
-        wait->site.frame = copy_frame(to, wait->site.frame);
-        wait->stack = copy_stack(to, wait->stack);
-    }
-}
-
 struct profile carry_deadlocks(struct carry *carry, const struct profile *interval) {
     const struct profile *old = &carry->deadlocks.profile;
+    struct profile whole = *interval, draft = {.recordings = interval->recordings};
     size_t most = old->deadlocks.count + interval->deadlocks.count;
-    struct profile whole = *interval;
-    whole.arena = (struct arena){0};
-    if (most == 0)
+    if (most == 0 || (draft.deadlocks.items = arena_take(&draft.arena, most, sizeof(struct deadlock))) == NULL)
         return whole;
-    struct carried next;
-    if (carried_open(&next, interval))
-        next.profile.deadlocks.items = arena_take(&next.profile.arena, most, sizeof(struct deadlock));
-    for (size_t i = 0; i < old->deadlocks.count && !next.profile.arena.failed; i++)
+    for (size_t i = 0; i < old->deadlocks.count; i++)
         if (goes_on(&old->deadlocks.items[i], interval))
-            copy_deadlock(&next, &old->deadlocks.items[i]);
-    for (size_t i = 0; i < interval->deadlocks.count && !next.profile.arena.failed; i++)
-        copy_deadlock(&next, &interval->deadlocks.items[i]);
-    if (next.profile.arena.failed) {
-        carried_free(&next);
-        return whole; /* The interval is still good, with its own. */
-    }
-    carried_free(&carry->deadlocks);
-    carry->deadlocks = next;
-    whole.deadlocks = next.profile.deadlocks;
+            draft.deadlocks.items[draft.deadlocks.count++] = old->deadlocks.items[i];
+    for (size_t i = 0; i < interval->deadlocks.count; i++)
+        draft.deadlocks.items[draft.deadlocks.count++] = interval->deadlocks.items[i];
+    if (carried_replace(&carry->deadlocks, &draft))
+        whole.deadlocks = carry->deadlocks.profile.deadlocks;
+    profile_free(&draft);
     return whole;
 }
 

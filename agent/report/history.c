@@ -189,11 +189,11 @@ void history_add(struct history *history, const struct profile *interval) {
         name->quiet = quiet;
     }
     struct profile whole = carry_deadlocks(&history->carry, interval);
-    if ((quiet && !carry_quiet(&history->carry, interval, &whole)) || !enqueue(history, &whole)) {
+    const struct profile *contents = quiet ? carry_quiet(&history->carry, interval) : &whole;
+    if (contents == NULL || !enqueue(history, contents)) {
         notice("out of memory while writing the history; an interval is missing from it");
         name->quiet = false;
     }
-    profile_free(&whole);
     flush(history);
 }
 
