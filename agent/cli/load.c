@@ -12,13 +12,14 @@ bool load_bytes(const char *name, const void *bytes, size_t size, struct symbols
                 struct buffer *error) {
     *profile = (struct profile){0};
     struct buffer cause = {0};
-    json_t *document = load_json(bytes, size, &cause);
-    struct reader reader = {.symbols = symbols, .arena = &profile->arena, .cause = &cause, .failed = document == NULL};
-    struct node root = {.reader = &reader, .json = document};
-    if (document != NULL)
+    struct values values;
+    bool parsed = load_json(bytes, size, &values, &cause);
+    struct reader reader = {.symbols = symbols, .arena = &profile->arena, .cause = &cause, .failed = !parsed};
+    struct node root = {.reader = &reader, .json = &values.root};
+    if (parsed)
         load_profile(&root, profile);
-    json_decref(document);
     bool loaded = node_sound(root);
+    values_free(&values);
     if (!loaded)
         buffer_format(error, "cannot read %s: %s", name,
                       cause.error == 0 && !profile->arena.failed ? buffer_string(&cause) : "out of memory");

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <jansson.h>
 #include <string.h>
 
 struct slice {
@@ -104,9 +105,10 @@ static void explain(const json_error_t *error, struct buffer *cause) {
 }
 
 /* Whether the text is worth parsing. */
-static bool check_outline(struct slice text, struct buffer *cause) {
+static bool check_outline(struct slice text, size_t *values, struct buffer *cause) {
     const char *problem = judge_beginning(text);
     struct outline outline = problem == NULL ? outline_of(text) : (struct outline){0};
+    *values = (size_t)outline.values;
     if (problem != NULL)
         buffer_text(cause, problem);
     else if (outline.unclosed)
@@ -120,19 +122,23 @@ static bool check_outline(struct slice text, struct buffer *cause) {
     return false;
 }
 
-static json_t *parse(struct slice text, struct buffer *cause) {
-    const size_t flags = JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL;
-    json_error_t error;
-    json_t *document = json_loadb(text.data, text.size, flags, &error);
-    /* An integer beyond 64 bits does no harm in an unknown field, and in a known one is refused by name. */
-    if (document == NULL && json_error_code(&error) == json_error_numeric_overflow)
-        document = json_loadb(text.data, text.size, flags | JSON_DECODE_INT_AS_REAL, &error);
-    if (document == NULL)
+static bool parse(struct slice text, size_t most, struct values *values, struct buffer *cause) {
+    if (values_parse(text.data, text.size, most, values))
+        return true;
+    values_free(values);
+    json_error_t error = {0};
+    json_t *sound =
+        json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
+    if (sound != NULL)
+        buffer_text(cause, "out of memory");
+    else
         explain(&error, cause);
-    return document;
+    json_decref(sound);
+    return false;
 }
 
-json_t *load_json(const void *bytes, size_t size, struct buffer *cause) {
+bool load_json(const void *bytes, size_t size, struct values *values, struct buffer *cause) {
+    *values = (struct values){0};
     static const char mark[] = "\xEF\xBB\xBF";
     struct slice text = {bytes, size};
     struct buffer converted = {0};
@@ -143,9 +149,10 @@ json_t *load_json(const void *bytes, size_t size, struct buffer *cause) {
     }
     while (begins(text, mark))
         text = after(text, strlen(mark));
-    json_t *document = converted.error == 0 && check_outline(text, cause) ? parse(text, cause) : NULL;
+    size_t most = 0;
+    bool parsed = converted.error == 0 && check_outline(text, &most, cause) && parse(text, most, values, cause);
     if (buffer_finish(&converted) != 0)
         buffer_format(cause, "it is %s, and there is no iconv module or no memory for that; save it as UTF-8",
                       encoding);
-    return document;
+    return parsed;
 }

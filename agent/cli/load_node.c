@@ -37,40 +37,39 @@ struct node node_required(struct node node) {
     return node;
 }
 
-static const json_t *unless_null(const json_t *json) {
-    return json_is_null(json) ? NULL : json;
+static const struct value *unless_null(const struct value *json) {
+    return value_is(json, VALUE_NULL) ? NULL : json;
 }
 
 struct node node_field(const struct node *object, const char *key) {
-    if (object->json != NULL && !json_is_object(object->json))
+    if (object->json != NULL && !value_is(object->json, VALUE_OBJECT))
         node_refuse(*object, "must be an object");
-    return (struct node){object->reader, unless_null(json_object_get(object->json, key)), object, key, 0};
+    return (struct node){object->reader, unless_null(value_field(object->json, key)), object, key, 0};
 }
 
 struct node node_item(const struct node *array, size_t index) {
-    return node_required(
-        (struct node){array->reader, unless_null(json_array_get(array->json, index)), array, NULL, index});
+    return node_required((struct node){array->reader, unless_null(value_item(array->json, index)), array, NULL, index});
 }
 
 size_t node_count(struct node array) {
-    if (array.json != NULL && !json_is_array(array.json))
+    if (array.json != NULL && !value_is(array.json, VALUE_ARRAY))
         node_refuse(array, "must be an array");
-    return node_sound(array) ? json_array_size(array.json) : 0;
+    return node_sound(array) ? value_count(array.json) : 0;
 }
 
 uint64_t node_number(struct node node) {
     if (node.json == NULL)
         return 0;
     /* Tools that hold numbers as doubles write 1500000000 back as 1.5e9 or 1500000000.0. */
-    double real = json_number_value(node.json);
+    double real = value_number(node.json);
     const char *problem = NULL;
     uint64_t value = 0;
-    if (!json_is_number(node.json))
-        problem = json_is_string(node.json) ? "must be a number, without quotes" : "must be a number";
+    if (!value_is(node.json, VALUE_INTEGER) && !value_is(node.json, VALUE_REAL))
+        problem = value_is(node.json, VALUE_STRING) ? "must be a number, without quotes" : "must be a number";
     else if (real < 0)
         problem = "cannot be negative";
-    else if (json_is_integer(node.json))
-        value = (uint64_t)json_integer_value(node.json);
+    else if (value_is(node.json, VALUE_INTEGER))
+        value = (uint64_t)node.json->integer;
     else if (real >= 0x1p63)
         problem = "is too large: the limit is 2^63 - 1";
     else
@@ -86,16 +85,16 @@ uint64_t node_number(struct node node) {
 }
 
 bool node_bool(struct node node) {
-    if (node.json != NULL && !json_is_boolean(node.json))
+    if (node.json != NULL && !value_is(node.json, VALUE_BOOL))
         node_refuse(node, "must be true or false");
-    return json_is_true(node.json);
+    return value_is(node.json, VALUE_BOOL) && node.json->integer != 0;
 }
 
 static const char *string_of(struct node node) {
-    const char *text = json_string_value(node.json);
+    const char *text = value_string(node.json);
     if (node.json != NULL && text == NULL)
         node_refuse(node, "must be a string");
-    if (text != NULL && strlen(text) != json_string_length(node.json))
+    if (text != NULL && strlen(text) != node.json->count)
         node_refuse(node, "has a NUL character in it");
     return text;
 }

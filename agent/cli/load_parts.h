@@ -4,16 +4,17 @@
 
 #include "base/buffer.h"
 #include "base/units.h"
+#include "cli/load_value.h"
 #include "profile/profile.h"
 
-#include <jansson.h>
-
-/* Jansson needs 40 to 250 bytes for a value, so the size alone does not bound the memory that a file takes. */
+/* A value takes 24 bytes, and up to 250 while Jansson explains an error, so the size alone does not bound the memory
+ * that a file takes. */
 #define LOAD_LIMIT_BYTES (256 * MIB)
 #define LOAD_LIMIT_VALUES UINT64_C(20000000)
 
-/* load_json.c: the object that the bytes hold, in any Unicode encoding; or NULL, with the cause. */
-json_t *load_json(const void *bytes, size_t size, struct buffer *cause);
+/* load_json.c: the object that the bytes hold, in any Unicode encoding. False, with the cause, if there is none. Either
+ * way the caller frees the values. */
+bool load_json(const void *bytes, size_t size, struct values *values, struct buffer *cause);
 
 /* load_node.c: checked values out of that document. A reader remembers its first refusal and from then on gives
  * harmless values and empty arrays, so callers check once, at the end. A null counts as a missing value. */
@@ -29,7 +30,7 @@ struct reader {
 /* A value and the way to it, for messages. It must not outlive its parent. */
 struct node {
     struct reader *reader;
-    const json_t *json; /* NULL if missing */
+    const struct value *json; /* NULL if missing */
     const struct node *parent;
     const char *key; /* NULL in an array */
     size_t index;

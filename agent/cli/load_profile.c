@@ -11,7 +11,7 @@
 
 static void check_format(const struct node *root) {
     struct node format = node_field(root, "format"), version = node_field(root, "version");
-    if (text_compare(json_string_value(format.json), "jlockprof") != 0)
+    if (text_compare(value_string(format.json), "jlockprof") != 0)
         node_refuse(format, "is not \"jlockprof\", so it is not a jlockprof profile");
     uint64_t number = node_number(node_required(version));
     if (number > PROFILE_VERSION)
@@ -78,17 +78,17 @@ static void load_sites(const struct node *root, struct profile *profile) {
 /* Its sites' places in the list; false if they are not what it was written for, as after an edit. */
 static bool find_sites(const struct node *object, struct profile *profile, const struct site **parts, size_t *count) {
     struct node list = node_field(object, "sites");
-    const json_t *stated = node_field(object, "blocked_ns").json;
+    const struct value *stated = node_field(object, "blocked_ns").json;
     uint64_t blocked_ns = 0;
-    for (*count = 0; *count < json_array_size(list.json); ++*count) {
-        size_t index = (size_t)json_number_value(json_array_get(list.json, *count));
+    for (*count = 0; *count < value_count(list.json); ++*count) {
+        size_t index = (size_t)value_number(value_item(list.json, *count));
         if (index >= profile->sites.count || profile->sites.items[index].lock != SIZE_MAX ||
             (*count > 0 && &profile->sites.items[index] <= parts[*count - 1]))
             return false;
         parts[*count] = &profile->sites.items[index];
         blocked_ns += parts[*count]->total.blocked_ns;
     }
-    return *count > 0 && (double)blocked_ns == json_number_value(stated);
+    return *count > 0 && (double)blocked_ns == value_number(stated);
 }
 
 /* object may be missing. Before locks had holders of their own, those of their sites added up to them, and
@@ -125,9 +125,9 @@ static void load_locks(struct node list, struct profile *profile) {
     profile->locks.items = arena_take(&profile->arena, profile->sites.count, sizeof(struct lock));
     for (size_t i = 0; i < profile->sites.count; i++)
         profile->sites.items[i].lock = SIZE_MAX;
-    for (size_t i = 0, count; i < json_array_size(list.json) && node_sound(list); i++) {
+    for (size_t i = 0, count; i < value_count(list.json) && node_sound(list); i++) {
         struct node item = node_item(&list, i);
-        if (json_is_object(item.json) && find_sites(&item, profile, parts, &count))
+        if (value_is(item.json, VALUE_OBJECT) && find_sites(&item, profile, parts, &count))
             add_lock(&item, profile, parts, count);
     }
     size_t *parents = locks_group_sites(profile),
