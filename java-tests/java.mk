@@ -35,7 +35,8 @@ JUNIT_CLASS_PATH := $(call class_path,$(JAVA_BUILD)/junit $(JAVA_BUILD)/workload
 java-classes: $(patsubst %,$(JAVA_BUILD)/%.stamp,workloads demo tomcat redefined junit) $(JAVA_BUILD)/embedder \
     $(WORKLOAD_LIBRARIES) $(JAVA_BUILD)/faults/libstarved.so $(JAVA_BUILD)/faults/libclock.so
 
-bench-programs: $(BUILD)/bench/libstopwatch.so $(BUILD)/bench/report_time $(BUILD)/bench/classes.stamp
+bench-programs: $(BUILD)/bench/libstopwatch.so $(BUILD)/bench/report_time $(BUILD)/bench/usage \
+    $(BUILD)/bench/classes.stamp
 
 $(JAVA_BUILD)/embedder: java-tests/workloads/embedder.c
 	@mkdir -p $(@D)
@@ -109,6 +110,10 @@ $(BUILD)/bench/libstopwatch.so: java-tests/bench/native/stopwatch.c $(BUILD)/obj
 	$(CC) $(PROJECT_CFLAGS) $(JDK_CFLAGS) $(CFLAGS) -fPIC -shared -o $@ $^
 
 $(BUILD)/bench/report_time: java-tests/bench/native/report_time.c $(call objects,obj,$(CORE_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -o $@ $^
+
+$(BUILD)/bench/usage: java-tests/bench/native/usage.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -o $@ $^
 
