@@ -197,6 +197,7 @@ static void a_bad_number_is_refused_with_its_cause(void **state) {
                    "bad value \"-1\" for threshold: it cannot be negative (for example threshold=10ms)");
     expect_refusal("threshold=ten", "it is not a number");
     expect_refusal("threshold=.", "it is not a number");
+    expect_refusal("history=a,history=b", "given twice");
     expect_refusal("threshold=10w", "unknown unit; use ns, us, ms, s, m, h or d");
     expect_refusal("threshold=1e3", "unknown unit");
     expect_refusal("threshold=0x10", "unknown unit");

@@ -86,9 +86,14 @@ public abstract class JvmTest {
         return child;
     }
 
-    /** As the agent and the command write them. Those that a test has not read get their invariants checked too. */
+    /**
+     * As the agent and the command write them. Those that a test has not read get their invariants checked too, unless
+     * they cover only part of a recording.
+     */
     private static boolean isWholeProfile(Path file) {
-        String text = file.toString().endsWith(".json") && Files.isRegularFile(file) ? Child.read(file) : "";
+        boolean interval = file.toString().matches(".*-keep\\d+s(-quiet)?\\.json|.*stretch\\.json");
+        String text =
+                file.toString().endsWith(".json") && !interval && Files.isRegularFile(file) ? Child.read(file) : "";
         return text.startsWith("{\n \"format\": \"jlockprof\"") && text.endsWith("\n}\n") &&
                 text.contains("sampled_ns");
     }

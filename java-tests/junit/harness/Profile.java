@@ -23,10 +23,15 @@ public final class Profile extends Node {
     }
 
     public static Profile read(Path file) {
+        Profile profile = readStretch(file);
+        Invariants.check(profile);
+        return profile;
+    }
+
+    /** Without the invariants, since a wait or a stall may have begun before a stretch of a history. */
+    public static Profile readStretch(Path file) {
         try {
-            Profile profile = new Profile(JSON.readTree(Files.readString(file)));
-            Invariants.check(profile);
-            return profile;
+            return new Profile(JSON.readTree(Files.readString(file)));
         } catch (IOException e) {
             throw new AssertionError("cannot read " + file, e);
         }
