@@ -38,7 +38,9 @@ static struct site count_of(const struct thread_wait *wait, const struct site *k
 }
 
 void intervals_count_open_waits(struct profile *sum) {
-    size_t open = sum->unfinished.count, known = sum->sites.count;
+    enum reason reason = sum->recordings.items->reason;
+    size_t open = reason == REASON_PERIODIC || reason == REASON_DUMP ? sum->unfinished.count : 0,
+           known = sum->sites.count;
     uint64_t threshold_ns = sum->recordings.items->threshold_ns;
     struct site *sites = open > 0 ? arena_take(&sum->arena, known + open, sizeof *sites) : NULL;
     struct lock *locks = open > 0 ? arena_take(&sum->arena, sum->locks.count + open, sizeof *locks) : NULL;

@@ -5,7 +5,8 @@
 #include "profile/profile.h"
 
 /* A wait counts in the interval in which it ends. This counts those that were still open after the last one, as a
- * report written at that moment would have. Call it once, on the sum of one recording's intervals, and check the arena.
+ * report written at that moment would have; the interval that ends a recording has done so itself. Call it once, on the
+ * sum of one recording's intervals, and check the arena.
  */
 void intervals_count_open_waits(struct profile *sum);
 
