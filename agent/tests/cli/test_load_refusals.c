@@ -4,6 +4,7 @@
 #include "cli/load_parts.h"
 #include "tests/store.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 static const char *refusal(struct store *store, const char *text) {

@@ -37,7 +37,7 @@ static struct history *open_history(uint64_t keep_ns, uint64_t backlog_bytes) {
 
 /* Returns when the interval began. */
 static uint64_t cut(struct fixture *fixture, struct history *history, uint64_t after_ns) {
-    struct recording identity = {.application = "Shop", .host = "shop-1", .jvm = "", .pid = 1};
+    struct recording identity = {.application = "Shop", .host = "shop-1", .jvm = "", .reason = REASON_PERIODIC};
     struct profile interval;
     assert_true(
         builder_build(fixture->recorder, &identity, fixture_now_ns += after_ns, BUILDER_NEXT_INTERVAL, &interval));
