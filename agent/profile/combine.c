@@ -62,6 +62,12 @@ static void merge_locks(struct profile *profile, size_t *parents, const struct s
     }
 }
 
+/* Neighbouring intervals share a millisecond, and each may have filled it. */
+static void mend_seams(struct site *site, const struct recording *run) {
+    if (run->folded_details == 0 && site->skipped_stacks == 0 && site->thread_count > 0)
+        timeline_confine(site->timeline, run->start_unix_ms, run->written_unix_ms, site->thread_count);
+}
+
 /* All of a key's sites are merged at once: a timeline is rounded, so two at a time would depend on the order. */
 void combine_repeats(struct profile *profile, enum merge_kind kind) {
     struct site *sites = profile->sites.items;
@@ -82,6 +88,8 @@ void combine_repeats(struct profile *profile, enum merge_kind kind) {
                 locks_join(parents, site->lock, lock = lock != SIZE_MAX ? lock : site->lock);
         }
         sites[profile->sites.count] = merge_sites(group, size, kind, &profile->arena);
+        if (kind == MERGE_INTERVALS && size > 1 && profile->recordings.count == 1)
+            mend_seams(&sites[profile->sites.count], profile->recordings.items);
         sites[profile->sites.count++].lock = lock;
     }
     merge_locks(profile, parents, group, kind);

@@ -158,6 +158,19 @@ static void a_stretch_in_mid_wait_has_the_wait_and_the_deadlock_once(void **stat
     profile_free(&alone);
 }
 
+static void no_millisecond_is_overfull_where_intervals_meet(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    struct history *history = open_history(0, MIB);
+    fixture_open(fixture, .thread = "slow");
+    for (size_t i = 0; i < 10; i++)
+        cut(fixture, history, 100 * MILLISECOND + 50 * MICROSECOND);
+    history_close(history);
+    timeline spans = load(all)->sites.items[0].timeline;
+    assert_int_equal(timeline_between(spans, 0, UINT64_MAX), profile_total(&loaded.profile).blocked_ns);
+    for (const struct span *span = spans.items; span < spans.items + spans.count; span++)
+        assert_true(span->blocked_ns <= (span->end_unix_ms - span->start_unix_ms) * MILLISECOND);
+}
+
 static void quiet_intervals_share_a_file_and_count_as_time(void **state) {
     struct fixture *fixture = fixture_start(state, "");
     struct history *history = open_history(0, MIB);
@@ -256,6 +269,7 @@ int main(void) {
         history_test(the_files_add_up_to_the_whole),
         history_test(the_files_add_up_to_the_whole_under_a_threshold),
         history_test(a_stretch_in_mid_wait_has_the_wait_and_the_deadlock_once),
+        history_test(no_millisecond_is_overfull_where_intervals_meet),
         history_test(quiet_intervals_share_a_file_and_count_as_time),
         history_test(a_damaged_file_is_named_and_left_out),
         history_test(what_cannot_be_written_waits),

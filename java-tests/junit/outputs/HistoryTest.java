@@ -139,8 +139,7 @@ class HistoryTest extends FaultSupport {
                             .start();
         jvm.ask("contend 3").awaitProfile(profile -> waits(profile) == 3);
         Files.createSymbolicLink(dir.resolve("clock-offset"), Path.of("-86400"));
-        long nowMs = System.currentTimeMillis();
-        jvm.awaitProfile(profile -> endMs(profile) < nowMs - 3_600_000);
+        jvm.await("a file of the day before", () -> files().get(0).compareTo(first) < 0);
         jvm.ask("contend 4").finish();
         Profile sum =
                 report(files().stream().filter(name -> name.contains("keep600s")).map(name -> "h/" + name).toArray());
