@@ -38,6 +38,7 @@ override LDFLAGS += $(if $(TARGET_PREFIX),-L$(TARGET_PREFIX)/lib)
 endif
 
 LINUX_CLI := $(patsubst %,agent/cli/%.c,agent_library attach_socket command_attach process procfs threads)
+LINUX_CLI += $(patsubst %,agent/cli/%.c,lines terminal top top_screen top_window)
 POSIX_CLI := $(patsubst %,agent/cli/%.c,command_run control_client files)
 
 # Only on Linux is iconv part of the C library.

@@ -22,7 +22,7 @@ struct arguments {
 /* Each returns the exit status, having explained any error with notice(). */
 typedef int command(const struct arguments *arguments);
 
-command command_attach; /* also dump, reset and stop */
+command command_attach; /* also top, dump, reset and stop */
 command command_run, command_report, command_diff;
 
 /* Gives run the same start on every system: its arguments and its output are UTF-8. Takes main's arguments, and

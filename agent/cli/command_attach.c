@@ -1,4 +1,4 @@
-/* jlockprof attach, dump, reset and stop: the commands for a running JVM. */
+/* jlockprof attach, top, dump, reset and stop: the commands for a running JVM. */
 #define _GNU_SOURCE
 
 #include "base/figure.h"
@@ -10,6 +10,7 @@
 #include "cli/attach_socket.h"
 #include "cli/command.h"
 #include "cli/control_client.h"
+#include "cli/top.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -19,6 +20,7 @@
 
 #define DEFAULT_DURATION_NS (30 * SECOND)
 #define REPORT_PATIENCE_NS (30 * SECOND)
+#define STOP_PATIENCE_NS (2 * SECOND)
 
 enum { POLL_MS = 50 };
 
@@ -58,8 +60,12 @@ static bool find_process(struct request *request) {
     return false;
 }
 
+static bool is_top(const struct request *request) {
+    return strcmp(request->arguments->subcommand, "top") == 0;
+}
+
 static bool is_start(const struct request *request) {
-    return strcmp(request->arguments->subcommand, "attach") == 0;
+    return is_top(request) || strcmp(request->arguments->subcommand, "attach") == 0;
 }
 
 static bool say_no_agent(struct request *request) {
@@ -84,16 +90,20 @@ static bool prepare_library(struct request *request) {
     return request->process.agent_path.size > 0 || agent_library_read(&request->library, &request->error);
 }
 
-static uint64_t duration_of(const struct arguments *arguments) {
-    return options_given(&arguments->options, "duration") ? arguments->options.duration_ns : DEFAULT_DURATION_NS;
+static uint64_t duration_of(const struct request *request) {
+    const struct options *options = &request->arguments->options;
+    return options_given(options, "duration") || is_top(request) ? options->duration_ns : DEFAULT_DURATION_NS;
 }
 
 static bool load(struct request *request, const char *library) {
     struct buffer options = {0};
-    buffer_format(&options, "exchange=/tmp/%s,%s,", os_base_name(buffer_string(&request->client.folder)),
+    const char *folder = os_base_name(buffer_string(&request->client.folder));
+    buffer_format(&options, "exchange=/tmp/%s,%s,", folder,
                   is_start(request) ? "start" : request->arguments->subcommand);
+    if (is_top(request))
+        buffer_format(&options, "history=/tmp/%s," TOP_AGENT_OPTIONS ",", folder);
     if (is_start(request))
-        buffer_format(&options, "quiet,duration=%llu ns,%s", (unsigned long long)duration_of(request->arguments),
+        buffer_format(&options, "quiet,duration=%llu ns,%s", (unsigned long long)duration_of(request),
                       buffer_string(&request->arguments->agent_options));
     buffer_clear(&request->answer);
     bool answered =
@@ -144,7 +154,7 @@ static void show_progress(const struct request *request, uint64_t elapsed_ns, ui
 
 static bool await_profile(struct request *request) {
     const char *folder = buffer_string(&request->client.folder);
-    uint64_t duration_ns = duration_of(request->arguments), start_ns = os_now_ns();
+    uint64_t duration_ns = duration_of(request), start_ns = os_now_ns();
     uint64_t progress_ns = os_is_terminal(stderr) ? 0 : SECOND;
     uint64_t deadline_ns = duration_ns > 0
                                ? start_ns + request->arguments->options.delay_ns + duration_ns + REPORT_PATIENCE_NS
@@ -169,6 +179,19 @@ static bool await_profile(struct request *request) {
     return client_load(&request->client, &request->error);
 }
 
+/* An agent that does not answer in time stops by itself, when it finds the folder gone. */
+static bool follow(struct request *request) {
+    const char *folder = buffer_string(&request->client.folder);
+    bool followed = top_follow(request->arguments, &request->process, &request->client, &interrupted, &request->error);
+    bool wanted = followed && request->arguments->outputs.count > 0;
+    uint64_t deadline_ns = os_now_ns() + (wanted ? REPORT_PATIENCE_NS : STOP_PATIENCE_NS);
+    bool told = control_dir_write(folder, CONTROL_STOP, &(struct buffer){0}) == 0;
+    while (told && !control_dir_has(folder, CONTROL_PROFILE) && process_is_alive(&request->process) &&
+           os_now_ns() < deadline_ns)
+        os_sleep_ms(POLL_MS);
+    return wanted ? client_load(&request->client, &request->error) : followed;
+}
+
 static bool collect_profile(struct request *request) {
     struct buffer paths = {0};
     client_read(&request->client, CONTROL_REPORTS, &paths);
@@ -181,18 +204,21 @@ static bool collect_profile(struct request *request) {
 static int run_request(const struct arguments *arguments) {
     struct request request = {.arguments = arguments, .process = {.root = -1, .temp = -1}};
     bool reset = strcmp(arguments->subcommand, "reset") == 0;
+    bool reports = !reset && (!is_top(&request) || arguments->outputs.count > 0);
     catch_interrupts();
     bool done = find_process(&request) && prepare_library(&request) &&
                 process_act_as_owner(&request.process, &request.error) &&
                 client_open(&request.client, request.process.temp_path, &request.error) && send_command(&request) &&
-                (is_start(&request) ? await_profile(&request) : reset || collect_profile(&request));
+                (is_top(&request)     ? follow(&request)
+                 : is_start(&request) ? await_profile(&request)
+                                      : reset || collect_profile(&request));
     client_remove(&request.client);
     if (!process_act_as_self() || !done || request.error.size > 0)
         notice("%s", request.error.size > 0 ? buffer_string(&request.error) : "out of memory or privileges");
     else if (reset)
         notice("JVM %d is recording afresh", (int)request.process.pid);
     app_flags_check(arguments, request.client.symbols);
-    done = done && geteuid() == getuid() && (reset || results_write(arguments, &request.client.profile)) &&
+    done = done && geteuid() == getuid() && (!reports || results_write(arguments, &request.client.profile)) &&
            request.error.size == 0;
     client_free(&request.client);
     process_close(&request.process);

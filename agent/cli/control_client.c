@@ -2,10 +2,12 @@
 
 #include "cli/control_client.h"
 
+#include "base/history_name.h"
 #include "base/units.h"
 #include "cli/files.h"
 #include "cli/load.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,6 +45,40 @@ bool client_read(const struct control_client *client, enum control_dir_file file
     bool found = files_read_path(control_dir_path(&path, buffer_string(&client->folder), file), 64 * KIB, out) == 0;
     buffer_finish(&path);
     return found;
+}
+
+/* Returns 0 or an errno value. The path stays empty if there is none. */
+static int find_oldest_interval(const char *folder, struct buffer *path) {
+    DIR *entries = opendir(folder);
+    if (entries == NULL)
+        return errno;
+    uint64_t oldest = UINT64_MAX;
+    struct history_name name;
+    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;) {
+        if (history_name_parse(entry->d_name, &name) && name.sequence < oldest) {
+            oldest = name.sequence;
+            buffer_clear(path);
+            buffer_format(path, "%s/%s", folder, entry->d_name);
+        }
+    }
+    closedir(entries);
+    return path->error;
+}
+
+bool client_take_interval(const struct control_client *client, struct buffer *json, struct buffer *error) {
+    struct buffer path = {0};
+    int problem = find_oldest_interval(buffer_string(&client->folder), &path);
+    bool found = problem == 0 && path.size > 0;
+    if (found) {
+        problem = files_read_path(buffer_string(&path), 256 * MIB, json);
+        int removal = os_remove(buffer_string(&path));
+        problem = problem != 0 ? problem : removal;
+    }
+    /* The agent deletes a file that has been left for too long. */
+    if (problem != 0 && !(found && problem == ENOENT))
+        buffer_format(error, "cannot read from the command's folder in the JVM's /tmp: %s", strerror(problem));
+    buffer_finish(&path);
+    return found && problem == 0;
 }
 
 void client_remove(struct control_client *client) {

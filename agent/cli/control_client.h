@@ -20,6 +20,9 @@ bool client_open(struct control_client *client, const char *parent, struct buffe
 bool client_load(struct control_client *client, struct buffer *error);
 /* Appends a small file's contents. False if it is not there. */
 bool client_read(const struct control_client *client, enum control_dir_file file, struct buffer *out);
+/* Appends the oldest interval that a recording with history= has left there, and removes it. False if there is none, or
+ * after an error. */
+bool client_take_interval(const struct control_client *client, struct buffer *json, struct buffer *error);
 /* Removes the directory. The profile stays. */
 void client_remove(struct control_client *client);
 void client_free(struct control_client *client);

@@ -14,6 +14,7 @@ static const char usage[] =
     "Finds the locks that make a Java program wait.\n"
     "\n"
     "  attach [PID] [-d TIME] [-o FILE]...     Profile a running JVM; with no PID, list JVMs\n"
+    "  top PID [-d TIME] [-o FILE]...          Watch its locks, second by second\n"
     "  run [-o FILE]... -- java ARGS...        Run a program under the profiler\n"
     "  dump PID [-o FILE]...                   Get the report from an agent that is recording\n"
     "  reset PID                               Make it forget what it has recorded\n"
@@ -34,7 +35,7 @@ static const char usage[] =
     "  --library PREFIX       One that is not. Both may be repeated; the longest match wins\n"
     "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this\n"
     "  --delay TIME, --depth N, --holders on|off, --locks monitors|all, --memory SIZE, --budget PERCENT\n"
-    "                         attach, run: as the agent's options\n"
+    "                         attach, top, run: as the agent's options\n"
     "  --history DIR, --every TIME, --keep TIME\n"
     "                         attach, run: write each interval (60s) there, and keep it that long (7d)\n"
     "  --log FILE             run: append a line for each wait\n"
@@ -62,6 +63,7 @@ static const struct subcommand {
     const char *operands;
 } subcommands[] = {
     {"attach", command_attach, FLAGS("o:d:", SHOWING CODE RECORDING HISTORY), 0, 1, "one pid, or none to list JVMs"},
+    {"top", command_attach, FLAGS("o:d:", SHOWING CODE RECORDING), 1, 1, "one pid"},
     {"run", command_run, FLAGS("o:d:", SHOWING CODE RECORDING HISTORY VALUE("log") VALUE("stalls")), 1, SIZE_MAX,
      "a command, as in: jlockprof run -- java -jar app.jar"},
     {"dump", command_attach, FLAGS("o:", SHOWING), 1, 1, "one pid"},

@@ -6,6 +6,8 @@
 
 int command_attach(const struct arguments *arguments) {
     notice("this works on Linux only; here, use: jcmd PID JVMTI.agent_load PATH-OF-THE-AGENT %s",
-           strcmp(arguments->subcommand, "attach") == 0 ? "start" : arguments->subcommand);
+           strcmp(arguments->subcommand, "attach") == 0 || strcmp(arguments->subcommand, "top") == 0
+               ? "start"
+               : arguments->subcommand);
     return STATUS_ERROR;
 }

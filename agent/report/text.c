@@ -1,11 +1,12 @@
 /* The text report: the view, laid out in columns. */
+#include "report/text.h"
+
 #include "base/units.h"
 #include "report/report.h"
-#include "report/view.h"
 
 #include <string.h>
 
-enum { COLUMNS = 100, FRAME_COLUMN = 10, NAME_COLUMN = 54, REMARK_COLUMN = 78, CHART_COLUMNS = 50, GROUPS_SHOWN = 8 };
+enum { FRAME_COLUMN = 10, NAME_COLUMN = 54, REMARK_COLUMNS = 22, CHART_COLUMNS = 50, GROUPS_SHOWN = 8 };
 
 static const struct style {
     size_t column; /* of the text */
@@ -37,6 +38,7 @@ static const struct style {
 struct layout {
     struct view view;
     struct buffer *out;
+    size_t columns;
     bool coloured;
     struct buffer line; /* so far */
 };
@@ -60,7 +62,7 @@ static void add_wrapped(struct layout *layout, const struct view_item *item) {
         for (to = from + strcspn(item->text + from, " "); span != NULL && span->from <= to; span = span->next)
             if (span->to > to)
                 to = span->to + strcspn(item->text + span->to, " ");
-        if (from > 0 && layout->line.size + 1 + to - from > COLUMNS)
+        if (from > 0 && layout->line.size + 1 + to - from > layout->columns)
             end_line(layout, styles[item->kind].colour);
         else if (from > 0)
             buffer_char(&layout->line, ' ');
@@ -79,7 +81,7 @@ static void add_stack(struct layout *layout, const struct view_item *item) {
         else
             phrase_frame(&layout->line, frame->frame, FRAME_FULL);
         if (frame->remark != NULL || frame->mark != NULL)
-            move_to(layout, REMARK_COLUMN, 2);
+            move_to(layout, (size_t)excess_u64(min_u64(layout->columns, TEXT_COLUMNS), REMARK_COLUMNS), 2);
         buffer_text(&layout->line, frame->remark != NULL ? frame->remark : "");
         if (frame->mark != NULL)
             buffer_format(&layout->line, "%s<- %s", frame->remark != NULL ? " " : "", frame->mark);
@@ -92,15 +94,16 @@ static void add_chart(struct layout *layout, timeline spans) {
     const struct profile *profile = layout->view.profile;
     uint64_t start_ms = layout->view.run.start_unix_ms, span_ms = profile_span_ms(profile) + 1;
     uint64_t columns[CHART_COLUMNS], most = 1;
-    for (size_t i = 0; i < CHART_COLUMNS; i++) {
-        uint64_t from_ms = start_ms + scale_u64(span_ms, i, CHART_COLUMNS);
-        uint64_t to_ms = max_u64(start_ms + scale_u64(span_ms, i + 1, CHART_COLUMNS), from_ms + 1);
+    size_t width = (size_t)min_u64(layout->columns / 2, CHART_COLUMNS);
+    for (size_t i = 0; i < width; i++) {
+        uint64_t from_ms = start_ms + scale_u64(span_ms, i, width);
+        uint64_t to_ms = max_u64(start_ms + scale_u64(span_ms, i + 1, width), from_ms + 1);
         columns[i] = timeline_between(spans, from_ms, to_ms) / (to_ms - from_ms);
         most = max_u64(most, columns[i]);
     }
     move_to(layout, styles[VIEW_WHEN].column, 0);
     buffer_format(&layout->line, "%s |", phrase_second(profile, start_ms).text);
-    for (size_t i = 0; i < CHART_COLUMNS; i++)
+    for (size_t i = 0; i < width; i++)
         buffer_char(&layout->line,
                     heights[columns[i] == 0 ? 0 : 1 + scale_u64(columns[i] - 1, sizeof heights - 2, most)]);
     buffer_format(&layout->line, "| %s", phrase_second(profile, start_ms + span_ms).text);
@@ -127,6 +130,20 @@ static void add_item(struct layout *layout, const struct view_item *item) {
     add_stack(layout, item);
     for (const struct view_item *child = item->children; child != NULL; child = child->next)
         add_item(layout, child);
+}
+
+void report_text_item(const struct view *view, const struct view_item *item, size_t columns, bool coloured,
+                      struct buffer *out) {
+    struct layout layout = {{.profile = view->profile, .run = view->run}, out, columns, coloured, {0}};
+    add_item(&layout, item);
+    buffer_fail(out, buffer_finish(&layout.line));
+}
+
+void report_text_short(const struct view_item *item, struct buffer *out) {
+    size_t from = 0;
+    for (const struct view_span *span = item->spans; span != NULL; from = span->name, span = span->next)
+        buffer_add(out, item->text + from, span->from - from);
+    buffer_text(out, item->text + from);
 }
 
 #define ROW_FORMAT "%2s %9s %7s %7s %7s %7s %7s  "
@@ -242,9 +259,9 @@ static void add_report(struct layout *layout, const struct profile *profile, con
 }
 
 void report_text(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
-    add_report(&(struct layout){.out = out}, profile, settings);
+    add_report(&(struct layout){.out = out, .columns = TEXT_COLUMNS}, profile, settings);
 }
 
 void report_coloured_text(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
-    add_report(&(struct layout){.out = out, .coloured = true}, profile, settings);
+    add_report(&(struct layout){.out = out, .columns = TEXT_COLUMNS, .coloured = true}, profile, settings);
 }

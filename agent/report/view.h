@@ -98,6 +98,12 @@ struct view_item *view_footers(struct view *view);
 struct view_item *view_row(struct view *view, const struct lock *lock, const struct site *site);
 struct view_item *view_section(struct view *view, size_t rank, const struct lock *lock, const struct site *site);
 
+/* For a live screen. The row's cells: threads stuck on average, and now; waits, p99, max. Its child is the holder. */
+struct view_item *view_contender(struct view *view, const struct contender *contender);
+struct view_item *view_contender_sections(struct view *view, size_t rank, const struct contender *contender);
+/* One stall in a line. Its children have the holder's stack. */
+struct view_item *view_stall(struct view *view, const struct stall *stall);
+
 /* Whether every wait was checked for deadlocks. */
 static inline bool view_checked_all(const struct view *view) {
     return view->run.holders == HOLDERS_ON && view->run.unchecked_locks == 0 && view->run.unlisted_waits == 0;
@@ -113,6 +119,7 @@ bool view_is_trivial(const struct view *view, const struct site *site);
 
 /* Pieces of those. */
 void view_holders(struct view *view, struct view_item *section, const struct lock *lock);
+void view_sampled_wait(struct view *view, struct view_item *all, const struct sampled_wait *wait);
 /* The owners of a group's chain, below a share. */
 void view_holder_group(struct view *view, struct view_item *share, const struct lock *lock,
                        const struct holder_group *group);

@@ -89,7 +89,7 @@ static void add_holders(struct view *view, struct view_item *section, const stru
     }
 }
 
-static void add_wait(struct view *view, struct view_item *all, const struct sampled_wait *wait) {
+void view_sampled_wait(struct view *view, struct view_item *all, const struct sampled_wait *wait) {
     const struct site *site = &wait->site;
     bool trivial = view_is_trivial(view, site);
     view_monitor(view, "Sampled: ", &site->key);
@@ -124,7 +124,7 @@ struct view_item *view_sampled(struct view *view, size_t most) {
     struct view_item *all = view_add(view, NULL, VIEW_LINE);
     size_t count = view->profile->sampled.count;
     for (size_t i = 0; i < count && i < most; i++)
-        add_wait(view, all, &view->profile->sampled.items[i]);
+        view_sampled_wait(view, all, &view->profile->sampled.items[i]);
     if (count > most)
         view_say(view, all, VIEW_NOTE, "and %s more sampled waits (raise top=)", figure_count(count - most).text);
     return all;

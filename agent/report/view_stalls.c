@@ -127,6 +127,15 @@ static void write_stall(struct view *view, const struct stall *stall) {
     write_victims(view, stall);
 }
 
+struct view_item *view_stall(struct view *view, const struct stall *stall) {
+    write_stall(view, stall);
+    if (stall->holder != NULL && stall->holder->owners->state != STATE_EXITED && stall->gc_ns <= stall->duration_ns / 2)
+        view_frame(view, " behind ", holder_frame(stall->holder), FRAME_SHORT);
+    struct view_item *item = view_add(view, NULL, VIEW_STALL);
+    add_holder(view, item, stall);
+    return item;
+}
+
 /* The stall at index, which is its cause's worst, and the others of that cause, which it marks as listed. */
 static void add_cause(struct view *view, struct view_item *parent, size_t index, bool *listed) {
     const struct stall *stalls = view->profile->stalls.items, *worst = &stalls[index];
