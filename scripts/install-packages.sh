@@ -84,6 +84,7 @@ for job in "$@"; do
         need_server prometheus-node-exporter
         need_tool man-db man
         need_tool git
+        need_tool tmux
         need locales test -f /usr/share/i18n/locales/tr_TR
         need_tool clang "${FUZZ_CC:-clang}"
         need libclang-rt-14-dev links_fuzzer
