@@ -126,6 +126,18 @@ class TopTest extends CommandSupport {
         awaitNoAgentThreads(jvm);
     }
 
+    @Test
+    @DefaultJdkOnly
+    void writesTheWholeRecordingAtTheEnd() {
+        Child jvm = plainJvm();
+        Child top = command("top", jvm.pid(), "-o", ATTACHED);
+        top.awaitLine("Recent stalls");
+        jvm.ask("contend 3");
+        top.await("a frame with the waits", () -> top.stdout().contains("Puppet$Lock"));
+        jvm.ask("contend 2");
+        assertEquals(5, waits(interrupt(top)));
+    }
+
     private Child watched() {
         return jvm(Watched.class).withoutAgent().start().ask("ping");
     }
