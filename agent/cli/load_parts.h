@@ -67,6 +67,10 @@ void load_profile(const struct node *root, struct profile *profile);
 /* load_census.c */
 void load_census(const struct node *root, struct profile *profile);
 
+/* load_origins.c */
+struct origin load_origin(struct node object);
+void load_origins(struct node list, struct site *site);
+
 /* load_site.c */
 void load_site(const struct node *object, struct site *site);
 void load_holders(struct node list, struct site *site);

@@ -189,4 +189,5 @@ void load_site(const struct node *object, struct site *site) {
     load_holders(node_field(object, "holders"), site);
     load_longest(node_field(object, "longest"), site);
     load_timeline(node_field(object, "timeline"), site);
+    load_origins(node_field(object, "origins"), site);
 }

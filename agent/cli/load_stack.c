@@ -120,5 +120,6 @@ struct thread_wait load_wait(const struct node *object) {
         .blocked_ns = node_number(node_required(node_field(object, "blocked_ns"))),
         .stack = load_stack(&stack),
         .at_least = node_bool(node_field(object, "at_least")),
+        .origin = load_origin(node_field(object, "origin")),
     };
 }

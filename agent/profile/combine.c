@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "profile/bounds.h"
 #include "profile/locks.h"
+#include "profile/origins.h"
 #include "profile/sampled.h"
 
 static int compare_runs(const struct recording *a, const struct recording *b) {
@@ -167,6 +168,8 @@ const char *combine_profiles(const struct profile *parts, size_t count, enum mer
     const char *exceeded = sum->arena.failed ? NULL : bounds_exceeded(sum);
     if (sum->arena.failed || exceeded != NULL)
         return exceeded;
+    if (kind == MERGE_RECORDINGS)
+        origins_record(parts, count, sum);
     for (size_t i = 0, site = 0, first_lock = 0; i < count; first_lock += parts[i++].locks.count)
         for (size_t j = 0; j < parts[i].sites.count; j++)
             sum->sites.items[site++].lock += first_lock;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/origins.h"
 
 static int by_bucket(const void *a, const void *b) {
     return compare_u64(((const struct bucket *)a)->low_ns, ((const struct bucket *)b)->low_ns);
@@ -78,6 +79,7 @@ struct site merge_sites(const struct site *const *parts, size_t count, enum merg
         merge_numbers(&sum, parts[i], kind);
     sum.field = common_field(parts, count);
     merge_shares(&sum, parts, count, arena);
+    origins_merge(&sum, parts, count, arena);
     ARRAY_GATHER(arena, sum.histogram, count, parts[i]->histogram);
     ARRAY_FOLD(sum.histogram, by_bucket, add_bucket);
     ARRAY_GATHER(arena, sum.timeline, count, parts[i]->timeline);

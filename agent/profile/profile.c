@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/locks.h"
+#include "profile/origins.h"
 #include "profile/sampled.h"
 
 const char OTHER_THREADS[] = "(other threads)";
@@ -144,6 +145,8 @@ static int rank_waits(const void *left, const void *right) {
         order = text_compare(a->thread, b->thread);
     if (order == 0)
         order = a->at_least - b->at_least;
+    if (order == 0)
+        order = origin_compare(&a->origin, &b->origin);
     if (order == 0)
         order = compare_u64(a->instance, b->instance);
     if (order == 0)

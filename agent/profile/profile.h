@@ -69,6 +69,17 @@ struct site_key {
     enum site_label label;
 };
 
+/* One of a merged profile's JVMs: see origins.h. host is NULL where there is none. */
+struct origin {
+    const char *host;
+    uint64_t pid;
+};
+
+struct origin_share {
+    struct origin origin;
+    uint64_t blocked_ns;
+};
+
 struct thread_wait {
     struct site_key site;
     uint64_t instance; /* the lock's identity hash */
@@ -77,6 +88,7 @@ struct thread_wait {
     uint64_t blocked_ns;
     const struct stack *stack; /* NULL if not kept */
     bool at_least;             /* it began before the recording, and counts only from there */
+    struct origin origin;
 };
 
 struct logged_wait {
@@ -129,6 +141,7 @@ struct site {
     ARRAY(struct instance) instances;
     ARRAY(struct holder_share) holders; /* the site's part of its lock's */
     timeline timeline;
+    ARRAY(struct origin_share) origins;
 };
 
 /* Sites that wait for the same objects, so that one lock taken at five lines reads as one problem. */

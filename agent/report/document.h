@@ -24,6 +24,10 @@ void document_lock_frame(struct json_writer *json, int64_t position);
 void document_chain(struct document *document, const struct holder *holder, size_t from);
 void document_holders(struct document *document, const struct site *site, bool weighed);
 
+/* json_origins.c: these write nothing where there is no origin. */
+void document_origin(struct json_writer *json, struct origin origin);
+void document_origins(struct json_writer *json, const struct site *site);
+
 /* json_census.c */
 void document_census(struct document *document, const struct profile *profile);
 

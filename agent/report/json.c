@@ -27,6 +27,7 @@ static void put_wait(struct document *document, const struct thread_wait *wait) 
     json_put_number(json, "blocked_ns", wait->blocked_ns);
     json_put_bool(json, "at_least", wait->at_least);
     document_stack(document, wait->stack);
+    document_origin(json, wait->origin);
 }
 
 static void put_waits(struct document *document, const char *key, const struct thread_wait *waits, size_t count) {
@@ -70,6 +71,7 @@ static void put_figures(struct json_writer *json, const struct site *site) {
     json_put_number(json, "p90_ns", site_percentile(site, 90));
     json_put_number(json, "p99_ns", site_percentile(site, 99));
     document_numbers(json, site_numbers, site);
+    document_origins(json, site);
     json_put_number(json, "unattributed_ns", excess_u64(site->total.blocked_ns, site_attributed_ns(site)));
 }
 

@@ -32,6 +32,7 @@ static void put_wait(struct document *document, const struct sampled_wait *wait)
     json_put_close(json, ']');
     document_holders(document, site, false);
     document_timeline(json, site->timeline);
+    document_origins(json, site);
     json_put_close(json, '}');
 }
 
