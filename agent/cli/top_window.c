@@ -31,7 +31,7 @@ static int by_end(const void *left, const void *right) {
 
 /* A short line, and then all of it. */
 static void write_stall(struct view *view, const struct stall *stall, struct buffer *out) {
-    const struct view_item *item = view_stall(view, stall);
+    const struct view_item *item = view_stall_line(view, stall);
     buffer_text(out, "   ");
     report_text_short(item, out);
     buffer_char(out, '\n');

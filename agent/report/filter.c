@@ -40,11 +40,47 @@ static void drop_repeat(void *term, const void *repeat) {
     (void)term, (void)repeat;
 }
 
-filter_terms filter_terms_of(const struct site *site, struct arena *arena) {
-    struct buffer all = {0};
+static void add_holder_terms(struct buffer *terms, const struct holder *holder) {
+    for (size_t i = 0; holder != NULL && i < holder->length; i++)
+        add_terms(terms, holder->owners[i].thread, holder->owners[i].stack);
+}
+
+static bool waits_at(const struct thread_wait *wait, const struct site *site) {
+    return wait->site.frame == site->key.frame && site_key_compare(&wait->site, &site->key) == 0;
+}
+
+static void add_wait_terms(struct buffer *terms, const struct thread_wait *waits, size_t count,
+                           const struct site *site) {
+    const struct stack *last = NULL; /* Thousands of threads may wait with one stack. */
+    for (size_t i = 0; i < count; i++) {
+        if (waits_at(&waits[i], site)) {
+            add_terms(terms, waits[i].thread, waits[i].stack != last ? waits[i].stack : NULL);
+            last = waits[i].stack;
+        }
+    }
+}
+
+/* These name threads in full, where the site has only folded names. */
+static void add_event_terms(struct buffer *terms, const struct profile *profile, const struct site *site) {
+    add_wait_terms(terms, profile->unfinished.items, profile->unfinished.count, site);
+    for (size_t i = 0; i < profile->deadlocks.count; i++)
+        add_wait_terms(terms, profile->deadlocks.items[i].threads.items, profile->deadlocks.items[i].threads.count,
+                       site);
+    for (size_t i = 0; i < profile->stalls.count; i++) {
+        if (waits_at(&profile->stalls.items[i].first, site)) {
+            add_terms(terms, profile->stalls.items[i].thread, NULL);
+            add_holder_terms(terms, profile->stalls.items[i].holder);
+        }
+    }
+}
+
+filter_terms filter_terms_of(const struct profile *profile, const struct site *site, struct arena *arena) {
+    struct buffer all = {0}, name = {0};
+    phrase_lock(&name, site);
+    add_terms(&all, arena_text(arena, buffer_string(&name)), NULL);
+    arena->failed |= buffer_finish(&name) != 0;
     buffer_add(&all, &(struct filter_term){NULL, site->key.frame}, sizeof(struct filter_term));
     add_terms(&all, site->key.monitor_class, NULL);
-    add_terms(&all, phrase_label(&site->key), NULL);
     add_terms(&all, site->field, NULL);
     for (size_t i = 0; i < site->stacks.count; i++)
         add_terms(&all, NULL, site->stacks.items[i].stack);
@@ -52,11 +88,9 @@ filter_terms filter_terms_of(const struct site *site, struct arena *arena) {
         add_terms(&all, site->threads.items[i].name, NULL);
     for (size_t i = 0; i < site->longest.count; i++)
         add_terms(&all, site->longest.items[i].thread, site->longest.items[i].stack);
-    for (size_t i = 0; i < site->holders.count; i++) {
-        const struct holder *holder = site->holders.items[i].holder;
-        for (size_t j = 0; j < holder->length; j++)
-            add_terms(&all, holder->owners[j].thread, holder->owners[j].stack);
-    }
+    for (size_t i = 0; i < site->holders.count; i++)
+        add_holder_terms(&all, site->holders.items[i].holder);
+    add_event_terms(&all, profile, site);
     filter_terms terms;
     size_t size = sizeof *terms.items, count = array_fold(all.data, all.size / size, size, by_term, drop_repeat);
     ARRAY_COPY(arena, terms, all.data, count);
@@ -65,6 +99,7 @@ filter_terms filter_terms_of(const struct site *site, struct arena *arena) {
 }
 
 struct filter {
+    const struct profile *profile;
     const char *pattern;
     struct buffer text;
     struct arena *arena;
@@ -74,6 +109,13 @@ struct filter {
 static bool frame_matches(struct filter *filter, const struct frame *frame) {
     buffer_clear(&filter->text);
     phrase_frame(&filter->text, frame, FRAME_FULL);
+    if (filter_matches(filter->pattern, buffer_string(&filter->text)))
+        return true;
+    if (frame->line == LINE_UNKNOWN)
+        return false;
+    buffer_clear(&filter->text);
+    buffer_format(&filter->text, "%s.%s:%d", frame->class_name, frame->method,
+                  (int)(frame->call_file != NULL ? frame->call_line : frame->line));
     return filter_matches(filter->pattern, buffer_string(&filter->text));
 }
 
@@ -82,7 +124,7 @@ static bool key_matches(struct filter *filter, const struct site_key *key) {
 }
 
 static bool site_matches(struct filter *filter, const struct site *site) {
-    filter_terms terms = filter_terms_of(site, filter->arena);
+    filter_terms terms = filter_terms_of(filter->profile, site, filter->arena);
     for (size_t i = 0; i < terms.count; i++)
         if (terms.items[i].frame != NULL ? frame_matches(filter, terms.items[i].frame)
                                          : filter_matches(filter->pattern, terms.items[i].name))
@@ -133,7 +175,7 @@ static bool sampled_stays(struct filter *filter, const struct sampled_wait *wait
     } while (0)
 
 void filter_profile(struct profile *profile, const char *pattern) {
-    struct filter filter = {.pattern = pattern, .arena = &profile->arena};
+    struct filter filter = {.profile = profile, .pattern = pattern, .arena = &profile->arena};
     KEEP(profile->sites, site_matches);
     KEEP(profile->sampled, sampled_stays);
     profile->groups.count = 0; /* What is left cannot be measured against all of their time. */

@@ -7,7 +7,7 @@
 /* Whether pattern is part of text, ignoring the case of ASCII letters. A * in it stands for any text. */
 bool filter_matches(const char *pattern, const char *text);
 
-/* A name, or else a frame, which reads as it does in reports. */
+/* A name, or else a frame, which reads as it does in reports, or as in flame graphs: "Catalog.browse:16". */
 struct filter_term {
     const char *name;
     const struct frame *frame;
@@ -16,8 +16,8 @@ struct filter_term {
 typedef ARRAY(struct filter_term) filter_terms;
 
 /* What a site is found by, here and in the page's search: its lock's class, label and field, and the threads and
- * frames of its waiters and holders. Each comes once. */
-filter_terms filter_terms_of(const struct site *site, struct arena *arena);
+ * frames of its waiters and holders, also in stalls, deadlocks and open waits. Each comes once. */
+filter_terms filter_terms_of(const struct profile *profile, const struct site *site, struct arena *arena);
 
 /* Keeps the sites with a term that matches, their open waits, and the deadlocks that they are part of. The caller
  * checks the arena. */

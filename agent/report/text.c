@@ -30,6 +30,7 @@ static const struct style {
     [VIEW_WHEN] = {.column = 13},
     [VIEW_HOLDERS] = {.column = 13, .colour = COLOUR_YELLOW},
     [VIEW_WAITERS] = {.column = 13},
+    [VIEW_ORIGINS] = {.column = 13},
     [VIEW_ENTRY] = {.column = 13},
     [VIEW_SHARE] = {.column = FRAME_COLUMN},
     [VIEW_CHAIN] = {.column = 8},

@@ -61,6 +61,8 @@ static void add_short_stack(struct view *view, struct view_item *verdict, const 
     struct view_item *item = view_say(view, verdict, VIEW_FINDING, ":");
     size_t top = range.from > 0 ? range.from : first_telling_frame(stack), outside = stack_find_outside_jdk(stack);
     size_t application = stack_find_application(stack, top);
+    item->whole = stack;
+    item->thread = owner->thread;
     if ((item->stack.items = arena_take(&view->arena, MOST, sizeof *item->stack.items)) == NULL)
         return;
     for (size_t i = (size_t)min_u64(top, range.to - 1); i < range.to && item->stack.count < MOST; i++) {

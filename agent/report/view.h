@@ -23,13 +23,14 @@ enum view_kind {
     VIEW_STALL,   /* and the others of its cause */
     VIEW_WAIT,    /* the lock that some threads wait for */
     VIEW_THREAD,  /* one of them */
-    VIEW_SECTION, /* on one lock or site; the next six are its parts */
+    VIEW_SECTION, /* on one lock or site; the next seven are its parts */
     VIEW_SITES,
     VIEW_WHEN,
     VIEW_GC,
     VIEW_HOLDERS,
     VIEW_WAITERS,
     VIEW_LONGEST,
+    VIEW_ORIGINS,
     VIEW_ENTRY, /* of a part */
     VIEW_SHARE, /* labelled with a percentage */
     VIEW_CHAIN, /* leads from a holder to the next */
@@ -58,6 +59,9 @@ struct view_item {
     struct view_span *spans;
     ARRAY(struct figure) cells; /* for a table */
     ARRAY(struct view_frame) stack;
+    const struct stack *whole;    /* that stack is part of, or NULL */
+    const char *thread;           /* whose it is */
+    const struct site_key *about; /* the lock or sampled wait that it leads to, or NULL */
     timeline timeline;
     bool folded; /* its stack and children are shown only on request */
     struct view_item *children, *last_child, *next;
@@ -90,6 +94,8 @@ struct view_item *view_verdict(struct view *view);
 struct view_item *view_deadlocks(struct view *view, size_t most);
 struct view_item *view_open_waits(struct view *view, size_t most_groups);
 struct view_item *view_stalls(struct view *view, size_t most_causes);
+struct view_item *view_stall(struct view *view, const struct stall *stall); /* on its own, not by cause */
+struct view_item *view_untimed_stalls(struct view *view);
 struct view_item *view_sampled(struct view *view, size_t most); /* a section or a line for each, in order */
 struct view_item *view_groups(struct view *view, size_t most);
 struct view_item *view_notes(struct view *view);
@@ -102,7 +108,7 @@ struct view_item *view_section(struct view *view, size_t rank, const struct lock
 struct view_item *view_contender(struct view *view, const struct contender *contender);
 struct view_item *view_contender_sections(struct view *view, size_t rank, const struct contender *contender);
 /* One stall in a line. Its children have the holder's stack. */
-struct view_item *view_stall(struct view *view, const struct stall *stall);
+struct view_item *view_stall_line(struct view *view, const struct stall *stall);
 
 /* Whether every wait was checked for deadlocks. */
 static inline bool view_checked_all(const struct view *view) {
@@ -143,6 +149,12 @@ void view_link(struct view *view, const struct owner *owner);
 /* "about 22 threads were waiting in HikariPool.getConnection, called from ...", with a capital if it opens a sentence.
  */
 void view_sampled_waiters(struct view *view, const struct sampled_wait *wait, bool opens);
+/* "pid 41 on shop-1". These three add nothing, not even `before`, where there is no origin. */
+void view_origin(struct view *view, const char *before, struct origin origin);
+void view_row_origins(struct view *view, struct view_item *row, const struct site *site);
+void view_origins(struct view *view, struct view_item *section, const struct site *site);
+/* The ranked site with that key, or NULL. */
+const struct site *view_find_site(const struct view *view, const struct site_key *key);
 /* "71%", "0.4%". */
 struct figure view_percent(uint64_t part, uint64_t whole);
 

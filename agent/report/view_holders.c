@@ -35,6 +35,8 @@ void view_owner_stack(struct view *view, struct view_item *item, const struct ow
                       bool with_state) {
     int64_t taker = owner->lock_frame - (int64_t)range.from;
     view_stack(view, item, owner->stack->frames + range.from, range.to - range.from, FRAMES_AT_TOP, taker);
+    item->whole = owner->stack;
+    item->thread = owner->thread;
     if (item->stack.count > 0 && with_state)
         item->stack.items[0].remark = phrase_state(owner->state);
     if (taker >= 0 && (size_t)taker < item->stack.count)

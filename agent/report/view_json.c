@@ -16,6 +16,7 @@ static const char *const kind_names[VIEW_KIND_COUNT] = {[VIEW_LINE] = "line",
                                                         [VIEW_HOLDERS] = "holders",
                                                         [VIEW_WAITERS] = "waiters",
                                                         [VIEW_LONGEST] = "longest",
+                                                        [VIEW_ORIGINS] = "origins",
                                                         [VIEW_ENTRY] = "entry",
                                                         [VIEW_SHARE] = "portion",
                                                         [VIEW_CHAIN] = "chain",
@@ -71,6 +72,33 @@ static void put_stack(const struct writer *writer, const struct view_item *item)
     json_put_close(json, ']');
 }
 
+/* For copying: the thread, and all frames if the item has only some. */
+static void put_whole_stack(const struct writer *writer, const struct view_item *item) {
+    if (item->thread != NULL)
+        json_put_string(writer->json, "thread", item->thread);
+    if (item->whole == NULL || item->whole->depth == item->stack.count)
+        return;
+    json_put_open(writer->json, "whole", '[');
+    for (size_t i = 0; i < item->whole->depth; i++)
+        json_put_number(writer->json, NULL, numbering_of(writer->frames, item->whole->frames[i]));
+    json_put_close(writer->json, ']');
+}
+
+static void put_link(const struct writer *writer, const struct site_key *key) {
+    const struct profile *profile = writer->view->profile;
+    const struct site *site = view_find_site(writer->view, key);
+    if (site != NULL) {
+        json_put_number(writer->json, "lock", site->lock);
+        return;
+    }
+    for (size_t i = 0; i < profile->sampled.count; i++) {
+        if (site_key_compare(&profile->sampled.items[i].site.key, key) == 0) {
+            json_put_number(writer->json, "sampled", i);
+            return;
+        }
+    }
+}
+
 /* What is empty is left out, because there are many items. */
 static void put_item(const struct writer *writer, const char *key, const struct view_item *item) {
     struct json_writer *json = writer->json;
@@ -81,8 +109,12 @@ static void put_item(const struct writer *writer, const char *key, const struct 
         json_put_string(json, "label", item->label.text);
     if (item->folded)
         json_put_bool(json, "folded", true);
-    if (item->stack.count > 0)
+    if (item->stack.count > 0) {
         put_stack(writer, item);
+        put_whole_stack(writer, item);
+    }
+    if (item->about != NULL)
+        put_link(writer, item->about);
     if (item->cells.count > 0) {
         json_put_open(json, "cells", '[');
         for (size_t i = 0; i < item->cells.count; i++)
@@ -98,20 +130,70 @@ static void put_item(const struct writer *writer, const char *key, const struct 
     json_put_close(json, '}');
 }
 
+/* What --filter finds a site by, and its JVMs. site may be NULL. */
+static void put_terms(const struct writer *writer, const char *key, const struct site *site) {
+    struct view *view = writer->view;
+    json_put_open(writer->json, key, '[');
+    filter_terms terms = site != NULL ? filter_terms_of(view->profile, site, &view->arena) : (filter_terms){0};
+    for (size_t i = 0; i < terms.count; i++)
+        if (terms.items[i].frame != NULL)
+            json_put_number(writer->json, NULL, numbering_of(writer->frames, terms.items[i].frame));
+        else
+            json_put_string(writer->json, NULL, terms.items[i].name);
+    for (size_t i = 0; site != NULL && i < site->origins.count; i++) {
+        view_origin(view, "", site->origins.items[i].origin);
+        json_put_string(writer->json, NULL, view_add(view, NULL, VIEW_LINE)->text);
+    }
+    json_put_close(writer->json, ']');
+}
+
+static void put_each_stall(const struct writer *writer) {
+    json_put_open(writer->json, "each_stall", '[');
+    for (size_t i = 0; i < writer->view->profile->stalls.count; i++) {
+        put_item(writer, NULL, view_stall(writer->view, &writer->view->profile->stalls.items[i]));
+        view_forget(writer->view);
+    }
+    json_put_close(writer->json, ']');
+}
+
+static void put_sampled_waits(const struct writer *writer) {
+    struct view *view = writer->view;
+    json_put_open(writer->json, "sampled_waits", '[');
+    const struct view_item *section = view_sampled(view, SIZE_MAX)->children;
+    for (size_t i = 0; section != NULL && i < view->profile->sampled.count; i++, section = section->next) {
+        const struct site *site = &view->profile->sampled.items[i].site;
+        json_put_open(writer->json, NULL, '{');
+        view_monitor(view, "", &site->key);
+        put_text(writer, "name", view_add(view, NULL, VIEW_LINE));
+        put_item(writer, "section", section);
+        put_terms(writer, "terms", site);
+        json_put_close(writer->json, '}');
+    }
+    json_put_close(writer->json, ']');
+}
+
+/* What to say of the frame that took each kind of lock: if that is certain, and if it is probable. */
+static void put_marks(struct json_writer *json) {
+    json_put_open(json, "marks", '{');
+    for (enum lock_kind kind = 0; kind < KIND_COUNT; kind++) {
+        json_put_open(json, lock_kind_names[kind], '[');
+        for (enum certainty certainty = CERTAIN; certainty <= PROBABLE; certainty++) {
+            struct view_frame line = {0};
+            view_mark_taker(&line, &(struct owner){.kind = kind, .certainty = certainty});
+            json_put_string(json, NULL, line.mark);
+        }
+        json_put_close(json, ']');
+    }
+    json_put_close(json, '}');
+}
+
 static void put_subject(const struct writer *writer, size_t rank, const struct lock *lock, const struct site *site) {
     struct json_writer *json = writer->json;
     bool has_parts = site == &lock->sum && lock->sites.count > 1;
     json_put_open(json, NULL, '{');
     put_item(writer, "row", view_row(writer->view, lock, site));
     put_item(writer, "section", view_section(writer->view, rank, lock, site));
-    json_put_open(json, "terms", '[');
-    filter_terms terms = has_parts ? (filter_terms){0} : filter_terms_of(site, &writer->view->arena);
-    for (size_t i = 0; i < terms.count; i++)
-        if (terms.items[i].frame != NULL)
-            json_put_number(json, NULL, numbering_of(writer->frames, terms.items[i].frame));
-        else
-            json_put_string(json, NULL, terms.items[i].name);
-    json_put_close(json, ']');
+    put_terms(writer, "terms", has_parts ? NULL : site);
     view_forget(writer->view);
     json_put_open(json, "parts", '[');
     for (size_t i = 0; has_parts && i < lock->sites.count; i++)
@@ -130,8 +212,14 @@ void view_put_json(struct view *view, struct json_writer *json, struct numbering
     put_item(&writer, "deadlocks", view_deadlocks(view, SIZE_MAX));
     put_item(&writer, "open_waits", view_open_waits(view, SIZE_MAX));
     put_item(&writer, "stalls", view_stalls(view, SIZE_MAX));
-    put_item(&writer, "sampled", view_sampled(view, SIZE_MAX));
+    put_item(&writer, "untimed_stalls", view_untimed_stalls(view));
+    json_put_bool(json, "stalls_matter",
+                  view_stalls_lead(view) || view_stall_total(view).blocked_ns >= view->total.blocked_ns / 10);
+    put_each_stall(&writer);
+    put_marks(json);
+    put_sampled_waits(&writer);
     json_put_bool(json, "sampled_first", view_sampled_first(view));
+    json_put_bool(json, "groups_first", view->assessment.judgement == JUDGED_NONE);
     put_item(&writer, "groups", view_groups(view, SIZE_MAX));
     put_item(&writer, "notes", view_notes(view));
     put_item(&writer, "footers", view_footers(view));

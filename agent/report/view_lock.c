@@ -24,6 +24,7 @@ struct view_item *view_row(struct view *view, const struct lock *lock, const str
                                  figure_duration(site_percentile(site, 99)), figure_duration(site->max_ns)});
     if (whole && lock->sites.count > 1) {
         view_say(view, row, VIEW_LINE, "at %s sites", figure_count(lock->sites.count).text);
+        view_row_origins(view, row, site);
         return row;
     }
     if (whole) {
@@ -35,6 +36,8 @@ struct view_item *view_row(struct view *view, const struct lock *lock, const str
         view_frame(view, "from ", caller, FRAME_SHORT);
         view_add(view, row, VIEW_LINE);
     }
+    if (whole)
+        view_row_origins(view, row, site);
     return row;
 }
 
@@ -143,6 +146,7 @@ static void add_longest(struct view *view, struct view_item *list, const struct 
         view_thread(view, ", ", wait->thread);
         if (caller != NULL)
             view_frame(view, ", from ", caller, FRAME_SHORT);
+        view_origin(view, ", in ", wait->origin);
         struct view_item *entry = list;
         if (view_fold(view, &entry, VIEW_ENTRY))
             view_wait_stack(view, entry, wait);
@@ -188,5 +192,6 @@ struct view_item *view_section(struct view *view, size_t rank, const struct lock
         add_waiters(view, section, site);
     if (site->longest.count > 0)
         add_longest(view, view_part(view, section, VIEW_LONGEST, "Longest"), site);
+    view_origins(view, section, site);
     return section;
 }

@@ -118,6 +118,7 @@ void view_sampled_wait(struct view *view, struct view_item *all, const struct sa
         view_thread(view, i > 0 ? ", " : "", site->threads.items[i].name);
     buffer_text(&view->text, site->threads.count > THREAD_NAMES_SHOWN ? ", ..." : "");
     view_callers(view, view_part(view, section, VIEW_WAITERS, "Waiting"), site);
+    view_origins(view, section, site);
 }
 
 struct view_item *view_sampled(struct view *view, size_t most) {

@@ -23,12 +23,10 @@ static const char *at_least(const struct view *view) {
 /* A plain object is known by its field. */
 static void write_lock(struct view *view, const char *before, const struct site_key *key) {
     view_monitor(view, before, key);
-    for (size_t i = 0; i < view->profile->sites.count && strcmp(key->monitor_class, "java.lang.Object") == 0; i++) {
-        const struct site *site = &view->profile->sites.items[i];
-        if (site->field != NULL && site_key_compare(&site->key, key) == 0) {
-            phrase_field(&view->text, site);
-            buffer_char(&view->text, ',');
-        }
+    const struct site *site = strcmp(key->monitor_class, "java.lang.Object") == 0 ? view_find_site(view, key) : NULL;
+    if (site != NULL && site->field != NULL) {
+        phrase_field(&view->text, site);
+        buffer_char(&view->text, ',');
     }
 }
 
@@ -90,8 +88,10 @@ void view_say_stalls(struct view *view, struct view_item *verdict) {
     uint64_t count = view_stall_total(view).waits;
     buffer_text(&view->text, count == 1 ? "was " : "were ");
     phrase_count(&view->text, at_least(view), count, "stall");
-    buffer_format(&view->text, "%s %s: ", count == 1 ? ", at" : ". The worst, at",
+    buffer_format(&view->text, "%s %s", count == 1 ? ", at" : ". The worst, at",
                   phrase_moment(view->profile, worst->start_unix_ms).text);
+    view_origin(view, " in ", worst->first.origin);
+    buffer_text(&view->text, ": ");
     write_hold(view, worst);
     /* A thread that a collection has stopped is not doing what its stack says. */
     const struct owner *owner = worst->holder != NULL ? worst->holder->owners : NULL;
@@ -114,7 +114,9 @@ static void add_holder(struct view *view, struct view_item *item, const struct s
         view_add(view, item, VIEW_THREAD);
         return;
     }
-    add_owner_stack(view, view_add(view, item, VIEW_LINE), stall->holder->owners);
+    struct view_item *line = view_add(view, item, VIEW_LINE);
+    add_owner_stack(view, line, stall->holder->owners);
+    line->thread = stall->thread;
     for (size_t i = 1; i < stall->holder->length; i++) {
         view_link(view, &stall->holder->owners[i]);
         add_owner_stack(view, view_add(view, item, VIEW_CHAIN), &stall->holder->owners[i]);
@@ -122,12 +124,14 @@ static void add_holder(struct view *view, struct view_item *item, const struct s
 }
 
 static void write_stall(struct view *view, const struct stall *stall) {
-    buffer_format(&view->text, "%s  ", phrase_moment(view->profile, stall->start_unix_ms).text);
+    buffer_text(&view->text, phrase_moment(view->profile, stall->start_unix_ms).text);
+    view_origin(view, " in ", stall->first.origin);
+    buffer_text(&view->text, stall->first.origin.host != NULL ? ": " : "  ");
     write_hold(view, stall);
     write_victims(view, stall);
 }
 
-struct view_item *view_stall(struct view *view, const struct stall *stall) {
+struct view_item *view_stall_line(struct view *view, const struct stall *stall) {
     write_stall(view, stall);
     if (stall->holder != NULL && stall->holder->owners->state != STATE_EXITED && stall->gc_ns <= stall->duration_ns / 2)
         view_frame(view, " behind ", holder_frame(stall->holder), FRAME_SHORT);
@@ -136,14 +140,34 @@ struct view_item *view_stall(struct view *view, const struct stall *stall) {
     return item;
 }
 
+static struct view_item *add_stall(struct view *view, struct view_item *parent, const struct stall *stall) {
+    write_stall(view, stall);
+    for (size_t i = 0; i < STALL_VICTIMS && stall->victims[i] != NULL; i++)
+        view_thread(view, i == 0 ? ": " : ", ", stall->victims[i]);
+    struct view_item *item = view_add(view, parent, VIEW_STALL);
+    item->about = &stall->first.site;
+    add_holder(view, item, stall);
+    return item;
+}
+
+struct view_item *view_stall(struct view *view, const struct stall *stall) {
+    return add_stall(view, NULL, stall);
+}
+
+struct view_item *view_untimed_stalls(struct view *view) {
+    struct view_item *all = view_add(view, NULL, VIEW_LINE);
+    uint64_t count = excess_u64(view_stall_total(view).waits, view->profile->stalls.count);
+    if (count > 0) {
+        phrase_count(&view->text, "The whole recording has ", count, "more stall");
+        view_say(view, all, VIEW_NOTE, " whose time and stack were not kept.");
+    }
+    return all;
+}
+
 /* The stall at index, which is its cause's worst, and the others of that cause, which it marks as listed. */
 static void add_cause(struct view *view, struct view_item *parent, size_t index, bool *listed) {
     const struct stall *stalls = view->profile->stalls.items, *worst = &stalls[index];
-    write_stall(view, worst);
-    for (size_t i = 0; i < STALL_VICTIMS && worst->victims[i] != NULL; i++)
-        view_thread(view, i == 0 ? ": " : ", ", worst->victims[i]);
-    struct view_item *item = view_add(view, parent, VIEW_STALL), *list = item;
-    add_holder(view, item, worst);
+    struct view_item *item = add_stall(view, parent, worst), *list = item;
     struct amount more = {0};
     for (size_t i = index; i < view->profile->stalls.count; i++) {
         if (!stalls_same_cause(worst, &stalls[i]))

@@ -73,7 +73,7 @@ struct view_item *view_total(struct view *view) {
                    view_say(view, item, VIEW_LINE,
                             "Other waits, sampled: %s threads stuck on average. In the last look: %s.", average.text,
                             figure_count(waiting).text),
-                   1, &average);
+                   2, (struct figure[]){average, figure_count(waiting)});
     }
     return item;
 }
@@ -99,6 +99,7 @@ struct view_item *view_unranked(struct view *view) {
     ARRAY(struct unranked) sites = {0};
     if (view_fold(view, &list, VIEW_LINE))
         ARRAY_TAKE(&view->arena, sites, view->profile->sites.count);
+    view_cells(view, list, 1, (struct figure[]){figure_long_duration(below.blocked_ns)});
     for (size_t i = 0; i < sites.count; i++)
         sites.items[i].site = &view->profile->sites.items[i];
     ARRAY_SORT(sites, larger_first);

@@ -1,5 +1,6 @@
 /* The parts of the view that list threads: deadlocks and open waits. */
 #include "base/units.h"
+#include "profile/origins.h"
 #include "report/view.h"
 
 #include <inttypes.h>
@@ -13,12 +14,24 @@ void view_wait_stack(struct view *view, struct view_item *item, const struct thr
         view_stack(view, item, &wait->site.frame, 1, 1, -1);
     if (wait->stack == NULL && item->stack.count > 0)
         item->stack.items[0].remark = "stack not kept";
+    item->thread = wait->thread;
+}
+
+const struct site *view_find_site(const struct view *view, const struct site_key *key) {
+    const struct site *sites = view->profile->sites.items;
+    for (size_t i = 0; i < view->profile->sites.count && site_is_ranked(&sites[i]); i++)
+        if (sites[i].key.frame == key->frame && site_key_compare(&sites[i].key, key) == 0)
+            return &sites[i];
+    return NULL;
 }
 
 static void write_awaited(struct view *view, const char *before, const struct thread_wait *wait) {
     view_monitor(view, before, &wait->site);
     if (wait->site.kind < KIND_QUEUE)
         buffer_format(&view->text, " @%" PRIx64, wait->instance);
+    const struct site *site = view_find_site(view, &wait->site);
+    if (site != NULL)
+        phrase_field(&view->text, site);
 }
 
 struct view_item *view_deadlocks(struct view *view, size_t most) {
@@ -31,10 +44,11 @@ struct view_item *view_deadlocks(struct view *view, size_t most) {
         }
         const struct deadlock *deadlock = &view->profile->deadlocks.items[i];
         const struct thread_wait *waits = deadlock->threads.items;
-        struct view_item *item = view_say(view, all, VIEW_DEADLOCK, "%sDEADLOCK of %zu thread%s, seen at %s",
-                                          deadlock->probable ? "PROBABLE " : "", deadlock->threads.count,
-                                          deadlock->threads.count == 1 ? "" : "s",
-                                          phrase_moment(view->profile, deadlock->seen_unix_ms).text);
+        buffer_format(&view->text, "%sDEADLOCK of %zu thread%s, seen at %s", deadlock->probable ? "PROBABLE " : "",
+                      deadlock->threads.count, deadlock->threads.count == 1 ? "" : "s",
+                      phrase_moment(view->profile, deadlock->seen_unix_ms).text);
+        view_origin(view, " in ", waits->origin);
+        struct view_item *item = view_add(view, all, VIEW_DEADLOCK);
         for (size_t j = 0; j < deadlock->threads.count; j++) {
             if (j == THREADS_SHOWN) {
                 buffer_format(&view->text, "and %s more", figure_count(deadlock->threads.count - j).text);
@@ -45,7 +59,9 @@ struct view_item *view_deadlocks(struct view *view, size_t most) {
             write_awaited(view, " waits for ", &waits[j]);
             view_thread(view, waits[j].site.kind < KIND_QUEUE ? ", held by " : ", held up by ",
                         waits[(j + 1) % deadlock->threads.count].thread);
-            view_wait_stack(view, view_add(view, item, VIEW_WAIT), &waits[j]);
+            struct view_item *link = view_add(view, item, VIEW_WAIT);
+            link->about = &waits[j].site;
+            view_wait_stack(view, link, &waits[j]);
         }
     }
     return all;
@@ -58,6 +74,7 @@ struct member {
 
 static int compare_waits(const struct thread_wait *a, const struct thread_wait *b) {
     int order = compare_u64(a->instance, b->instance);
+    order = order != 0 ? order : origin_compare(&a->origin, &b->origin);
     order = order != 0 ? order : compare_u64((uintptr_t)a->stack, (uintptr_t)b->stack);
     return order != 0 ? order : site_key_compare(&a->site, &b->site);
 }
@@ -73,7 +90,9 @@ static void add_group(struct view *view, struct view_item *parent, const struct 
     write_awaited(view, "On ", members->leader);
     phrase_count(&view->text, ": ", count, "thread");
     view_frame(view, ", at ", members->leader->site.frame, FRAME_SHORT);
+    view_origin(view, ", in ", members->leader->origin);
     struct view_item *group = view_add(view, parent, VIEW_WAIT), *list = group;
+    group->about = &members->leader->site;
     for (size_t i = 0; i < count; i++) {
         const struct thread_wait *wait = members[i].wait;
         if (i == THREADS_SHOWN) {
