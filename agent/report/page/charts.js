@@ -1,99 +1,121 @@
-// The timeline and the histogram. Pointing at a column, or the arrow keys, put its figures in the caption.
+// Charts of columns. Pointing at a column, touching it, or the arrow keys put its figures in the caption.
 import {el, fill, onKeys, withAttributes} from './dom.js';
-import {counted, duration, instant, percent, threadsStuck} from './format.js';
-import {stretchesOf, sum} from './model.js';
+import {counted, duration, percent, threadsStuck} from './format.js';
+import {sum} from './model.js';
 
-const TIMELINE_COLUMNS = 100;
 const HISTOGRAM_COLUMNS = 80;
 
 /**
- * @param {object} chart
- * @param {string} chart.name
- * @param {{value: number, text: string, afterGap?: boolean}[]} chart.columns
- * @param {(value: number) => string} chart.scale words the height of the tallest column
- * @param {{at: number, text: string}[]} chart.ticks at fractions of the width
- * @param {string} chart.caption
+ * @typedef {object} ChartColumn
+ * @property {{value: number, tone?: string}[]} layers from the bottom up; a tone is a list of CSS classes
+ * @property {string} text
+ * @property {boolean} [afterGap]
  */
-function columnChart({name, columns, scale, ticks, caption}) {
-    const most = Math.max(...columns.map(({value}) => value));
-    const readout = withAttributes(el('p.readout', caption), {'aria-live': 'polite'});
-    let current = -1;
-    const point = (/** @type {number} */ index) => {
-        slots[current]?.classList.remove('current');
-        current = index;
-        slots[current]?.classList.add('current');
-        fill(readout, columns[current]?.text ?? caption);
-    };
-    const slots = columns.map(({value, afterGap}, index) => {
-        const bar = el('div'), slot = el(afterGap ? 'div.after-gap' : 'div', bar);
-        bar.style.height = value > 0 ? `max(2px, ${100 * value / most}%)` : '0';
-        slot.addEventListener('pointermove', () => point(index));
-        return slot;
-    });
-    const plot = withAttributes(el('div.plot', slots), {tabindex: 0, role: 'img', 'aria-label': `${name}. ${caption}`});
-    plot.addEventListener('pointerleave', () => point(-1));
-    plot.addEventListener('blur', () => point(-1));
-    onKeys(plot, {
-        ArrowRight: () => point(Math.min(current + 1, columns.length - 1)),
-        ArrowLeft: () => point(Math.max(current - 1, 0)),
-        Home: () => point(0),
-        End: () => point(columns.length - 1),
-    });
-    const axis = el('div.axis', ticks.map(({at, text}) => {
-        const tick = el('span', text);
-        tick.style.left = `${100 * at}%`;
-        tick.style.translate = at < 0.03 ? '0' : at > 0.97 ? '-100%' : '-50%';
-        return tick;
-    }));
-    return [el('div.scale', scale(most)), plot, axis, readout];
-}
 
-/**
- * Shares the spans out among equal steps of one stretch of time.
- * @param {Span[]} spans
- * @param {{start: number, end: number}} stretch
- * @param {number} steps
- */
-function spread(spans, {start, end}, steps) {
-    const step_ms = (end - start) / steps;
-    const slices = Array.from({length: steps}, (_, at) => ({start: start + at * step_ms, step_ms, blocked_ns: 0}));
-    for (const span of spans) {
-        const from = Math.max(span.start_unix_ms - start, 0) / step_ms;
-        const to = Math.min((span.end_unix_ms - start) / step_ms, steps);
-        for (let index = Math.floor(from); index < to && from < to; index++)
-            slices[index].blocked_ns +=
-                span.blocked_ns * (Math.min(to, index + 1) - Math.max(from, index)) / (to - from);
-    }
-    return slices;
-}
-
-/**
- * @param {Profile} profile
- * @param {{timeline: Span[]}[]} sites
- * @param {string} worst
- */
-export function timelineChart(profile, sites, worst) {
-    const stretches = stretchesOf(profile), spans = sites.flatMap((site) => site.timeline);
-    if (spans.length === 0) return [el('p.muted', 'No timeline was kept.')];
-    const recorded_ms = sum(stretches, ({start, end}) => end - start);
-    const from = stretches[0].start, to = stretches[stretches.length - 1].end;
-    const second = (/** @type {number} */ unix_ms) => instant(unix_ms, to - from >= 86400e3 ? 'date' : 'second');
-    const moment = (/** @type {number} */ unix_ms) =>
-        to - from < 100e3 ? instant(unix_ms, 'millisecond') : second(unix_ms);
-    const columns = stretches.flatMap((stretch, order) =>
-        spread(spans, stretch, Math.ceil(TIMELINE_COLUMNS * (stretch.end - stretch.start) / recorded_ms))
-            .map(({start, step_ms, blocked_ns}, index) => ({
-                value: blocked_ns / (step_ms * 1e6),
-                text: `${moment(start)}: ${threadsStuck(blocked_ns / (step_ms * 1e6))} threads stuck`,
-                afterGap: order > 0 && index === 0,
+export class ColumnChart {
+    /**
+     * @param {object} chart
+     * @param {string} chart.name
+     * @param {ChartColumn[]} chart.columns
+     * @param {(value: number) => string} chart.scale words the height of the tallest column
+     * @param {{at: number, text: string, minor?: boolean}[]} chart.ticks at fractions of the width
+     * @param {string} chart.caption
+     */
+    constructor({name, columns, scale, ticks, caption}) {
+        const most = Math.max(...columns.map(({layers}) => sum(layers, ({value}) => value)));
+        this.columns = columns;
+        this.caption = caption;
+        this.current = -1;
+        this.readout = withAttributes(el('p.readout', caption), {'aria-live': 'polite'});
+        this.slots = columns.map(({layers, afterGap}) =>
+            el(afterGap ? 'div.after-gap' : 'div', layers.filter(({value}) => value > 0).map(({value, tone}) => {
+                const layer = el(tone ? `div.${tone}` : 'div');
+                layer.style.height = `${100 * value / most}%`;
+                return layer;
             })));
-    return columnChart({
-        name: 'Threads stuck over time',
-        columns,
-        scale: (threads) => `${threadsStuck(threads)} threads stuck`,
-        ticks: [{at: 0, text: second(from)}, {at: 1, text: second(to)}],
-        caption: worst + (stretches.length > 1 ? '; time between recordings is left out' : ''),
-    });
+        this.plot = withAttributes(el('div.plot', this.slots),
+            {tabindex: 0, role: 'img', 'aria-label': `${name}. ${caption}`});
+        this.scale = el('div.scale', scale(most));
+        this.axis = el('div.axis', ticks.map(({at, text, minor}) => {
+            const tick = el(minor ? 'span.minor' : 'span', text);
+            tick.style.left = `${100 * at}%`;
+            tick.style.translate = at < 0.03 ? '0' : at > 0.97 ? '-100%' : '-50%';
+            return tick;
+        }));
+        this.listen();
+    }
+
+    get elements() {
+        return [this.scale, this.plot, this.axis, this.readout];
+    }
+
+    listen() {
+        const step = (/** @type {number} */ by) => () =>
+            this.point(Math.max(0, Math.min(this.current + by, this.columns.length - 1)));
+        this.plot.addEventListener('pointerdown', (event) => this.point(this.columnUnder(event)));
+        this.plot.addEventListener('pointermove', (event) => this.point(this.columnUnder(event)));
+        // A finger leaves as soon as it lifts, and until then it hides the chart.
+        this.plot.addEventListener('pointerleave', ({pointerType}) => pointerType === 'mouse' && this.point(-1));
+        this.plot.addEventListener('blur', () => this.point(-1));
+        onKeys(this.plot, {
+            ArrowRight: step(1), ArrowLeft: step(-1), PageDown: step(10), PageUp: step(-10),
+            Home: step(-Infinity), End: step(Infinity),
+        });
+    }
+
+    /** @param {PointerEvent} event */
+    columnUnder({clientX}) {
+        const {left, width} = this.plot.getBoundingClientRect(), {length} = this.columns;
+        return Math.max(0, Math.min(Math.floor((clientX - left) / width * length), length - 1));
+    }
+
+    /** @param {number} index -1 for none */
+    point(index) {
+        this.slots[this.current]?.classList.remove('current');
+        this.current = index;
+        this.slots[index]?.classList.add('current');
+        fill(this.readout, this.columns[index]?.text ?? this.caption);
+    }
+}
+
+/** A chart over the recorded time, which can show a stretch of it as selected. */
+export class TimeChart extends ColumnChart {
+    /**
+     * @param {import('./time.js').TimeAxis} time
+     * @param {object} chart
+     * @param {{threads: number[], tone?: string}[]} chart.series
+     * @param {string} chart.caption
+     * @param {(index: number) => string} [chart.remark] more to say of a column
+     * @param {boolean} [chart.wide] it has room for times between its ends
+     */
+    constructor(time, {series, caption, remark = () => '', wide = false}) {
+        super({
+            name: 'Threads stuck over time',
+            columns: time.columns.map(({start, afterGap}, index) => ({
+                layers: series.map(({threads, tone}) => ({value: threads[index], tone})),
+                text: `${time.moment(start)}: ${threadsStuck(sum(series, ({threads}) => threads[index]))} ` +
+                    `threads stuck${remark(index)}`,
+                afterGap,
+            })),
+            scale: (threads) => `${threadsStuck(threads)} threads stuck`,
+            ticks: [{at: 0, text: time.second(time.start)},
+                ...wide ? time.innerTicks().map((tick) => ({...tick, minor: true})) : [],
+                {at: 1, text: time.second(time.end)}],
+            caption: caption + time.gapRemark,
+        });
+        this.time = time;
+        this.band = el('span.band');
+        this.plot.append(this.band);
+        this.shade(null);
+    }
+
+    /** @param {Stretch | null} stretch */
+    shade(stretch) {
+        this.band.hidden = !stretch;
+        if (!stretch) return;
+        const left = this.time.position(stretch.start), right = this.time.position(stretch.end);
+        Object.assign(this.band.style, {left: `${100 * left}%`, width: `${100 * (right - left)}%`});
+    }
 }
 
 /** @param {Subject} subject */
@@ -110,10 +132,10 @@ export function histogramChart({sites, figures, row: {cells = []}}) {
     const counts = new Array(split * doublings).fill(0);
     for (const {low_ns, doubling, waits} of buckets)
         counts[(doubling - first) * split + Math.floor((low_ns / 2 ** doubling - 1) * split)] += waits;
-    return columnChart({
+    return new ColumnChart({
         name: 'Waits by length',
         columns: counts.map((waits, index) => ({
-            value: waits,
+            layers: [{value: waits}],
             text: `${duration(edge(index))} to ${duration(edge(index + 1))}: ${counted(waits, 'wait')}, ` +
                 percent(waits, figures.waits),
         })),
@@ -122,5 +144,5 @@ export function histogramChart({sites, figures, row: {cells = []}}) {
             ({at: (Math.log2(10 ** power) - first) / doublings, text: duration(10 ** power)}))
             .filter(({at}) => at >= 0 && at <= 1),
         caption: `Of ${cells[2]}, half took up to ${cells[3]} and 99% up to ${cells[4]}.`,
-    });
+    }).elements;
 }

@@ -1,57 +1,94 @@
-// Everything about the selected lock or site.
-import {histogramChart, timelineChart} from './charts.js';
+// Everything about one lock, site or sampled wait.
+import {TimeChart, histogramChart} from './charts.js';
 import {byId, el, fill, withAttributes} from './dom.js';
 import {FlameGraph} from './flame.js';
 import {drawInside, drawText, plainText} from './items.js';
-import {PathMaker} from './paths.js';
-
-/** One element for all selections, so that the choice lasts. */
-const everyFrame = /** @type {HTMLInputElement} */ (withAttributes(el('input'), {type: 'checkbox'}));
 
 /**
- * @param {string} id
+ * @param {string} name
  * @param {string} title
  * @param {import('./dom.js').Child[]} content
  */
-function panel(id, title, content) {
-    return withAttributes(el('section', el('h3', title), content), {id});
+function panel(name, title, content) {
+    return el(`section.${name}`, el('h3', title), content);
 }
 
-/**
- * @param {Profile} profile
- * @param {Subject} subject
- */
-function flameGraphs(profile, subject) {
-    const maker = new PathMaker(profile, everyFrame.checked);
-    return [
-        (subject.lock.culprits.length > 0 || Boolean(subject.figures.free_ns)) &&
-            panel('holder-flame', 'Stacks of holders (estimated)',
-                [new FlameGraph('All holders', maker.holders(subject)).element]),
-        panel('waiter-flame', 'Stacks of waiters', [new FlameGraph('All waiters', maker.waiters(subject)).element]),
-    ];
+export class SectionPanels {
+    /**
+     * @param {Page} page
+     * @param {object} source
+     * @param {Item} source.section
+     * @param {Held} source.figures
+     * @param {Waited[]} source.sites
+     * @param {Item} [source.lockSection] has the holders, if the section is a site's
+     * @param {HTMLElement[]} [source.histogram]
+     * @param {boolean} [source.sampled]
+     */
+    constructor(page, {section, figures, sites, lockSection, histogram, sampled = false}) {
+        const find = (/** @type {string} */ kind, {children} = section) => children?.find((it) => it.kind === kind);
+        const part = (/** @type {string} */ name, /** @type {Item | undefined} */ item, remark = '') => item &&
+            panel(name, item.label + remark, [el('p.muted', drawText(item.text)), ...drawInside(page, item)]);
+        const spans = sites.flatMap((site) => site.timeline);
+        this.chart = spans.length === 0 ? null : new TimeChart(page.time, {
+            series: [{threads: page.time.threadsIn(spans), tone: sampled ? 'hatched' : ''}],
+            caption: plainText(find('when')?.text ?? []),
+        });
+        this.holders = figures.holders.length > 0 || figures.free_ns
+            ? new FlameGraph(page.profile, 'All holders', (maker) => maker.holders(figures)) : null;
+        this.waiters = new FlameGraph(page.profile, 'All waiters', (maker) => maker.waiters(sites));
+        this.everyFrame = /** @type {HTMLInputElement} */ (withAttributes(el('input'), {type: 'checkbox'}));
+        this.everyFrame.addEventListener('change', () => page.address.change({everyFrame: this.everyFrame.checked}));
+        const when = panel('timeline', 'When', this.chart?.elements ?? [el('p.muted', 'No timeline was kept.')]);
+        this.elements = [
+            el('div.panels',
+                part('held-by', find('holders', lockSection), lockSection ? ' (the whole lock)' : ''),
+                el('div', part('sites', find('sites') ?? find('entry')), part('gc', find('gc')),
+                    part('waiting', find('waiters')), part('longest', find('longest')),
+                    part('origins', find('origins')), !histogram && when),
+                histogram && [when, panel('histogram', 'How long', histogram)]),
+            el('div.panels',
+                this.holders && panel('holder-flame', 'Stacks of holders (estimated)', [this.holders.element]),
+                panel('waiter-flame', `Stacks of waiters${sampled ? ' (sampled)' : ''}`, [this.waiters.element])),
+            el('div.legend', el('span.application', 'application'), el('span.library', 'JDK or library'),
+                el('span.lock', sampled ? 'responsible' : 'took the lock'),
+                el('label', this.everyFrame, ' Every frame')),
+        ];
+    }
+
+    /** @param {Scene} scene */
+    show(scene) {
+        this.everyFrame.checked = scene.everyFrame;
+        this.chart?.shade(scene.stretch);
+        this.holders?.show(scene);
+        this.waiters.show(scene);
+    }
 }
 
-/**
- * @param {Profile} profile
- * @param {Subject | null} subject
- */
-export function showDetail(profile, subject) {
-    byId('detail').hidden = subject === null;
-    if (!subject) return;
-    const find = (/** @type {string} */ kind, {section} = subject) => section.children?.find((it) => it.kind === kind);
-    const part = (/** @type {string} */ id, /** @type {Item | undefined} */ item, remark = '') => item &&
-        panel(id, item.label + remark, [el('p.muted', drawText(item.text)), ...drawInside(profile, item)]);
-    const flames = el('div.panels', flameGraphs(profile, subject));
-    everyFrame.onchange = () => fill(flames, flameGraphs(profile, subject));
-    fill(byId('detail'),
-        el('h2', drawText(subject.section.text)),
-        el('div.panels',
-            part('held-by', find('holders', subject.parent ?? subject), subject.parent ? ' (the whole lock)' : ''),
-            el('div', part('sites', find('sites')), part('gc', find('gc')),
-                part('waiting', find('waiters')), part('longest', find('longest'))),
-            panel('timeline', 'When', timelineChart(profile, subject.sites, plainText(find('when')?.text ?? []))),
-            panel('histogram', 'How long', histogramChart(subject))),
-        flames,
-        el('div.legend', el('span.application', 'application'), el('span.library', 'JDK or library'),
-            el('span.lock', 'took the lock'), el('label', everyFrame, ' Every frame')));
+export class Detail {
+    /** @param {Page} page */
+    constructor(page) {
+        this.page = page;
+        /** @type {Map<Subject, SectionPanels>} A row that is selected again is as it was left, zoom and all. */
+        this.visited = new Map();
+        /** @type {Subject | null} */
+        this.subject = null;
+        this.scope = el('p.scope', 'These details are for the whole recording, not only the selected stretch.');
+    }
+
+    /**
+     * @param {Scene} scene
+     * @param {Subject | null} subject
+     */
+    show(scene, subject) {
+        byId('detail').hidden = subject === null;
+        if (!subject) return;
+        const panels = this.visited.get(subject) ?? new SectionPanels(this.page,
+            {...subject, lockSection: subject.parent?.section, histogram: histogramChart(subject)});
+        this.visited.set(subject, panels);
+        panels.show(scene);
+        this.scope.hidden = !scene.stretch;
+        if (subject !== this.subject)
+            fill(byId('detail'), el('h2', drawText(subject.section.text)), this.scope, panels.elements);
+        this.subject = subject;
+    }
 }

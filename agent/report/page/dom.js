@@ -59,6 +59,28 @@ export function button(label, action) {
 }
 
 /**
+ * A fold whose content is drawn when it is first opened.
+ * @param {Child[]} summary
+ * @param {() => HTMLElement[]} draw
+ */
+export function lazyDetails(summary, draw) {
+    const heading = el('summary', summary), details = el('details', heading);
+    const drawOnce = () => details.childElementCount === 1 && details.append(...draw());
+    heading.addEventListener('click', drawOnce);
+    details.addEventListener('toggle', drawOnce);
+    return details;
+}
+
+/**
+ * Draws it at once: the browser's own event would come too late for printing.
+ * @param {Element | null} details
+ */
+export function openDetails(details) {
+    details?.toggleAttribute('open', true);
+    details?.dispatchEvent(new Event('toggle'));
+}
+
+/**
  * A short bar, filled to a fraction of its length.
  * @param {number} fraction
  */

@@ -1,8 +1,10 @@
 // A zoomable flame graph, with callers above. The tree grows only where it is drawn, and neighbours too narrow to read
 // share a bar, so the work follows what is on the screen and not the number of stacks.
+import {copyButton} from './copy.js';
 import {button, el, fill, onKeys, withAttributes} from './dom.js';
 import {count, duration, percent} from './format.js';
 import {groupBy, sum} from './model.js';
+import {PathMaker} from './paths.js';
 
 const BAR_PX = 20;
 const NARROWEST_BAR = 0.02;
@@ -16,8 +18,9 @@ const NARROWEST_BUNDLE = 0.08;
  * @property {FlamePath[]} paths those that pass through it
  * @property {number} depth how many of their steps lead here
  * @property {Branch[]} [children]
+ * @property {boolean} [bundle] it stands for its children, and is no step of its own
  */
-/** @typedef {{branch: Branch, element: HTMLElement, row: number, above: Bar | null}} Bar */
+/** @typedef {{branch: Branch, element: HTMLElement, row: number, above: Bar | null, cut?: boolean}} Bar */
 
 /** @param {Branch} parent */
 function childrenOf(parent) {
@@ -47,28 +50,50 @@ function bundledChildrenOf(parent, view_ns) {
         if (!wide && blocked_ns < view_ns * NARROWEST_BUNDLE && index + 1 < all.length) return;
         /** @type {Step} */
         const step = {name: `+${children.length}`, full: `${count(children.length)} narrow frames`, kind: 'remark'};
-        drawn.push(children.length === 1 ? child : {step, blocked_ns, parent, paths: [], depth: -1, children});
+        drawn.push(children.length === 1 ? child : {
+            step, blocked_ns, parent, paths: children.flatMap(({paths}) => paths), depth: parent.depth, children,
+            bundle: true,
+        });
         children = [];
         blocked_ns = 0;
     });
     return drawn;
 }
 
+/** @param {FlamePath[]} paths */
+function heaviestOf(paths) {
+    return paths.reduce((best, path) => path.blocked_ns > best.blocked_ns ? path : best, paths[0]);
+}
+
 export class FlameGraph {
     /**
+     * @param {Profile} profile
      * @param {string} name of the root
-     * @param {FlamePath[]} paths
+     * @param {(maker: PathMaker) => FlamePath[]} makePaths gives them in one order, however they are folded
      */
-    constructor(name, paths) {
-        const blocked_ns = sum(paths, (path) => path.blocked_ns);
-        /** @type {Branch} */
-        this.root = {step: {name, full: name, kind: 'remark'}, blocked_ns, parent: null, paths, depth: 0};
+    constructor(profile, name, makePaths) {
+        this.grow = (/** @type {boolean} */ everyFrame) => {
+            const paths = makePaths(new PathMaker(profile, everyFrame));
+            const blocked_ns = sum(paths, (path) => path.blocked_ns);
+            return /** @type {Branch} */ (
+                {step: {name, full: name, kind: 'remark'}, blocked_ns, parent: null, paths, depth: 0});
+        };
+        this.everyFrame = false;
+        this.root = this.grow(false);
+        /** @type {import('./search.js').Search | null} */
+        this.search = null;
+        /** @type {Map<FlamePath, number[]>} Where the search matches, among each path's unfolded steps. */
+        this.found = new Map();
+        /** The zoom, in terms that folding does not change: a path's number, and one of its unfolded steps. */
+        this.zoomed = {path: 0, at: -1};
         /** @type {Bar[]} Each row's are in order from the left. */
         this.bars = [];
         this.graph = withAttributes(el('div.flame'), {role: 'group', 'aria-label': name});
         this.readout = el('p.readout');
         this.reset = button('Reset zoom', () => this.zoom(this.root));
-        this.element = el('div', this.graph, el('div.flame-foot', this.readout, this.reset));
+        this.copy = copyButton(profile, 'Copy stack', () => heaviestOf(this.pathsToCopy()).traces);
+        this.element = el('div', this.graph,
+            el('div.flame-foot', this.readout, el('span.action', this.reset), this.copy));
         this.current = this.draw(this.root);
         this.graph.addEventListener('pointerleave', () => this.hint());
         onKeys(this.graph, {
@@ -80,8 +105,59 @@ export class FlameGraph {
         });
     }
 
+    /** @param {Scene} scene */
+    show({search, everyFrame}) {
+        if (search === this.search && everyFrame === this.everyFrame) return;
+        if (everyFrame !== this.everyFrame) {
+            this.root = this.grow(this.everyFrame = everyFrame);
+            this.current = this.draw(this.zoomedBranch());
+        }
+        this.search = search;
+        /** @type {Map<Step, boolean>} */
+        const verdicts = new Map();
+        const matches = (/** @type {Step} */ step) => verdicts.get(step) ??
+            verdicts.set(step, step.term !== undefined && search.marks(step.term)).get(step);
+        this.found = new Map();
+        for (const path of search.active ? this.root.paths : []) {
+            const places = [...path.unfolded.keys()].filter((at) => matches(path.unfolded[at]));
+            if (places.length > 0) this.found.set(path, places);
+        }
+        this.mark();
+    }
+
+    zoomedBranch() {
+        const path = this.root.paths[this.zoomed.path];
+        let branch = this.root;
+        while (path?.starts[branch.depth] <= this.zoomed.at) {
+            const step = path.steps[branch.depth];
+            branch = /** @type {Branch} */ (childrenOf(branch).find((child) => child.step === step));
+        }
+        return branch;
+    }
+
+    /** A bar is also marked for what it hides: folded frames, and those too narrow to draw. */
+    mark() {
+        for (const {branch: {paths, depth, bundle}, element, cut} of this.bars) {
+            element.classList.toggle('found', this.found.size > 0 && paths.some((path) => {
+                const next = path.starts[depth] ?? Infinity, from = bundle ? next : path.starts[depth - 1];
+                return this.found.get(path)?.some((at) => at >= from && (cut || at < next));
+            }));
+        }
+        this.hint();
+    }
+
     hint() {
-        fill(this.readout, 'Click or Enter zooms in, Escape out; arrow keys move.');
+        const found_ns = sum([...this.found.keys()], (path) => path.blocked_ns);
+        fill(this.readout, this.found.size > 0
+            ? `Marked: the search matches in ${duration(found_ns)}, ${percent(found_ns, this.root.blocked_ns)}.`
+            : el('span.action', 'Click or Enter zooms in, Escape out; arrow keys move.'));
+    }
+
+    /** Those through the current bar that have a stack; of them, those that the search found, if there are any. */
+    pathsToCopy({branch} = this.current) {
+        const paths = branch.paths.filter(({traces}) => traces.length > 0);
+        const found = paths.filter((path) => this.found.has(path));
+        return found.length > 0 ? found : paths;
     }
 
     /**
@@ -104,7 +180,8 @@ export class FlameGraph {
         for (let {bar, left} of queue) {
             for (const child of bundledChildrenOf(bar.branch, view.blocked_ns)) {
                 const width = child.blocked_ns / view.blocked_ns, drawn = this.addBar(child, bar, left, width);
-                if (width >= NARROWEST_BAR && child.depth >= 0) queue.push({bar: drawn, left});
+                drawn.cut = width < NARROWEST_BAR || child.bundle;
+                if (!drawn.cut) queue.push({bar: drawn, left});
                 left += width;
             }
         }
@@ -112,7 +189,8 @@ export class FlameGraph {
         this.graph.style.height = `${(this.bars[this.bars.length - 1].row + 1) * BAR_PX}px`;
         this.reset.hidden = view === this.root;
         top.element.tabIndex = 0;
-        this.hint();
+        this.copy.hidden = this.pathsToCopy(top).length === 0;
+        this.mark();
         return top;
     }
 
@@ -130,6 +208,7 @@ export class FlameGraph {
             {class: step.kind, tabindex: -1, title: text, 'aria-label': text});
         Object.assign(element.style, {top: `${row * BAR_PX}px`, left: `${100 * left}%`, width: `${100 * width}%`});
         for (const type of ['pointermove', 'focus']) element.addEventListener(type, () => fill(this.readout, text));
+        /** @type {Bar} */
         const bar = {branch, element, row, above};
         this.bars.push(bar);
         return bar;
@@ -137,6 +216,8 @@ export class FlameGraph {
 
     /** @param {Branch} branch */
     zoom(branch) {
+        const path = heaviestOf(branch.paths);
+        this.zoomed = {path: this.root.paths.indexOf(path), at: path?.starts[branch.depth - 1] ?? -1};
         this.current = this.draw(branch);
         this.focus(this.current);
     }
@@ -146,6 +227,7 @@ export class FlameGraph {
         if (!bar) return;
         this.current.element.tabIndex = -1;
         this.current = bar;
+        this.copy.hidden = this.pathsToCopy().length === 0;
         bar.element.tabIndex = 0;
         bar.element.focus();
     }

@@ -48,12 +48,17 @@ export function threadsStuck(threads) {
     return threads === 0 ? '0' : threads < 0.005 ? '<0.01' : threads.toFixed(threads < 1 ? 2 : 1);
 }
 
+/** @param {number} unix_ms */
+export function isoInstant(unix_ms) {
+    return new Date(Math.max(0, Math.min(unix_ms, Date.UTC(9999, 11, 31)))).toISOString();
+}
+
 /**
  * In UTC.
  * @param {number} unix_ms
  * @param {'date' | 'second' | 'millisecond'} style
  */
 export function instant(unix_ms, style) {
-    const text = new Date(Math.min(unix_ms, Date.UTC(9999, 11, 31))).toISOString().replace('T', ' ');
+    const text = isoInstant(unix_ms).replace('T', ' ');
     return style === 'date' ? text.slice(0, 19) : text.slice(11, style === 'second' ? 19 : 23);
 }

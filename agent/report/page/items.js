@@ -1,5 +1,7 @@
 // Lays out the view's items. Their words, figures and folds are settled in C.
-import {button, el, fill, firstOf, withAttributes} from './dom.js';
+import {hashOf} from './address.js';
+import {copyButton} from './copy.js';
+import {button, el, firstOf, lazyDetails, withAttributes} from './dom.js';
 
 /** @param {Piece[]} text */
 export function drawText(text) {
@@ -13,17 +15,27 @@ export function plainText(text) {
 }
 
 /**
- * @param {Profile} profile
- * @param {(StackLine | number)[]} lines
+ * Without packages.
+ * @param {Piece[]} text
  */
-function drawStack({frames, view}, lines) {
+export function shortText(text) {
+    return text.map((piece) => typeof piece === 'string' ? piece : piece.name).join('');
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Item} item
+ */
+function drawStack(profile, {stack: lines = [], whole, thread}) {
+    const {frames, view} = profile;
+    const stack = whole ?? lines.map((line) => typeof line === 'number' ? line : line.frame);
     const draw = (/** @type {StackLine} */ {frame, remark, mark}) => withAttributes(
         el(frames[frame].application ? 'div.own' : 'div', drawText(view.frames[frame]),
             remark && el('span.tag.state', remark), mark && el('span.tag', mark)),
         {title: plainText(view.frames[frame]), tabindex: -1});
     /** @type {number[]} */
     const folded = [];
-    return el('div.stack', lines.flatMap((line) => {
+    return el('div.stack', copyButton(profile, 'Copy', () => [{thread, stack}]), lines.flatMap((line) => {
         if (typeof line === 'number') {
             folded.push(line);
             return [];
@@ -39,28 +51,40 @@ function drawStack({frames, view}, lines) {
 
 /**
  * An item's stack and children.
- * @param {Profile} profile
+ * @param {Page} page
  * @param {Item} item
  * @returns {HTMLElement[]}
  */
-export function drawInside(profile, {stack, children = []}, first = 12) {
-    const drawn = firstOf(children, first, (child) => drawItem(profile, child));
-    return stack ? [drawStack(profile, stack), ...drawn] : drawn;
+export function drawInside(page, item, first = 12) {
+    const drawn = firstOf(item.children ?? [], first, (child) => drawItem(page, child));
+    return item.stack ? [drawStack(page.profile, item), ...drawn] : drawn;
 }
 
 /**
- * Stalls and groups of waits start closed too, to keep the table in sight. What is closed is drawn when it is opened.
- * @param {Profile} profile
+ * @param {Page} page
+ * @param {Link} link
+ */
+function drawLink(page, {lock, sampled}) {
+    if (lock === undefined)
+        return sampled !== undefined && el('span.action', button('Sampled wait', () => page.follow({sampled})));
+    const anchor = withAttributes(el('a', `Lock #${lock + 1}`), {href: hashOf({lock: page.locks[lock].key})});
+    anchor.addEventListener('click', (event) => {
+        if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+        event.preventDefault();
+        page.follow({lock});
+    });
+    return el('span.action', anchor);
+}
+
+/**
+ * Stalls and groups of waits start closed too, to keep the table in sight.
+ * @param {Page} page
  * @param {Item} item
  */
-function drawItem(profile, item) {
-    const text = drawText(item.text), body = el('div');
-    if (item.folded || (['wait', 'stall'].includes(item.kind) && item.children)) {
-        const summary = el('summary', text.length > 0 ? text : 'More'), details = el('details', summary);
-        summary.addEventListener('click', () => details.append(...drawInside(profile, item)), {once: true});
-        fill(body, details);
-    } else {
-        fill(body, text.length > 0 && el('p', text), drawInside(profile, item));
-    }
-    return el(`div.${item.kind}`, item.label && el('b', item.label), body);
+export function drawItem(page, item) {
+    const text = item.text.length > 0 && [...drawText(item.text), drawLink(page, item)];
+    const closed = item.folded || (['wait', 'stall'].includes(item.kind) && item.children);
+    return el(`div.${item.kind}`, item.label && el('b', item.label),
+        closed ? el('div', lazyDetails(text || ['More'], () => drawInside(page, item)))
+            : el('div', text && el('p', text), drawInside(page, item)));
 }

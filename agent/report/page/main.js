@@ -1,9 +1,6 @@
 // Reads the embedded profile and puts the page together.
-import {showDetail} from './detail.js';
-import {byId, fill} from './dom.js';
-import {subjectsOf} from './model.js';
-import {showSummary} from './summary.js';
-import {LockTable} from './table.js';
+import {byId, fill, openDetails} from './dom.js';
+import {ReportPage} from './report.js';
 
 function offerThemes() {
     const system = matchMedia('(prefers-color-scheme: dark)'), toggle = byId('theme');
@@ -26,21 +23,17 @@ function readProfile() {
     }
 }
 
-/** @param {Profile} profile */
-function showProfile(profile) {
-    showSummary(profile);
-    byId('ranking').hidden = byId('detail').hidden = profile.locks.length === 0;
-    const {search} = new LockTable(profile, subjectsOf(profile), (subject) => showDetail(profile, subject));
-    document.addEventListener('keydown', (event) => {
-        if (event.key !== '/' || event.target === search || event.ctrlKey || event.metaKey) return;
-        event.preventDefault();
-        search.focus();
-        search.select();
+/** Paper cannot be clicked, so stalls and open waits are printed open. */
+function openForPrinting() {
+    addEventListener('beforeprint', () => {
+        const closed = [...document.querySelectorAll(':is(.stall, .wait) > div > details:not([open])')];
+        closed.forEach(openDetails);
+        addEventListener('afterprint', () => closed.forEach((it) => it.removeAttribute('open')), {once: true});
     });
-    byId('report').hidden = false;
 }
 
 offerThemes();
+openForPrinting();
 const embedded = readProfile();
-if (embedded) showProfile(embedded);
+if (embedded) new ReportPage(embedded);
 else byId('damaged').hidden = false;

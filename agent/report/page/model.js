@@ -1,5 +1,4 @@
 // What the page's table and charts need of the profile. Nothing here touches the document.
-import {plainText} from './items.js';
 
 /**
  * @template T
@@ -26,48 +25,32 @@ export function groupBy(items, keyOf) {
     return groups;
 }
 
+/**
+ * Names for the address. Ranks would not do, since the agent writes a new report to the same file.
+ * @param {Site[]} sites
+ */
+function siteKeysOf(sites) {
+    /** @type {Map<string, number>} */
+    const uses = new Map();
+    return sites.map((site) => {
+        const key = [`${site.monitor_class}@${site.class}.${site.method}`, site.line, site.call_line, site.label,
+            site.kind === 'monitor' ? null : site.kind].filter((part) => part).join(':');
+        const earlier = uses.get(key) ?? 0;
+        uses.set(key, earlier + 1);
+        return earlier > 0 ? `${key}*${earlier}` : key;
+    });
+}
+
 /** @param {Profile} profile */
 export function subjectsOf(profile) {
+    const keys = siteKeysOf(profile.sites);
     return profile.locks.map((lock, index) => {
         const sites = lock.sites.map((site) => profile.sites[site]), view = profile.view.locks[index];
         /** @type {Subject} */
-        const parent = {...view, rank: index + 1, lock, figures: lock, sites, parts: [], parent: null};
-        parent.parts = view.parts.map((part, at) =>
-            ({...parent, ...part, figures: sites[at], sites: [sites[at]], parts: [], parent}));
+        const parent = {...view, rank: index + 1, key: keys[lock.sites[0]], figures: lock, sites,
+            spans: sites.flatMap((site) => site.timeline), parts: [], parent: null};
+        parent.parts = view.parts.map((part, at) => ({...parent, ...part, key: keys[lock.sites[at]],
+            figures: sites[at], sites: [sites[at]], spans: sites[at].timeline, parts: [], parent}));
         return parent;
     });
-}
-
-/**
- * The stretches of time in which at least one recording ran, in order.
- * @param {Profile} profile
- */
-export function stretchesOf(profile) {
-    /** @type {{start: number, end: number}[]} */
-    const stretches = [];
-    for (const run of [...profile.recordings].sort((a, b) => a.start_unix_ms - b.start_unix_ms)) {
-        const end = Math.max(run.written_unix_ms, run.start_unix_ms + 1), last = stretches.at(-1);
-        if (last && run.start_unix_ms <= last.end) last.end = Math.max(last.end, end);
-        else stretches.push({start: run.start_unix_ms, end});
-    }
-    return stretches;
-}
-
-/**
- * Returns a test for the sites that `--filter` would keep for each word of the query.
- * @param {Profile} profile
- * @param {string} query
- */
-export function siteMatcher({view}, query) {
-    const lower = (/** @type {string} */ text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-    const tests = lower(query).split(/\s+/).filter(Boolean).map((word) => {
-        const has = (/** @type {string} */ text) => {
-            let at = 0;
-            return word.split('*').every((piece) => (at = lower(text).indexOf(piece, at)) >= 0 &&
-                (at += piece.length) >= 0);
-        };
-        const frames = view.frames.map((frame) => has(plainText(frame)));
-        return (/** @type {string | number} */ term) => typeof term === 'number' ? frames[term] : has(term);
-    });
-    return (/** @type {Subject} */ {terms}) => tests.every((test) => terms.some(test));
 }

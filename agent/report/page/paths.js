@@ -2,6 +2,14 @@
 import {plainText} from './items.js';
 import {sum} from './model.js';
 
+/**
+ * @param {number} blocked_ns
+ * @returns {FlamePath}
+ */
+function emptyPath(blocked_ns) {
+    return {steps: [], starts: [], unfolded: [], traces: [], blocked_ns};
+}
+
 export class PathMaker {
     /**
      * @param {Profile} profile
@@ -10,6 +18,7 @@ export class PathMaker {
     constructor(profile, everyFrame) {
         this.frames = profile.frames;
         this.texts = profile.view.frames;
+        this.marks = profile.view.marks;
         this.everyFrame = everyFrame;
         /** @type {Map<string | number, Step>} */
         this.known = new Map();
@@ -20,25 +29,26 @@ export class PathMaker {
      * @param {string} [full]
      */
     remark(name, full = name) {
-        const step = this.known.get(name) ?? {name, full, kind: 'remark'};
+        const step = this.known.get(name) ?? {name, full, kind: 'remark', term: name};
         this.known.set(name, step);
         return step;
     }
 
     /**
      * @param {number} index into the profile's frames
-     * @param {boolean} tookLock
+     * @param {string} mark what it did, if it took the lock
      */
-    step(index, tookLock) {
-        const key = tookLock ? -1 - index : index, frame = this.frames[index];
+    step(index, mark) {
+        const key = mark ? `${index} ${mark}` : index, frame = this.frames[index];
         let step = this.known.get(key);
         if (!step) {
-            const note = tookLock ? ' (took the lock)' : '';
+            const note = mark ? ` (${mark})` : '';
             const line = frame.line === null ? '' : `:${frame.call_line ?? frame.line}`;
             step = {
                 name: `${frame.class && `${frame.class.split('.').at(-1)}.`}${frame.method}${line}${note}`,
                 full: plainText(this.texts[index]) + note,
-                kind: tookLock ? 'lock' : frame.application ? 'application' : 'library',
+                kind: mark ? 'lock' : frame.application ? 'application' : 'library',
+                term: index,
             };
             this.known.set(key, step);
         }
@@ -46,52 +56,53 @@ export class PathMaker {
     }
 
     /**
-     * Outermost first. Folding keeps the application's frames, what they call, the top, and the lock's frame.
-     * @param {Stack} stack
-     * @param {number | null} lockFrame
+     * Adds a stack, outermost first. Folding keeps the application's frames, what they call, the top, and the lock's
+     * frame.
+     * @param {FlamePath} path
+     * @param {{stack: Stack} & Partial<Owner>} source
      */
-    steps(stack, lockFrame) {
-        if (!stack) return [this.remark('[stack not kept]')];
+    extend(path, {stack, lock_frame, thread, kind = 'monitor', probable = false}) {
+        if (!stack) return this.add(path, this.remark('[stack not kept]'));
         const own = stack.map((frame) => this.frames[frame].application);
         const folding = !this.everyFrame && own.includes(true);
         const folded = this.remark('… library frames', 'Frames inside libraries: tick "Every frame" to see them');
-        /** @type {Step[]} */
-        const steps = [];
         for (let at = stack.length - 1; at >= 0; at--) {
-            if (!folding || own[at] || own[at + 1] || at === 0 || at === lockFrame)
-                steps.push(this.step(stack[at], at === lockFrame));
-            else if (steps.at(-1) !== folded)
-                steps.push(folded);
+            const step = this.step(stack[at], at === lock_frame ? this.marks[kind][Number(probable)] : '');
+            if (!folding || own[at] || own[at + 1] || at === 0 || at === lock_frame) this.add(path, step);
+            else if (path.steps.at(-1) !== folded) this.add(path, step, folded);
+            else path.unfolded.push(step);
         }
-        return steps;
+        path.traces.push({thread, stack});
+        return path;
     }
 
     /**
-     * @param {Subject} subject
-     * @returns {FlamePath[]}
+     * @param {FlamePath} path
+     * @param {Step} step
      */
-    waiters({sites}) {
-        return sites.flatMap((site) => site.stacks)
-            .map(({stack, blocked_ns}) => ({steps: this.steps(stack, null), blocked_ns}));
+    add(path, step, shown = step) {
+        path.steps.push(shown);
+        path.starts.push(path.unfolded.push(step) - 1);
+        return path;
+    }
+
+    /** @param {Waited[]} sites */
+    waiters(sites) {
+        return sites.flatMap((site) => site.stacks).map((share) => this.extend(emptyPath(share.blocked_ns), share));
     }
 
     /**
      * A blocked holder's stack goes on with that of the thread it waits for.
-     * @param {Subject} subject
-     * @returns {FlamePath[]}
+     * @param {Held} figures
      */
-    holders({figures}) {
-        const paths = figures.holders.map(({chain, blocked_ns}) => ({
-            steps: chain.flatMap((owner, index) => [
-                ...index > 0 ? [this.remark(`[blocked on ${owner.monitor_class}]`)] : [],
-                ...this.steps(owner.stack, owner.lock_frame),
-            ]),
-            blocked_ns,
-        }));
-        const free_ns = figures.free_ns ?? 0, rest_ns = figures.blocked_ns - sum(paths, (path) => path.blocked_ns);
+    holders({holders, blocked_ns, free_ns = 0}) {
+        const paths = holders.map((holder) => holder.chain.reduce((path, owner, index) => this.extend(
+            index > 0 ? this.add(path, this.remark(`[blocked on ${owner.monitor_class}]`)) : path, owner),
+        emptyPath(holder.blocked_ns)));
+        const rest_ns = blocked_ns - sum(paths, (path) => path.blocked_ns);
         return [...paths, ...[
-            {steps: [this.remark('[free]', 'The lock was free while the next thread woke')], blocked_ns: free_ns},
-            {steps: [this.remark('[unattributed]')], blocked_ns: rest_ns - free_ns},
+            this.add(emptyPath(free_ns), this.remark('[free]', 'The lock was free while the next thread woke')),
+            this.add(emptyPath(rest_ns - free_ns), this.remark('[unattributed]')),
         ].filter((path) => path.blocked_ns > 0)];
     }
 }

@@ -1,21 +1,27 @@
-// The table of locks and their sites: sorting, searching and selection. Rows are drawn a batch at a time.
+// The table of locks and their sites. Rows are drawn a batch at a time.
 import {button, byId, el, fill, meter, onKeys, withAttributes} from './dom.js';
-import {count, counted} from './format.js';
+import {count, counted, duration, percent} from './format.js';
 import {drawText, plainText} from './items.js';
-import {siteMatcher} from './model.js';
+import {sum} from './model.js';
+import {blockedIn} from './time.js';
 
 const ROWS_AT_ONCE = 100;
 const SITES_OPEN_AT_FIRST = 5;
 
-/** @typedef {{title: string, value: (subject: Subject) => number | string}} Column */
+/**
+ * @typedef {object} Column
+ * @property {string} name in the address
+ * @property {string} title
+ * @property {(subject: Subject, blocked_ns: number) => number | string} value
+ */
 /** @type {Column[]} */
 const COLUMNS = [
-    {title: 'Lock, and where threads waited', value: (s) => plainText(s.row.text)},
-    {title: 'Blocked', value: (s) => s.figures.blocked_ns},
-    {title: 'Waits', value: (s) => s.figures.waits},
-    {title: 'p50', value: (s) => s.figures.p50_ns},
-    {title: 'p99', value: (s) => s.figures.p99_ns},
-    {title: 'Max', value: (s) => s.figures.max_ns},
+    {name: 'name', title: 'Lock, and where threads waited', value: (s) => plainText(s.row.text)},
+    {name: 'blocked', title: 'Blocked', value: (_, blocked_ns) => blocked_ns},
+    {name: 'waits', title: 'Waits', value: (s) => s.figures.waits},
+    {name: 'p50', title: 'p50', value: (s) => s.figures.p50_ns},
+    {name: 'p99', title: 'p99', value: (s) => s.figures.p99_ns},
+    {name: 'max', title: 'Max', value: (s) => s.figures.max_ns},
 ];
 
 /** @param {Subject} subject */
@@ -26,69 +32,171 @@ function nameCell({row, parts, parent}) {
 
 export class LockTable {
     /**
-     * @param {Profile} profile
+     * @param {Page} page
      * @param {Subject[]} locks
-     * @param {(subject: Subject | null) => void} onSelect
      */
-    constructor(profile, locks, onSelect) {
-        this.profile = profile;
+    constructor(page, locks) {
+        this.page = page;
         this.locks = locks;
-        this.onSelect = onSelect;
-        this.search = /** @type {HTMLInputElement} */ (byId('search'));
-        this.column = COLUMNS[1];
-        this.descending = true;
         this.limit = ROWS_AT_ONCE;
         this.open = new Set(locks.filter(({parts}) => parts.length > 0 && parts.length <= SITES_OPEN_AT_FIRST));
         this.sites = locks.flatMap((lock) => lock.parts.length > 0 ? lock.parts : [lock]);
-        this.matching = new Set(this.sites);
+        /** @type {Map<Subject, number>} The blocked time in the stretch, of the sites and locks that are kept. */
+        this.kept = new Map();
+        this.whole_ns = 0;
         /** @type {Subject[]} In the order shown, including those beyond the limit. */
         this.rows = [];
+        /** @type {Map<Subject, HTMLElement>} */
+        this.drawn = new Map();
         /** @type {Subject | null} */
         this.selected = null;
+        /** @type {Scene | null} */
+        this.scene = null;
         this.headings = COLUMNS.map((column, index) =>
-            el(index === 0 ? 'th.name' : 'th', button(column.title, () => this.sortBy(column))));
+            el(index === 0 ? 'th.name' : index === 1 ? 'th' : 'th.whole', button(column.title, () => {
+                const {sort, reversed} = page.address.choices;
+                page.address.change({sort: column.name, reversed: sort === column.name && !reversed});
+            })));
         const [name, blocked, ...rest] = this.headings;
         fill(byId('columns'), el('th.rank', '#'), name, blocked, el('th.share', 'Share'), rest);
         this.listen();
-        this.arrange();
     }
 
     listen() {
-        const position = () => this.selected ? this.rows.indexOf(this.selected) : 0;
-        this.search.addEventListener('input', () => this.filter());
-        onKeys(this.search, {ArrowDown: () => this.moveTo(position()), Enter: () => this.moveTo(position())});
+        const by = (/** @type {number} */ rows) => () => this.moveTo(this.position() + rows, 'rows');
         byId('more').addEventListener('click', () => this.moveTo(this.limit));
         onKeys(byId('rows'), {
-            ArrowDown: () => this.moveTo(position() + 1),
-            ArrowUp: () => this.moveTo(position() - 1),
-            PageDown: () => this.moveTo(position() + 10),
-            PageUp: () => this.moveTo(position() - 10),
-            Home: () => this.moveTo(0),
-            End: () => this.moveTo(Math.min(this.limit, this.rows.length) - 1),
+            ArrowDown: by(1), ArrowUp: by(-1), PageDown: by(10), PageUp: by(-10),
+            Home: () => this.moveTo(0, 'rows'),
+            End: () => this.moveTo(Math.min(this.limit, this.rows.length) - 1, 'rows'),
             ArrowRight: () => this.setOpen(this.selected, true),
             ArrowLeft: () => this.setOpen(this.selected?.parent ?? this.selected, false),
         });
     }
 
-    /** @param {Column} column */
-    sortBy(column) {
-        this.descending = column === this.column ? !this.descending : column !== COLUMNS[0];
-        this.column = column;
-        this.restart();
+    position() {
+        return this.selected ? this.rows.indexOf(this.selected) : 0;
     }
 
-    filter() {
-        this.matching = new Set(this.sites.filter(siteMatcher(this.profile, this.search.value)));
-        if (this.matching.size < this.sites.length)
-            for (const lock of this.locks)
-                if (lock.parts.some((site) => this.matching.has(site))) this.open.add(lock);
-        this.restart();
+    /**
+     * Returns how many sites it keeps.
+     * @param {Scene} scene
+     */
+    show(scene) {
+        const old = this.scene, chosen = this.chosen(scene);
+        const picks = scene.search !== old?.search || scene.stretch !== old.stretch;
+        const sorts = scene.sort !== old?.sort || scene.reversed !== old.reversed;
+        this.scene = scene;
+        if (picks) this.pick(scene);
+        if (picks || sorts) this.limit = ROWS_AT_ONCE;
+        // A choice that the search or the stretch leaves out comes back when they no longer do.
+        const selected = chosen && this.kept.has(chosen) ? chosen : this.largest();
+        const moved = selected !== this.selected;
+        this.selected = selected;
+        if (selected?.parent) this.open.add(selected.parent);
+        if (picks || sorts || (selected && !this.drawn.has(selected))) this.draw();
+        else this.markSelected();
+        if (picks || sorts) byId('scroller').scrollTo({top: 0});
+        if (moved) this.scrollToSelected();
+        return this.sites.filter((site) => this.kept.has(site)).length;
     }
 
-    restart() {
-        this.limit = ROWS_AT_ONCE;
-        this.arrange();
-        byId('locks').parentElement?.scrollTo({top: 0});
+    /**
+     * A lock is known by any of its sites, since a later report in the same file may rank them otherwise.
+     * @param {Scene} scene
+     */
+    chosen({lock, site}) {
+        const found = this.sites.find(({key}) => key === (site || lock));
+        return site ? found : found?.parent ?? found;
+    }
+
+    largest() {
+        /** @type {Subject | null} */
+        let best = null;
+        for (const lock of this.locks)
+            if ((this.kept.get(lock) ?? -1) > (best ? this.kept.get(best) ?? 0 : -1)) best = lock;
+        return best;
+    }
+
+    /** @param {Scene} scene */
+    pick({stretch, search}) {
+        const blocked = (/** @type {Subject} */ {spans, figures}) =>
+            stretch ? blockedIn(spans, stretch) : figures.blocked_ns;
+        this.kept = new Map();
+        this.whole_ns = sum(this.locks, blocked);
+        for (const site of this.sites) {
+            if (!search.finds(site.terms) || (stretch && blocked(site) === 0)) continue;
+            this.kept.set(site, blocked(site));
+            if (site.parent && !this.kept.has(site.parent)) this.kept.set(site.parent, blocked(site.parent));
+            if (site.parent && search.active) this.open.add(site.parent);
+        }
+    }
+
+    /** @param {Subject[]} subjects */
+    sorted(subjects) {
+        const {column, descending} = this.order(), sign = descending ? -1 : 1;
+        return subjects.filter((subject) => this.kept.has(subject))
+            .map((subject) => ({subject, value: column.value(subject, this.kept.get(subject) ?? 0)}))
+            .sort((a, b) => a.value < b.value ? -sign : a.value > b.value ? sign : 0)
+            .map(({subject}) => subject);
+    }
+
+    order() {
+        const column = COLUMNS.find(({name}) => name === this.scene?.sort) ?? COLUMNS[1];
+        return {column, descending: (column === COLUMNS[0]) === this.scene?.reversed};
+    }
+
+    /** The selected row is always drawn: after the others, if it is beyond the limit. */
+    draw() {
+        const locks = this.sorted(this.locks), all = this.sites.length, {column, descending} = this.order();
+        const kept = this.sites.filter((site) => this.kept.has(site)).length, stretch = this.scene?.stretch;
+        this.rows = locks.flatMap((lock) => this.open.has(lock) ? [lock, ...this.sorted(lock.parts)] : [lock]);
+        this.headings.forEach((heading, index) => withAttributes(heading,
+            {'aria-sort': COLUMNS[index] !== column ? 'none' : descending ? 'descending' : 'ascending'}));
+        fill(byId('matches'), kept === all ? `${counted(locks.length, 'lock')} at ${counted(all, 'site')}`
+            : `${count(kept)} of ${counted(all, 'site')} ${this.scene?.search.active ? 'found' : 'had waits'}` +
+                (stretch ? ' in the selected stretch' : ''));
+        byId('table-scope').hidden = !stretch;
+        byId('locks').classList.toggle('in-stretch', Boolean(stretch));
+        const shown = new Set([...this.rows.slice(0, this.limit), ...this.selected ? [this.selected] : []]);
+        this.drawn = new Map([...shown].map((subject) => [subject, this.row(subject)]));
+        fill(byId('rows'), [...this.drawn.values()]);
+        const left = this.rows.length - shown.size;
+        fill(byId('more'), `Show more (${count(left)} left)`).hidden = left <= 0;
+        this.markSelected();
+    }
+
+    /** @param {Subject} subject */
+    row(subject) {
+        const [blocked, share, ...rest] = subject.row.cells ?? [], blocked_ns = this.kept.get(subject) ?? 0;
+        const stretch = this.scene?.stretch;
+        const row = el('tr', el('td.rank', !subject.parent && count(subject.rank)), nameCell(subject),
+            el('td', stretch ? duration(Math.ceil(blocked_ns)) : blocked),
+            el('td.share', meter(blocked_ns / this.whole_ns),
+                el('span', stretch ? percent(blocked_ns, this.whole_ns) : share)),
+            rest.map((cell) => el('td.whole', cell)));
+        withAttributes(row, {'aria-level': subject.parent ? 2 : 1});
+        if (subject.parts.length > 0) withAttributes(row, {'aria-expanded': this.open.has(subject)});
+        row.addEventListener('click', ({target}) => {
+            if (/** @type {HTMLElement} */ (target).matches('.twisty')) this.setOpen(subject, !this.open.has(subject));
+            else this.select(subject);
+        });
+        return row;
+    }
+
+    markSelected() {
+        for (const [subject, row] of this.drawn) {
+            const selected = subject === this.selected;
+            withAttributes(row, {'aria-selected': selected, tabindex: selected ? 0 : -1});
+        }
+    }
+
+    /** Within the table only, so that the page stays where it is. */
+    scrollToSelected() {
+        const scroller = byId('scroller'), row = this.selected && this.drawn.get(this.selected);
+        if (!row) return;
+        const top = row.offsetTop - byId('columns').offsetHeight, bottom = row.offsetTop + row.offsetHeight;
+        scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, bottom - scroller.clientHeight), top);
     }
 
     /**
@@ -97,82 +205,34 @@ export class LockTable {
      */
     setOpen(lock, open) {
         if (!lock?.parts.length) return;
+        this.select(lock, 'rows');
         if (open) this.open.add(lock);
         else this.open.delete(lock);
-        this.select(lock);
-        this.arrange();
-        this.moveTo(this.rows.indexOf(lock));
-    }
-
-    /** @param {Subject[]} subjects */
-    shownOf(subjects) {
-        const sign = this.descending ? -1 : 1;
-        return subjects.filter((subject) => [subject, ...subject.parts].some((site) => this.matching.has(site)))
-            .map((subject) => ({subject, value: this.column.value(subject)}))
-            .sort((a, b) => a.value < b.value ? -sign : a.value > b.value ? sign : 0)
-            .map(({subject}) => subject);
-    }
-
-    arrange() {
-        const locks = this.shownOf(this.locks), all = this.sites.length;
-        this.rows = locks.flatMap((lock) => this.open.has(lock) ? [lock, ...this.shownOf(lock.parts)] : [lock]);
-        this.headings.forEach((heading, index) => withAttributes(heading, {
-            'aria-sort': COLUMNS[index] !== this.column ? 'none' : this.descending ? 'descending' : 'ascending',
-        }));
-        fill(byId('matches'), this.matching.size === all ? `${counted(locks.length, 'lock')} at ${counted(all, 'site')}`
-            : `${count(this.matching.size)} of ${counted(all, 'site')} found`);
-        if (!this.selected || !this.rows.slice(0, this.limit).includes(this.selected))
-            this.select(this.rows[0] ?? null);
         this.draw();
+        this.drawn.get(lock)?.focus();
     }
 
-    draw() {
-        const left = this.rows.length - this.limit;
-        fill(byId('rows'), this.rows.slice(0, this.limit).map((subject) => this.row(subject)));
-        fill(byId('more'), `Show more (${count(left)} left)`).hidden = left <= 0;
-        this.markSelected();
+    /**
+     * @param {Subject} subject
+     * @param {string} [gesture]
+     */
+    select(subject, gesture) {
+        const {key} = subject;
+        this.page.address.change(subject.parent ? {lock: '', site: key} : {lock: key, site: ''}, gesture);
+        this.drawn.get(subject)?.focus();
     }
 
-    /** @param {Subject} subject */
-    row(subject) {
-        const [blocked, share, ...rest] = subject.row.cells ?? [];
-        const row = el('tr', el('td.rank', !subject.parent && count(subject.rank)), nameCell(subject),
-            el('td', blocked),
-            el('td.share', meter(subject.figures.blocked_ns / this.profile.totals.blocked_ns), el('span', share)),
-            rest.map((cell) => el('td', cell)));
-        withAttributes(row, {'aria-level': subject.parent ? 2 : 1});
-        if (subject.parts.length > 0) withAttributes(row, {'aria-expanded': this.open.has(subject)});
-        row.addEventListener('click', ({target}) => {
-            if (/** @type {HTMLElement} */ (target).matches('.twisty')) this.setOpen(subject, !this.open.has(subject));
-            else this.moveTo(this.rows.indexOf(subject));
-        });
-        return row;
-    }
-
-    markSelected() {
-        [...byId('rows').children].forEach((row, index) => {
-            const selected = this.rows[index] === this.selected;
-            withAttributes(/** @type {HTMLElement} */ (row), {'aria-selected': selected, tabindex: selected ? 0 : -1});
-        });
-    }
-
-    /** @param {Subject | null} subject */
-    select(subject) {
-        if (subject === this.selected) return;
-        this.selected = subject;
-        this.onSelect(subject);
-    }
-
-    /** @param {number} wanted */
-    moveTo(wanted) {
+    /**
+     * @param {number} wanted
+     * @param {string} [gesture]
+     */
+    moveTo(wanted, gesture) {
         if (this.rows.length === 0) return;
         const index = Math.max(0, Math.min(wanted, this.rows.length - 1));
-        this.select(this.rows[index]);
-        if (index >= this.limit) {
-            this.limit = index + ROWS_AT_ONCE;
+        if (index >= this.limit && index < this.limit + ROWS_AT_ONCE) {
+            this.limit += ROWS_AT_ONCE;
             this.draw();
         }
-        this.markSelected();
-        /** @type {HTMLElement} */ (byId('rows').children[index]).focus();
+        this.select(this.rows[index], gesture);
     }
 }

@@ -1,0 +1,177 @@
+// The timeline of all locks and sampled waits, stacked, on which the reader selects a stretch.
+import {TimeChart} from './charts.js';
+import {button, byId, el, fill, withAttributes} from './dom.js';
+import {counted, duration, threadsStuck} from './format.js';
+import {plainText, shortText} from './items.js';
+import {groupBy, sum} from './model.js';
+import {blockedIn, overlap, stretchOfStall} from './time.js';
+
+/** So many get a colour of their own: the largest, and then those with the highest peaks. */
+const COLOURS = 6, COLOURS_BY_SIZE = 3;
+
+/**
+ * @typedef {object} Series
+ * @property {string} name
+ * @property {Span[]} spans
+ * @property {number[]} threads
+ * @property {string} tone
+ * @property {Link} [link]
+ */
+
+/**
+ * A sampled wait that was also timed is among the locks already.
+ * @param {Profile} profile
+ * @param {Subject[]} locks
+ * @param {import('./time.js').TimeAxis} time
+ * @returns {Series[]}
+ */
+function seriesOf(profile, locks, time) {
+    const all = [
+        ...locks.map(({rank, row, spans}) => ({
+            name: `#${rank} ${plainText(row.text).replace(/^java\.lang\.Object, field /, '')
+                .replace(/\b([a-z_]\w*\.)+(?=[A-Z])/g, '')}`,
+            spans, sampled: false, link: {lock: rank - 1},
+        })),
+        ...profile.sampled_waits.flatMap(({timeline, timed_exactly}, index) => timed_exactly ? [] : [{
+            name: `${shortText(profile.view.sampled_waits[index].name)}, sampled`,
+            spans: timeline, sampled: true, link: {sampled: index},
+        }]),
+    ].filter(({spans}) => spans.length > 0).map((source) => {
+        const threads = time.threadsIn(source.spans);
+        return {...source, peak: Math.max(...threads), size: sum(source.spans, (span) => span.blocked_ns)};
+    }).sort((a, b) => b.size - a.size);
+    const tallest = all.reduce((most, {peak}) => Math.max(most, peak), 0);
+    const named = new Set([...all.slice(0, COLOURS_BY_SIZE), ...all.slice(COLOURS_BY_SIZE)
+        .sort((a, b) => b.peak - a.peak)].filter(({peak}) => peak >= tallest / 100).slice(0, COLOURS));
+    const rest = [...groupBy(all.filter((source) => !named.has(source)), ({sampled}) => sampled)];
+    return [
+        ...[...named].map((source, index) => ({...source, tone: `tone-${index}${source.sampled ? '.hatched' : ''}`})),
+        ...rest.map(([sampled, sources]) => ({
+            name: counted(sources.length, sampled ? 'other sampled wait' : 'other lock'),
+            spans: sources.flatMap(({spans}) => spans), tone: sampled ? 'tone-rest.hatched' : 'tone-rest',
+        })),
+    ].map((series) => ({...series, threads: time.threadsIn(series.spans)}));
+}
+
+export class Overview {
+    /**
+     * @param {Page} page
+     * @param {Subject[]} locks
+     */
+    constructor(page, locks) {
+        const {profile, time} = page;
+        this.page = page;
+        this.series = seriesOf(profile, locks, time);
+        this.stalls = profile.stalls.map(stretchOfStall);
+        this.deadlocks = profile.deadlocks.map(({seen_unix_ms: start}) => ({start, end: start + 1}));
+        /** The column at which a selection began, while it is being made. */
+        this.anchor = -1;
+        this.chart = new TimeChart(time, {
+            series: this.series, caption: 'Drag, or hold Shift and use the arrow keys, to select a stretch',
+            remark: (index) => this.remark(index), wide: true,
+        });
+        this.key = el('div.key');
+        const {scale, plot, axis, readout} = this.chart;
+        fill(byId('overview-chart'), this.marks(), scale, plot, axis, readout, this.key);
+        byId('overview').hidden = this.series.length === 0;
+        this.listenToPointer();
+        this.listenToKeys();
+    }
+
+    /** @param {number} index */
+    remark(index) {
+        const within = (/** @type {Stretch[]} */ events, /** @type {string} */ noun) => {
+            const {length} = events.filter((event) => overlap(event, this.page.time.columns[index]) > 0);
+            return length > 0 ? `; ${counted(length, noun)}` : '';
+        };
+        return this.series.filter(({threads}) => threads[index] >= 0.005)
+            .sort((a, b) => b.threads[index] - a.threads[index]).slice(0, 3)
+            .map(({name, threads}, at) => `${at === 0 ? ':' : ','} ${threadsStuck(threads[index])} on ${name}`)
+            .join('') + within(this.stalls, 'stall') + within(this.deadlocks, 'deadlock');
+    }
+
+    /** The events that begin in one column share a mark, which selects their stretch. */
+    marks() {
+        const {time, address} = this.page;
+        const draw = (/** @type {Stretch[]} */ events, /** @type {string} */ noun) =>
+            [...groupBy(events, ({start}) => Math.min(time.columnAt(start), time.columns.length - 1))]
+                .map(([index, group]) => {
+                    const start = group.reduce((least, event) => Math.min(least, event.start), Infinity);
+                    const end = group.reduce((most, event) => Math.max(most, event.end), 0);
+                    const stretch = noun === 'stall' ? {start, end} : time.columns[index];
+                    const title = `${counted(group.length, noun)}, ${time.describe(stretch)}`;
+                    const mark = withAttributes(button('', () => address.change({stretch})),
+                        {class: `${noun}-mark`, title, 'aria-label': title, tabindex: -1});
+                    const left = time.position(start);
+                    Object.assign(mark.style, {left: `${100 * left}%`, width: `${100 * (time.position(end) - left)}%`});
+                    return mark;
+                });
+        const marks = [...draw(this.stalls, 'stall'), ...draw(this.deadlocks, 'deadlock')];
+        return marks.length > 0 && el('div.marks', marks);
+    }
+
+    /** From the anchor to the current column. */
+    swept() {
+        const {columns} = this.page.time, ends = [this.anchor, this.chart.current];
+        return {start: columns[Math.min(...ends)].start, end: columns[Math.max(...ends)].end};
+    }
+
+    listenToPointer() {
+        const {chart, page: {address}} = this, {plot} = chart, SHORTEST_DRAG_PX = 5;
+        let pressed_x = NaN, dragging = false;
+        plot.addEventListener('pointerdown', (event) => {
+            if (event.button !== 0) return;
+            pressed_x = event.clientX;
+            this.anchor = chart.current;
+            plot.setPointerCapture(event.pointerId);
+        });
+        plot.addEventListener('pointermove', ({clientX}) => {
+            dragging ||= Math.abs(clientX - pressed_x) >= SHORTEST_DRAG_PX;
+            if (dragging) this.preview(this.swept());
+        });
+        for (const type of ['pointerup', 'pointercancel']) {
+            plot.addEventListener(type, () => {
+                if (dragging && type === 'pointerup') address.change({stretch: this.swept()});
+                this.preview(address.choices.stretch);
+                [pressed_x, dragging, this.anchor] = [NaN, false, -1];
+            });
+        }
+    }
+
+    /** The chart moves the current column, between these two listeners. */
+    listenToKeys() {
+        const {chart, page: {address}} = this;
+        const moves = (/** @type {KeyboardEvent} */ {key}) => /^(Arrow(Left|Right)|Page(Up|Down)|Home|End)$/.test(key);
+        byId('overview').addEventListener('keydown', (event) => {
+            if (event.target !== chart.plot || !moves(event)) return;
+            if (!event.shiftKey) this.anchor = -1;
+            else if (this.anchor < 0) this.anchor = Math.max(chart.current, 0);
+        }, {capture: true});
+        chart.plot.addEventListener('keydown', (event) => {
+            if (event.defaultPrevented && event.shiftKey) address.change({stretch: this.swept()}, 'stretch');
+            if (event.key === 'Enter' && chart.current >= 0)
+                address.change({stretch: this.page.time.columns[chart.current]});
+            if (event.key === 'Escape') address.change({stretch: null});
+        });
+        chart.plot.addEventListener('blur', () => this.anchor = -1);
+    }
+
+    /** @param {Stretch | null} stretch */
+    preview(stretch) {
+        const within = stretch ?? {start: -Infinity, end: Infinity};
+        this.chart.shade(stretch);
+        if (this.shown !== undefined && this.shown === stretch) return;
+        /** @type {Stretch | null | undefined} */
+        this.shown = stretch;
+        fill(this.key, this.series.map(({name, spans, tone, link}) => {
+            const content = [el(`span.swatch.${tone}`), name, ' ', el('b', duration(blockedIn(spans, within)))];
+            return link ? fill(button('', () => this.page.follow(link)), content) : el('span', content);
+        }), this.stalls.length > 0 && el('span', el('span.swatch.stall-mark'), 'stall'),
+        this.deadlocks.length > 0 && el('span', el('span.swatch.deadlock-mark'), 'deadlock'));
+    }
+
+    /** @param {Scene} scene */
+    show({stretch}) {
+        this.preview(stretch);
+    }
+}
