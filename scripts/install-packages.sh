@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: install-packages.sh JOB...
-# Jobs: agent demo test server-jars servers bench format lint musl targets mingw windows page browser
+# Jobs: agent demo test server-jars servers bench format lint musl targets mingw windows page browser firefox
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted. The job "page" also gets the page's npm packages.
 set -euo pipefail
@@ -128,6 +128,7 @@ for job in "$@"; do
         need_tool npm
         ;;
     browser) need_tool chromium "${CHROMIUM:-chromium}" ;;
+    firefox) need_tool firefox-esr "${FIREFOX:-firefox-esr}" ;;
     *)
         echo "install-packages.sh: unknown job \"$job\"" >&2
         exit 2

@@ -79,6 +79,7 @@ prepare_page() {
     "$scripts/install-packages.sh" page || return
     node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ||
         { echo "Playwright needs Node.js 20 or later, and this is $(node --version)" && return 1; }
+    "$scripts/install-packages.sh" firefox || true # Its tests say that they were skipped.
     "$scripts/install-packages.sh" browser
 }
 
@@ -88,6 +89,7 @@ run_page() {
     awk '/^# (pass|fail|cancelled|skipped) [0-9]+$/ { count[$2] = $3 }
          END { print count["pass"] + 0, count["fail"] + count["cancelled"], count["skipped"] + 0 }' \
         "$log" >"$results/page.counts"
+    sed -n 's/^ok [0-9]* - \(.*\) # SKIP \(.*\)/SKIPPED page: \1: \2/p' "$log"
     settle page "$status" || cat "$log"
 }
 

@@ -13,7 +13,7 @@ TASKS := test test-page test-jdks test-servers test-hardening test-targets test-
 NEEDS := demo test
 
 test: ## Run the C, page and JVM tests (ONLY=Class,Class runs just those JUnit classes)
-test-page: ## Run only the page's tests, in Chromium (CHROMIUM=PATH names another one)
+test-page: ## Run only the page's tests, in Chromium and Firefox (CHROMIUM=PATH and FIREFOX=PATH name others)
 test-jdks: ## Run the JVM tests on each of JDKS="8 11 17 21 25", fetched with micromamba
 test-servers: NEEDS += server-jars servers ## Profile Debian's Tomcat, Jetty and ZooKeeper, and check the verdicts
 test-hardening: ## Run only the tests of races and injected faults, and a short fuzz

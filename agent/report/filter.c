@@ -74,7 +74,7 @@ static void add_event_terms(struct buffer *terms, const struct profile *profile,
     }
 }
 
-filter_terms filter_terms_of(const struct profile *profile, const struct site *site, struct arena *arena) {
+filter_terms filter_terms_of(const struct site *site, const struct profile *events, struct arena *arena) {
     struct buffer all = {0}, name = {0};
     phrase_lock(&name, site);
     add_terms(&all, arena_text(arena, buffer_string(&name)), NULL);
@@ -90,7 +90,8 @@ filter_terms filter_terms_of(const struct profile *profile, const struct site *s
         add_terms(&all, site->longest.items[i].thread, site->longest.items[i].stack);
     for (size_t i = 0; i < site->holders.count; i++)
         add_holder_terms(&all, site->holders.items[i].holder);
-    add_event_terms(&all, profile, site);
+    if (events != NULL)
+        add_event_terms(&all, events, site);
     filter_terms terms;
     size_t size = sizeof *terms.items, count = array_fold(all.data, all.size / size, size, by_term, drop_repeat);
     ARRAY_COPY(arena, terms, all.data, count);
@@ -99,7 +100,6 @@ filter_terms filter_terms_of(const struct profile *profile, const struct site *s
 }
 
 struct filter {
-    const struct profile *profile;
     const char *pattern;
     struct buffer text;
     struct arena *arena;
@@ -124,7 +124,7 @@ static bool key_matches(struct filter *filter, const struct site_key *key) {
 }
 
 static bool site_matches(struct filter *filter, const struct site *site) {
-    filter_terms terms = filter_terms_of(filter->profile, site, filter->arena);
+    filter_terms terms = filter_terms_of(site, NULL, filter->arena);
     for (size_t i = 0; i < terms.count; i++)
         if (terms.items[i].frame != NULL ? frame_matches(filter, terms.items[i].frame)
                                          : filter_matches(filter->pattern, terms.items[i].name))
@@ -175,7 +175,7 @@ static bool sampled_stays(struct filter *filter, const struct sampled_wait *wait
     } while (0)
 
 void filter_profile(struct profile *profile, const char *pattern) {
-    struct filter filter = {.profile = profile, .pattern = pattern, .arena = &profile->arena};
+    struct filter filter = {.pattern = pattern, .arena = &profile->arena};
     KEEP(profile->sites, site_matches);
     KEEP(profile->sampled, sampled_stays);
     profile->groups.count = 0; /* What is left cannot be measured against all of their time. */

@@ -16,8 +16,9 @@ struct filter_term {
 typedef ARRAY(struct filter_term) filter_terms;
 
 /* What a site is found by, here and in the page's search: its lock's class, label and field, and the threads and
- * frames of its waiters and holders, also in stalls, deadlocks and open waits. Each comes once. */
-filter_terms filter_terms_of(const struct profile *profile, const struct site *site, struct arena *arena);
+ * frames of its waiters and holders. Each comes once. The page also gives events, the profile whose stalls, deadlocks
+ * and open waits at the site count too; a filter judges those one by one. */
+filter_terms filter_terms_of(const struct site *site, const struct profile *events, struct arena *arena);
 
 /* Keeps the sites with a term that matches, their open waits, and the deadlocks that they are part of. The caller
  * checks the arena. */

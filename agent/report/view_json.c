@@ -130,11 +130,11 @@ static void put_item(const struct writer *writer, const char *key, const struct 
     json_put_close(json, '}');
 }
 
-/* What --filter finds a site by, and its JVMs. site may be NULL. */
+/* What the search finds a site by, its JVMs included. site may be NULL. */
 static void put_terms(const struct writer *writer, const char *key, const struct site *site) {
     struct view *view = writer->view;
     json_put_open(writer->json, key, '[');
-    filter_terms terms = site != NULL ? filter_terms_of(view->profile, site, &view->arena) : (filter_terms){0};
+    filter_terms terms = site != NULL ? filter_terms_of(site, view->profile, &view->arena) : (filter_terms){0};
     for (size_t i = 0; i < terms.count; i++)
         if (terms.items[i].frame != NULL)
             json_put_number(writer->json, NULL, numbering_of(writer->frames, terms.items[i].frame));

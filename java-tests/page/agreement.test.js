@@ -1,8 +1,8 @@
 // The page says what the text report says, and its search finds what --filter finds.
 import assert from 'node:assert/strict';
 import {readFileSync, readdirSync} from 'node:fs';
-import {convert, pageTest, report, save, texts} from './harness.js';
-import {ProfileBuilder, START, shop, stalled} from './profiles.js';
+import {convert, pageTest, report, resaved, save, texts} from './harness.js';
+import {ProfileBuilder, START, incident, shop, stalled, starved, tangled} from './profiles.js';
 
 const SAMPLES = new URL('../../agent/tests/samples/', import.meta.url);
 const sample = (name) => JSON.parse(readFileSync(new URL(name, SAMPLES), 'utf8'));
@@ -39,6 +39,9 @@ const CASES = [
         [/10% of that sleeping in Map.step0 under Cache.load/, /the hottest with/, /and others/, /3 other callers/]],
     ['stalls', stalled(), [/Stalls: 9,/, /same cause 6 more times/, /held by audit/, /stack was not seen/]],
     ['a deadlock without holders', deadlockedWithoutHolders(), [/Deadlocks: at least 1/, /holders were not sampled/]],
+    ['sampled waits and groups of threads', starved(),
+        [/pool is the bottleneck/, /probably has one/, /timed in the table too/, /Idle in every look/]],
+    ['a merged profile', resaved(tangled({pid: 7}), starved()), [/field Rates.lock, held by ann/, /From +2 JVMs/], 2],
 ];
 
 /** Leaves out what is layout: white space, and the marks for a fold and for the lock's frame. */
@@ -47,27 +50,38 @@ function words(text) {
 }
 
 async function wordsOf(page, ...selectors) {
-    const parts = await Promise.all(selectors.map((selector) => texts(page, selector)));
+    const parts = await Promise.all(selectors.map((selector) => page.locator(selector).evaluateAll((all) =>
+        all.map((element) => {
+            const copy = element.cloneNode(true); // Without the links and buttons, which only the page has.
+            for (const action of copy.querySelectorAll('.action')) action.remove();
+            return copy.textContent;
+        }))));
     return words(parts.flat().join('').replace(/More$/, ''));
 }
 
-for (const [name, profile, expected] of CASES) {
+for (const [name, profile, expected, trivial = 0] of CASES) {
     pageTest(`agrees with the text on ${name}`, () => convert(profile), async (page) => {
         const text = report(save(profile)), [head, verdict, ...blocks] = text.split('\n\n');
         const starting = (pattern) => blocks.filter((block) => pattern.test(block));
         for (const pattern of expected) assert.match(text, pattern);
 
-        const [blocked, waits, stuck, open, deadlocks] = await texts(page, '#totals dd');
+        const [blocked, waits, stuck, open, deadlocks, sampled, waiting] = await texts(page, '#totals dd');
         assert.equal(words(head), await wordsOf(page, 'h1', '#recordings') +
             words(`Blocked ${blocked} in ${waits} wait${waits === '1' ? '' : 's'}: ${stuck} threads stuck on average.
-                Still blocked: ${open}. Deadlocks: ${deadlocks}.`) + await wordsOf(page, '#notes summary'));
+                Still blocked: ${open}. Deadlocks: ${deadlocks}.`) +
+            words(waiting ? `Other waits, sampled: ${sampled} threads stuck on average. In the last look: ${waiting}.`
+                : '') + await wordsOf(page, '#unranked summary'));
         assert.equal(await wordsOf(page, '#verdict'), words(verdict));
         assert.equal(await wordsOf(page, '#notes > .note'), words(blocks.at(-1)));
-        for (const summary of await page.locator('.wait > div > details > summary').all()) await summary.click();
+        await page.evaluate(() => dispatchEvent(new Event('beforeprint'))); // Opens the waits and the stalls.
         assert.equal(await wordsOf(page, '#stuck'), words(starting(/^(DEADLOCK|Still blocked)/).join('')));
-        for (const summary of (await page.locator('.stall > div > details > summary').all()).slice(1))
-            await summary.click();
         assert.equal(await wordsOf(page, '#stalls'), words(starting(/^Stalls/).join('')));
+        assert.equal(await wordsOf(page, '#groups'), words(starting(/^Threads, sampled/).join('')));
+        let cards = '';
+        for (let at = 1; at <= await page.locator('#sampled .card').count(); at++)
+            cards += await wordsOf(page, ...['> h2', '> details > summary', '.sites', '.timeline .readout', '.held-by',
+                '.waiting', '.origins'].map((part) => `#sampled > :nth-child(${at}) ${part}`));
+        assert.equal(cards, words(starting(/^Sampled/).join('\n')));
 
         for (const twisty of await page.locator('[aria-expanded=false] .twisty').all()) await twisty.click();
         const rows = await page.locator('#rows tr').evaluateAll((all) => all.map((row) => {
@@ -78,11 +92,11 @@ for (const [name, profile, expected] of CASES) {
         assert.equal(words(rows.join('')), words(table));
 
         const locks = await page.locator('#rows tr[aria-level="1"]').all(), sections = starting(/^#/);
-        assert.equal(locks.length, sections.length);
-        for (const [index, lock] of locks.entries()) {
-            await lock.locator('.rank').click();
-            assert.equal(await wordsOf(page, '#detail > h2', '#sites', '#timeline .readout', '#gc', '#held-by',
-                '#waiting', '#longest'), words(sections[index]));
+        assert.equal(locks.length, sections.length + trivial);
+        for (const [index, section] of sections.entries()) {
+            await locks[index].locator('.rank').click();
+            assert.equal(await wordsOf(page, ...['> h2', '.sites', '.timeline .readout', '.gc', '.held-by', '.waiting',
+                '.longest', '.origins'].map((part) => `#detail ${part}`)), words(section));
         }
     });
 }
@@ -92,11 +106,26 @@ const SITES = sample('version-1-sites.json');
 pageTest('finds the sites that --filter keeps', () => convert(SITES), async (page) => {
     const file = save(SITES);
     for (const [pattern, sites] of [['Store.export', 2], ['sleep(native', 3], ['JOB-', 3], ['exec-3', 1],
-        ['store.*rices', 2], ['Store.lookUp(Store.java:31)', 1], ['util*table', 1], ['table*util', 0]]) {
+        ['store.*rices', 2], ['Store.lookUp(Store.java:31)', 1], ['Store.lookUp:31', 1], ['util*table', 1],
+        ['table*util', 0]]) {
         await page.fill('#search', pattern);
         assert.match(await page.textContent('#matches'), sites === 3 ? /at 3 sites$/ : new RegExp(`^${sites} of 3`));
         if (sites === 0) assert.throws(() => report(file, '--filter', pattern), /no site matches/);
         else assert.equal(report(file, '--filter', pattern).match(/^ {3}At .*(\n {13}\S.*)*/gm).join('\n')
             .split('\n').length, sites, pattern);
     }
+});
+
+pageTest('finds what the page shows, in the words that it shows it in', () => convert(incident()), async (page) => {
+    const file = save(incident());
+    for (const [pattern, lock, found] of [['Catalog.browse:16', 'com.acme.Log', '1 site'],
+        ['java.lang.Object, field Rates.lock', 'Rates.lock', '1 site, 2 stalls']]) {
+        await page.fill('#search', pattern);
+        assert.equal(await page.textContent('#found'), found, pattern);
+        assert.ok((await page.textContent('#rows')).includes(lock), pattern);
+        assert.deepEqual(report(file, '--filter', pattern).match(/^#.*/gm).map((line) => line.includes(lock)), [true]);
+    }
+    await page.fill('#search', 'exec-4'); // Only a stall has this name.
+    assert.equal(await page.textContent('#found'), '1 site, 1 stall');
+    assert.match(await page.textContent('#rows'), /Rates\.lock/);
 });

@@ -2,34 +2,34 @@
 import assert from 'node:assert/strict';
 import {statSync, truncateSync} from 'node:fs';
 import {assertText, convert, pageTest, record, texts} from './harness.js';
-import {MS, ProfileBuilder, START, shop, stalled} from './profiles.js';
+import {MS, ProfileBuilder, START, shop, stalled, starved, tangled} from './profiles.js';
 
 pageTest('opens with the verdict, the totals and the worst lock', () => convert(shop()), async (page) => {
     assert.equal(await page.title(), 'com.acme.Shop · jlockprof');
     await assertText(page, '#verdict', /60\.0% of blocked time .*com\.acme\.Log/);
     assert.deepEqual(await texts(page, '#totals dd'), ['10.0 s', '2,802', '1.0', '0', '0']);
     assert.deepEqual(await texts(page, '#rows td.share'), ['60.0%', '30.0%', '20.0%', '10.0%', '10.0%']);
-    await assertText(page, '#held-by',
+    await assertText(page, '.held-by',
         /40 samples, to within about 16 points.*80%.*sleeping.*Log\.java:8\)took the lock.*worker/);
-    await assertText(page, '#waiting', /33%com\.acme\.Catalog\.browse\(Catalog\.java:16\)/);
-    assert.deepEqual(await texts(page, '#longest summary'),
+    await assertText(page, '.waiting', /33%com\.acme\.Catalog\.browse\(Catalog\.java:16\)/);
+    assert.deepEqual(await texts(page, '.longest summary'),
         ['20 ms at 03:04:02.000, worker, from Catalog.browse(Catalog.java:16)']);
     await assertText(page, '#notes', /Not measured/);
 });
 
 pageTest('gives counts and no shares on too few samples', () => convert(shop()), async (page) => {
     await page.click('#rows >> text=Pool.lock');
-    await assertText(page, '#held-by', /as seen in 3 samples, too few for shares.*3\/3.*Pool\.fill/);
-    assert.doesNotMatch(await page.textContent('#held-by'), /%/);
+    await assertText(page, '.held-by', /as seen in 3 samples, too few for shares.*3\/3.*Pool\.fill/);
+    assert.doesNotMatch(await page.textContent('.held-by'), /%/);
 });
 
 pageTest('lists stalls above the table, worst first and by cause', () => convert(stalled()), async (page) => {
     await assertText(page, '#verdict', /9 stalls\. The worst, at 03:04:02\.000: scheduler-2 held com\.acme\.Rates/);
     assert.deepEqual(await texts(page, '.stall > div > details > summary'), [
         '03:04:02.000  scheduler-2 held com.acme.Rates for 412 ms (100 ms of it in garbage collection), ' +
-            'and 9 threads waited: exec-*',
-        '03:04:07.000  admin-1 held com.acme.Rates for 300 ms, and 2 threads waited: exec-*',
-        '03:04:08.000  com.acme.Rates was held for 25 ms, and 1 thread waited: exec-*',
+            'and 9 threads waited: exec-*Lock #1',
+        '03:04:07.000  admin-1 held com.acme.Rates for 300 ms, and 2 threads waited: exec-*Lock #1',
+        '03:04:08.000  com.acme.Rates was held for 25 ms, and 1 thread waited: exec-*Lock #1',
     ]);
     assert.equal(await page.locator('#stalls .stack').count(), 1, 'only the worst starts open');
     assert.ok((await page.locator('#stalls').boundingBox()).y < (await page.locator('#locks').boundingBox()).y);
@@ -45,7 +45,7 @@ pageTest('does not claim there was no deadlock with holders=off', () => {
     return convert(builder.json);
 }, async (page) => {
     assert.equal((await texts(page, '#totals dd')).at(-1), 'unknown');
-    await assertText(page, '#held-by', /holders were not sampled/);
+    await assertText(page, '.held-by', /holders were not sampled/);
 });
 
 pageTest("shows a real JVM's deadlock and open waits above the table", () => record('Tangles', 'brief', '2'),
@@ -78,8 +78,9 @@ pageTest('accounts for waits below the threshold', () => {
     profile.below_threshold = profile.sites[1].below_threshold = {waits: 900, blocked_ns: 90 * MS};
     return convert(profile);
 }, async (page) => {
-    await page.click('#notes summary');
-    await assertText(page, '#notes', /Not ranked: 90 ms in 900 shorter waits.*Cache\.get/);
+    await assertText(page, '#totals', /Below the threshold90 ms$/);
+    await page.click('#unranked summary');
+    await assertText(page, '#unranked', /Not ranked: 90 ms in 900 shorter waits.*Cache\.get/);
 });
 
 pageTest('lists merged recordings, and leaves out the days between them',
@@ -87,9 +88,63 @@ pageTest('lists merged recordings, and leaves out the days between them',
         await page.click('#recordings summary');
         await assertText(page, '#recordings', /2 recordings added up.*shop-1.*shop-2/);
         assert.deepEqual((await texts(page, '#totals dd')).slice(0, 3), ['20.0 s', '5,604', '1.0']);
-        assert.deepEqual(await texts(page, '#timeline .axis span'), ['2030-01-02 03:04:00', '2030-01-05 03:04:10']);
-        await assertText(page, '#timeline .scale', /^6\.0 threads stuck$/);
+        assert.deepEqual(await texts(page, '.timeline .axis span'), ['2030-01-02 03:04:00', '2030-01-05 03:04:10']);
+        await assertText(page, '.timeline .scale', /^6\.0 threads stuck$/);
     });
+
+pageTest('says which JVM each lock, stall, deadlock and sampled wait came from',
+    () => convert(tangled({host: 'shop-2', pid: 77}), starved()), async (page) => {
+        await assertText(page, '.deadlock h2', /seen at 03:04:09\.000 in pid 77 on shop-2$/);
+        await assertText(page, '#stalls .stall >> nth=0', /^03:04:02\.200 in pid 77 on shop-2: audit-1 held/);
+        await assertText(page, '#rows tr >> nth=0', /75% in pid 77 on shop-2/);
+        await assertText(page, '#rows tr >> nth=1', /only in pid 77 on shop-2/);
+        await assertText(page, '#detail .origins', /^From2 JVMs75%pid 77 on shop-225%pid 41 on shop-1$/);
+        await assertText(page, '#sampled .origins >> nth=0', /100%pid 41 on shop-1$/);
+        await page.fill('#search', 'shop-1');
+        assert.deepEqual(await texts(page, '#rows .name b'), ['com.acme.Log']);
+    });
+
+pageTest('folds tiny holders', () => {
+    const builder = new ProfileBuilder();
+    const site = builder.site({monitor: 'A', waits: 100, stacks: [['A.run:1']], holder: ['A.slow:2', 'A.run:1']});
+    const [{chain: [owner]}] = site.holders;
+    for (const name of ['Tiny', 'Wee'])
+        site.holders.push({samples: 1, blocked_ns: 10 * MS,
+            chain: [{...owner, stack: builder.stack([`${name}.work:2`, `${name}.run:1`])}]});
+    return convert(builder.json);
+}, async (page) => {
+    await assertText(page, '.held-by', /80%.*A\.slow.*2%other code$/);
+    assert.doesNotMatch(await page.textContent('.held-by'), /Tiny|Wee/);
+});
+
+pageTest('stacks sampled waits in the timeline, marked, and counts none twice', () => convert(starved()),
+    async (page) => {
+        assert.deepEqual(await texts(page, '#overview .key > *'),
+            ['HikariPool (pool), sampled 100 s', '#1 Log 2 s', 'FutureTask (result), sampled 250 ms']);
+        const layers = (column) => page.locator('#overview .plot > div').nth(column).locator('div')
+            .evaluateAll((all) => all.map((layer) => [layer.style.height, layer.matches('.hatched')]));
+        assert.deepEqual(await layers(20), [['10%', false]]);
+        assert.deepEqual(await layers(60), [['100%', true]]);
+        await assertText(page, '#sampled .holder-flame .lock', /^Reports\.build:8 \(probably has one\)$/);
+        assert.ok((await page.locator('#sampled').boundingBox()).y < (await page.locator('#locks').boundingBox()).y);
+        assert.deepEqual(await page.locator('.busy').first().locator('span').evaluateAll((all) =>
+            all.map((part) => part.style.width)), ['81.6%', '0%', '0%', '18.4%']);
+
+        await page.goto(`${page.url()}#from=2030-01-02T03:04:04Z&to=2030-01-02T03:04:06Z`);
+        assert.equal(await page.locator('#sampled .card').count(), 1);
+        await assertText(page, '#sampled .scope', /^In the selected stretch: 10\.0 threads stuck on average/);
+        await page.click('#overview .key >> text=FutureTask');
+        await assertText(page, '#sampled .card:focus', /FutureTask.*Warmup\.run/);
+    });
+
+pageTest('gives a colour to a small lock with a tall spike', () => {
+    const builder = new ProfileBuilder();
+    for (let i = 0; i < 9; i++) builder.site({monitor: `Steady${i}`, waits: 100 - i, stacks: [[`A.run:${i + 1}`]]});
+    const [span] = builder.site({monitor: 'Spike', waits: 50, at_ms: 6000, stacks: [['B.run:1']]}).timeline;
+    span.end_unix_ms = span.start_unix_ms + 100;
+    return convert(builder.json);
+}, async (page) => assert.deepEqual(await texts(page, '#overview .key > *'), ['#1 Steady0 1 s', '#2 Steady1 990 ms',
+    '#3 Steady2 980 ms', '#10 Spike 500 ms', '#4 Steady3 970 ms', '#5 Steady4 960 ms', '4 other locks 3.7 s']));
 
 pageTest('says so when the file is cut short', () => {
     const file = convert(shop());
@@ -107,12 +162,14 @@ pageTest('keeps hostile names as text everywhere', () => {
         wait_ms: 30});
     const [wait] = site.longest;
     builder.stall(site, {at_ms: 2000, ms: 30, thread: HOSTILE, holder: frames});
+    builder.sampled({monitor: HOSTILE, thread: HOSTILE, stack: frames, holder: frames, threads: 1, at_ms: 0, ms: 250});
+    builder.group(HOSTILE, 1, {sleeping: 1}, frames);
     builder.json.unfinished.push(wait);
     builder.json.deadlocks.push({seen_unix_ms: START, threads: [wait, wait]});
     return convert(builder.json);
 }, async (page) => {
     for (const part of ['title', 'h1', '#recordings', '#verdict', '.deadlock', '.unfinished', '#stalls', '#rows',
-        '#held-by', '#waiting', '#longest', '#waiter-flame', '#holder-flame'])
+        '.held-by', '.waiting', '.longest', '.waiter-flame', '.holder-flame', '#overview .key', '#sampled', '#groups'])
         assert.ok((await page.textContent(part)).includes(SHOWN), part);
     assert.equal(await page.locator('script').count(), 2);
     assert.equal(await page.locator('img').count(), 0);

@@ -23,6 +23,7 @@ export class ProfileBuilder {
             }],
             totals: {waits: 0, blocked_ns: 0}, below_threshold: {waits: 0, blocked_ns: 0},
             sites: [], below_threshold_sites: [], unfinished: [], deadlocks: [], stalls: [], frames: [],
+            sampled_waits: [], thread_groups: [],
         };
     }
 
@@ -39,13 +40,13 @@ export class ProfileBuilder {
         });
     }
 
-    /** Each stack gets `waits` waits of `wait_ms`, all in the third second. The holder explains 80% of them. */
+    /** Each stack gets `waits` waits of `wait_ms`, all in the second from `at_ms`. The holder explains 80% of them. */
     site({monitor, stacks, waits = 1, wait_ms = 10, instance = this.json.sites.length + 1, thread = 'worker', holder,
-        samples = 40, field = null}) {
+        samples = 40, field = null, at_ms = 2000}) {
         const numbered = stacks.map((frames) => this.stack(frames)), wait_ns = wait_ms * MS;
         const key = {kind: 'monitor', label: null, monitor_class: monitor, ...this.json.frames[numbered[0][0]]};
         const amount = {waits: waits * stacks.length, blocked_ns: waits * stacks.length * wait_ns};
-        const start = this.json.recordings[0].start_unix_ms + 2000;
+        const start = this.json.recordings[0].start_unix_ms + at_ms;
         const site = {
             ...key, ...amount, field, max_ns: wait_ns, thread_count: 1, instance_count: 1, peak_queue: 1,
             holder_samples: holder ? samples : 0, discarded_samples: 0, below_threshold: {waits: 0, blocked_ns: 0},
@@ -78,6 +79,29 @@ export class ProfileBuilder {
         this.json.recordings[0].stall_ns = 20 * MS;
         this.json.stalls.push(stall);
         return stall;
+    }
+
+    /** The census sees `threads` threads of a group wait at `stack`, from `at_ms` for `ms`. */
+    sampled({kind = 'pool', monitor, stack, threads, at_ms, ms, thread = 'exec-*', holder, timed_exactly = false}) {
+        const [run] = this.json.recordings, numbered = this.stack(stack), looks = Math.ceil(ms / 250);
+        const amount = {samples: threads * looks, blocked_ns: threads * ms * MS}, start = run.start_unix_ms + at_ms;
+        Object.assign(run, {census_looks: 40, census_ns: run.duration_ns});
+        this.json.sampled_waits.push({
+            kind, monitor_class: monitor, ...this.json.frames[numbered[0]], ...amount, timed_exactly,
+            looks, looks_ns: ms * MS, holder_looks: holder ? looks : 0, peak_threads: threads, still_waiting: 0,
+            stacks: [{stack: numbered, ...amount}], threads: [{name: thread, ...amount}],
+            holders: holder ? [{samples: 4 * looks, blocked_ns: amount.blocked_ns, chain: [{thread: 'report-*', kind,
+                probable: true, state: 'sleeping', monitor_class: monitor, lock_frame: 1, stack: this.stack(holder)}]}]
+                : [],
+            timeline: [{start_unix_ms: start, end_unix_ms: start + ms, blocked_ns: amount.blocked_ns}],
+        });
+    }
+
+    /** `seconds` has the time of each activity. They slept at `stack`. */
+    group(name, peak_threads, seconds, stack) {
+        const time_ns = Object.fromEntries(Object.entries(seconds).map(([activity, s]) => [activity, s * 1000 * MS]));
+        this.json.thread_groups.push({name, peak_threads, time_ns,
+            places: stack ? [{activity: 'sleeping', time_ns: time_ns.sleeping, stack: this.stack(stack)}] : []});
     }
 }
 
@@ -115,4 +139,49 @@ export function stalled() {
     holder.state = 'blocked';
     builder.stall(rates, {at_ms: 8000, ms: 25});
     return builder.json;
+}
+
+/** A log that is busy in the third second and has a stall there; a shorter spike on Rates in the eighth, with two. */
+export function incident(recording) {
+    const builder = new ProfileBuilder(recording), server = ['java.web.Filter.run:3', 'java.web.Valve.run:2',
+        'java.web.Server.run:4', 'java.lang.Thread.run:1'];
+    const flush = ['java.lang.Thread.sleep:9', 'com.acme.Log.write:8', 'com.acme.Audit.run:2'];
+    const evict = ['java.net.Socket.read:5', 'com.acme.Rates.evict:31', 'com.acme.Job.run:3', ...server];
+    const log = builder.site({monitor: 'com.acme.Log', waits: 150, wait_ms: 20, thread: 'exec-*', holder: flush,
+        stacks: ['Catalog.browse:16', 'Checkout.buy:24'].map((it) => ['com.acme.Log.write:7', `com.acme.${it}`,
+            ...server])});
+    const rates = builder.site({monitor: 'java.lang.Object', field: 'com.acme.Rates.lock', waits: 5, wait_ms: 400,
+        thread: 'exec-*', at_ms: 7000, holder: evict, stacks: [['com.acme.Rates.get:12', 'com.acme.Web.serve:5']]});
+    builder.site({monitor: 'com.acme.Cache', waits: 500, wait_ms: 1, at_ms: 7000, stacks: [['com.acme.Cache.get:10']]});
+    builder.stall(log, {at_ms: 2200, ms: 500, waits: 6, thread: 'audit-1', holder: flush});
+    builder.stall(rates, {at_ms: 7100, ms: 400, waits: 4, thread: 'exec-4', holder: evict});
+    builder.stall(rates, {at_ms: 7700, ms: 100, thread: 'exec-9', holder: evict}).repeats = 3;
+    return builder.json;
+}
+
+/** Twenty threads wait for a pool in the second half. Beside that: a monitor, a brief wait, and one timed twice. */
+export function starved(recording) {
+    const builder = new ProfileBuilder(recording);
+    const build = ['java.lang.Thread.sleep:9', 'com.acme.Reports.build:8', 'com.acme.Job.run:3'];
+    builder.site({monitor: 'com.acme.Log', waits: 10, wait_ms: 200, thread: 'exec-*',
+        stacks: [['com.acme.Log.write:7']]});
+    builder.sampled({monitor: 'com.zaxxer.hikari.pool.HikariPool', threads: 20, at_ms: 5000, ms: 5000, holder: build,
+        stack: ['com.zaxxer.hikari.pool.HikariPool.getConnection:180', 'com.acme.Web.serve:12']});
+    builder.sampled({kind: 'reentrant_lock', monitor: 'java.util.concurrent.locks.ReentrantLock', threads: 2,
+        at_ms: 2000, ms: 250, timed_exactly: true, stack: ['com.acme.Queue.add:3']});
+    builder.sampled({kind: 'future', monitor: 'java.util.concurrent.FutureTask', threads: 1, at_ms: 1000, ms: 250,
+        stack: ['java.util.concurrent.FutureTask.get:190', 'com.acme.Warmup.run:4']});
+    builder.group('exec-*', 24, {idle: 115, monitor: 2, pool: 100, running: 23});
+    builder.group('report-*', 4, {idle: 15, sleeping: 25}, build);
+    builder.group('cleaner', 1, {idle: 10});
+    return builder.json;
+}
+
+/** The incident, and a deadlock of its first two locks. */
+export function tangled(recording) {
+    const profile = incident(recording), [log, rates] = profile.sites.map((site) => site.longest[0]);
+    const threads = [{...log, thread: 'ann'}, {...rates, thread: 'bob'}];
+    profile.deadlocks.push({seen_unix_ms: profile.recordings[0].start_unix_ms + 9000, threads});
+    profile.unfinished.push(...threads);
+    return profile;
 }

@@ -3,10 +3,14 @@ import {hashOf} from './address.js';
 import {copyButton} from './copy.js';
 import {button, el, firstOf, lazyDetails, withAttributes} from './dom.js';
 
-/** @param {Piece[]} text */
+/**
+ * A name that does not fit on its line breaks after its package, or before its file.
+ * @param {Piece[]} text
+ */
 export function drawText(text) {
     return text.map((piece) => typeof piece === 'string' ? piece : piece.package === undefined ? el('b', piece.name)
-        : el('code', el('span.package', piece.package), piece.name));
+        : el('code', el('span.package', piece.package),
+            piece.name.split(/(?=\()/).flatMap((part) => [el('wbr'), part])));
 }
 
 /** @param {Piece[]} text */

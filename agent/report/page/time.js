@@ -92,9 +92,9 @@ export class TimeAxis {
 
     /** @param {Stretch} stretch */
     describe({start, end}) {
-        if (end - start >= 10e3) return `${this.moment(start)} to ${this.moment(end)}`;
-        const day = this.end - this.start >= 86400e3 ? instant(start, 'date').slice(0, 11) : '';
-        return `${day}${instant(start, 'millisecond')} to ${instant(end, 'millisecond')}`;
+        const dated = Math.max(end, this.end) - Math.min(start, this.start) >= 86400e3;
+        return [start, end].map((unix_ms) => (dated ? instant(unix_ms, 'date').slice(0, 11) : '') +
+            instant(unix_ms, end - start < 100e3 ? 'millisecond' : 'second')).join(' to ');
     }
 
     /** @param {Stretch} stretch */
