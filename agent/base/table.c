@@ -16,7 +16,7 @@ struct entry {
     UT_hash_handle hh;
     struct entry *older;
     uint32_t stripe;
-    bool marked;
+    _Atomic uint32_t epoch; /* in which it was last found or marked */
 };
 
 struct stripe {
@@ -28,6 +28,7 @@ struct table {
     struct memory *memory;
     size_t value_size;
     table_setup *setup;
+    _Atomic uint32_t epoch;
     struct entry *_Atomic newest;
     struct stripe stripes[STRIPES];
 };
@@ -90,6 +91,8 @@ void *table_intern_item(struct table *table, const void *item, size_t key_size, 
     HASH_FIND_BYHASHVALUE(hh, stripe->entries, item, (unsigned)key_size, (unsigned)hash, entry);
     if (entry == NULL)
         entry = add(table, stripe, item, (unsigned)key_size, item_size, (unsigned)hash, tier);
+    if (entry != NULL)
+        table_mark(table, entry + 1);
     os_mutex_unlock(&stripe->mutex);
     return entry != NULL ? entry + 1 : NULL;
 }
@@ -104,29 +107,39 @@ const void *table_older(const struct table *table, const void *interned) {
     return entry != NULL ? entry + 1 : NULL;
 }
 
-bool table_mark(const void *interned) {
+void table_unmark(struct table *table) {
+    table->epoch++;
+}
+
+void table_mark(const struct table *table, const void *interned) {
     struct entry *entry = (struct entry *)interned - 1;
-    bool first = !entry->marked;
-    entry->marked = true;
-    return first;
+    uint32_t epoch = table->epoch;
+    if (atomic_load_explicit(&entry->epoch, memory_order_relaxed) != epoch)
+        atomic_store_explicit(&entry->epoch, epoch, memory_order_relaxed);
+}
+
+/* Under the lock, so that a look-up either marks the entry in time or does not find it. */
+static bool remove_if_unmarked(struct table *table, struct entry *entry) {
+    if (entry->epoch == table->epoch)
+        return false;
+    struct stripe *stripe = &table->stripes[entry->stripe];
+    os_mutex_lock(&stripe->mutex);
+    bool unmarked = entry->epoch != table->epoch;
+    if (unmarked)
+        HASH_DELETE(hh, stripe->entries, entry); /* NOLINT(clang-analyzer-*): uthash's own lists */
+    os_mutex_unlock(&stripe->mutex);
+    return unmarked;
 }
 
 void table_sweep(struct table *table, void (*leaving)(void *value)) {
-    struct entry *newest = NULL, **link = &newest;
-    for (struct entry *entry = table->newest, *older; entry != NULL; entry = older) {
-        older = entry->older;
-        if (entry->marked) {
-            entry->marked = false;
-            *link = entry;
-            link = &entry->older;
+    for (struct entry *kept = table->newest, *entry; kept != NULL && (entry = kept->older) != NULL;) {
+        if (!remove_if_unmarked(table, entry)) {
+            kept = entry;
             continue;
         }
+        kept->older = entry->older;
         if (leaving != NULL)
             leaving(table_value(table, entry + 1));
-        HASH_DELETE(hh, table->stripes[entry->stripe].entries,
-                    entry); /* NOLINT(clang-analyzer-*): uthash's own lists */
         memory_give(table_value(table, entry + 1));
     }
-    *link = NULL;
-    table->newest = newest;
 }

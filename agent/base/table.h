@@ -26,9 +26,11 @@ void *table_value(const struct table *table, const void *interned);
 
 /* Walks the entries from the newest to the oldest, without a lock: table_older(table, NULL) is the newest. */
 const void *table_older(const struct table *table, const void *interned);
-/* For when no other thread can call. The first returns whether the entry had no mark yet. The second frees the entries
- * that have none, after showing each to `leaving` if that is not NULL, and takes the marks off the rest. */
-bool table_mark(const void *interned);
+
+/* Collecting, by one thread, while others go on interning but do not walk. Interning an entry marks it too. */
+void table_unmark(struct table *table);
+void table_mark(const struct table *table, const void *interned);
+/* Frees the entries that have no mark, after showing each to `leaving` if that is not NULL. The newest always stays. */
 void table_sweep(struct table *table, void (*leaving)(void *value));
 
 #endif

@@ -71,10 +71,7 @@ uint64_t events_open_wait(const struct resolver *resolver, const struct contenti
 void events_begin_wait(struct vm vm, struct contention *contention) {
     struct guard_pass pass;
     env_enter(env_of(vm.jvmti), &pass);
-    uint64_t token = pass.session != NULL ? recorder_begin_if_closed(pass.session->recorder, os_now_ns) : 0;
-    if (token != 0) {
-        store_token(vm.jvmti, contention->thread, token);
-    } else if (pass.session != NULL) {
+    if (pass.session != NULL) {
         struct resolver resolver = session_resolver(pass.session, vm);
         contention->monitor = resolver.hotspot->usable ? hotspot_own_monitor(resolver.hotspot, vm.jni) : 0;
         events_open_wait(&resolver, contention, load_token(vm.jvmti));

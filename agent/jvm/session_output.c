@@ -109,17 +109,18 @@ void session_write_history(struct session *session, enum reason reason, uint64_t
     guess_until_next_profile(session);
 }
 
+static bool await_callbacks(void *env) {
+    return env_drain_guard(env, os_now_ns() + SECOND / 2);
+}
+
 void session_make_room(struct session *session) {
     struct recorder *recorder = session->recorder;
     uint64_t now_ns = os_now_ns();
     if (!eviction_is_due(recorder, now_ns))
         return;
     struct recording identity = identify(session, REASON_PERIODIC, now_ns);
-    if (eviction_begin(recorder, &identity, now_ns)) {
-        eviction_close(recorder);
-        if (env_drain_guard(session->env, os_now_ns() + 20 * MILLISECOND))
-            eviction_sweep(recorder, session->main_class.name);
-    }
+    if (eviction_begin(recorder, &identity, now_ns))
+        eviction_sweep(recorder, &session->main_class.name, await_callbacks, session->env);
     eviction_end(recorder, os_now_ns());
 }
 

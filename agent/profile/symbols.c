@@ -1,5 +1,6 @@
 #include "profile/symbols.h"
 
+#include "base/os.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -14,6 +15,7 @@ struct symbols {
     struct table *holders;
     struct table *rule_lists; /* and the rules that have been made of them */
     const struct app_rules *_Atomic rules;
+    struct os_mutex walking; /* through the frames, to classify or to sweep them */
 };
 
 struct symbols *symbols_create(struct memory *memory) {
@@ -27,6 +29,7 @@ struct symbols *symbols_create(struct memory *memory) {
     symbols->holders = table_create(memory, 0, NULL);
     symbols->rule_lists = table_create(NULL, 0, NULL);
     symbols->rules = &no_rules;
+    os_mutex_init(&symbols->walking);
     if (symbols->rule_lists != NULL && symbols->texts != NULL && symbols->frames != NULL && symbols->stacks != NULL &&
         symbols->holders != NULL)
         return symbols;
@@ -78,9 +81,12 @@ const struct app_rules *symbols_set_rules(struct symbols *symbols, const struct 
             return NULL;
     }
     const struct app_rules *kept = table_intern(symbols->rule_lists, &key, sizeof key, MEMORY_ESSENTIAL);
-    if (kept != NULL && atomic_exchange(&symbols->rules, kept) != kept)
-        for (const struct frame *frame = NULL; (frame = symbols_older_frame(symbols, frame)) != NULL;)
-            classify(symbols, (struct frame *)frame);
+    if (kept == NULL || atomic_exchange(&symbols->rules, kept) == kept)
+        return kept;
+    os_mutex_lock(&symbols->walking);
+    for (const struct frame *frame = NULL; (frame = symbols_older_frame(symbols, frame)) != NULL;)
+        classify(symbols, (struct frame *)frame);
+    os_mutex_unlock(&symbols->walking);
     return kept;
 }
 
@@ -130,34 +136,33 @@ static size_t chain_bytes(const struct holder *holder) {
     return sizeof *holder + holder->length * sizeof *holder->owners;
 }
 
-/* False if it is marked already. */
-static bool mark(struct table *table, const void *symbol, size_t size) {
-    const void *interned = table_intern(table, symbol, size, MEMORY_NONE);
-    return interned == NULL || table_mark(interned);
+void symbols_unmark(struct symbols *symbols) {
+    struct table *const tables[] = {symbols->holders, symbols->stacks, symbols->frames, symbols->texts};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        table_unmark(tables[i]);
 }
 
 void symbols_mark_text(struct symbols *symbols, const char *text) {
     if (text != NULL)
-        mark(symbols->texts, text, strlen(text) + 1);
+        symbols_text(symbols, text, MEMORY_NONE);
 }
 
 void symbols_mark_frame(struct symbols *symbols, const struct frame *frame) {
-    if (frame == NULL || !table_mark(frame))
-        return;
-    const char *const texts[] = {frame->class_name, frame->method, frame->file, frame->call_file};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        symbols_mark_text(symbols, texts[i]);
+    if (frame != NULL)
+        table_mark(symbols->frames, frame);
+}
+
+static void mark_frames(struct symbols *symbols, const struct stack *stack) {
+    for (size_t i = 0; i < stack->depth; i++)
+        symbols_mark_frame(symbols, stack->frames[i]);
 }
 
 void symbols_mark_stack(struct symbols *symbols, const struct stack *stack) {
-    if (stack != NULL && mark(symbols->stacks, stack, STACK_BYTES(stack->depth)))
-        for (size_t i = 0; i < stack->depth; i++)
-            symbols_mark_frame(symbols, stack->frames[i]);
+    if (stack != NULL && symbols_stack(symbols, stack, MEMORY_NONE) == NULL)
+        mark_frames(symbols, stack);
 }
 
-void symbols_mark_holder(struct symbols *symbols, const struct holder *holder) {
-    if (holder == NULL || !mark(symbols->holders, holder, chain_bytes(holder)))
-        return;
+static void mark_owners(struct symbols *symbols, const struct holder *holder) {
     for (size_t i = 0; i < holder->length; i++) {
         symbols_mark_text(symbols, holder->owners[i].thread);
         symbols_mark_stack(symbols, holder->owners[i].stack);
@@ -165,10 +170,29 @@ void symbols_mark_holder(struct symbols *symbols, const struct holder *holder) {
     }
 }
 
+void symbols_mark_holder(struct symbols *symbols, const struct holder *holder) {
+    if (holder != NULL && table_intern(symbols->holders, holder, chain_bytes(holder), MEMORY_NONE) == NULL)
+        mark_owners(symbols, holder);
+}
+
+/* Whatever survives in one table keeps its parts in the next. */
 void symbols_sweep(struct symbols *symbols) {
-    struct table *const tables[] = {symbols->holders, symbols->stacks, symbols->frames, symbols->texts};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        table_sweep(tables[i], NULL);
+    table_sweep(symbols->holders, NULL);
+    for (const struct holder *holder = NULL; (holder = table_older(symbols->holders, holder)) != NULL;)
+        mark_owners(symbols, holder);
+    table_sweep(symbols->stacks, NULL);
+    for (const struct stack *stack = NULL; (stack = table_older(symbols->stacks, stack)) != NULL;)
+        mark_frames(symbols, stack);
+    os_mutex_lock(&symbols->walking);
+    table_sweep(symbols->frames, NULL);
+    os_mutex_unlock(&symbols->walking);
+    for (const struct frame *frame = NULL; (frame = symbols_older_frame(symbols, frame)) != NULL;) {
+        const char *const texts[] = {frame->class_name, frame->method, frame->file, frame->call_file};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            if (texts[i] != NULL)
+                table_mark(symbols->texts, texts[i]);
+    }
+    table_sweep(symbols->texts, NULL);
 }
 
 size_t holder_copy_bytes(const struct holder *holder, const struct owner *first) {

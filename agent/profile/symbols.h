@@ -93,8 +93,9 @@ const struct stack *symbols_stack(struct symbols *symbols, const struct stack *s
 const struct holder *symbols_holder(struct symbols *symbols, const struct owner *owners, size_t length,
                                     enum memory_tier tier);
 
-/* For when no other thread can call: sweeping frees all that has not been marked since the last time. Marking takes
+/* For one thread: sweeping frees all that has been neither marked nor interned since symbols_unmark. Marking takes
  * NULL; and apart from frames, symbols that are in no store, whose parts it marks. */
+void symbols_unmark(struct symbols *symbols);
 void symbols_mark_text(struct symbols *symbols, const char *text);
 void symbols_mark_frame(struct symbols *symbols, const struct frame *frame);
 void symbols_mark_stack(struct symbols *symbols, const struct stack *stack);

@@ -31,7 +31,9 @@ void cache_destroy(struct cache *cache) {
 }
 
 void cache_clear(struct cache *cache) {
-    memset(cache->ways, 0, (cache->set_mask + 1) * WAYS * sizeof *cache->ways);
+    for (size_t i = 0; i < (cache->set_mask + 1) * WAYS; i++)
+        if (atomic_load_explicit(&cache->ways[i].value, memory_order_relaxed) != NULL)
+            atomic_store(&cache->ways[i].value, NULL);
 }
 
 const void *cache_get(const struct cache *cache, uint64_t hash) {

@@ -61,13 +61,9 @@ bool eviction_begin(struct recorder *recorder, const struct recording *identity,
     return past_absorb(recorder, identity, now_ns + waited_ns);
 }
 
-void eviction_close(struct recorder *recorder) {
-    recorder->closed = true;
-}
-
 void eviction_end(struct recorder *recorder, uint64_t now_ns) {
     struct eviction *state = &recorder->eviction;
-    recorder->closed = state->under_way = false;
+    state->under_way = false;
     state->cpu.divisor = CPU_DIVISOR;
     state->cpu.allowance_ns = CPU_ALLOWANCE_NS;
     time_budget_spend(&state->cpu, now_ns, max_u64(os_thread_cpu_ns() - state->began_cpu_ns, MILLISECOND));
@@ -85,17 +81,24 @@ MARKER(frame, struct frame)
 MARKER(stack, struct stack)
 MARKER(holder, struct holder)
 
-static void mark_slots(struct recorder *recorder, struct symbols *symbols) {
+static bool mark_slots(struct recorder *recorder, struct symbols *symbols) {
+    uint64_t deadline_ns = os_now_ns() + SECOND;
     for (size_t i = 0; i < slots_count(recorder->slots); i++) {
         struct slot *slot = slots_at(recorder->slots, i);
-        if (slot->site == NULL) {
+        for (; !slot_try_lock(slot); os_sleep_ms(1))
+            if (os_now_ns() > deadline_ns)
+                return false;
+        if (slot->site != NULL) {
+            table_mark(recorder->sites, slot->site->key);
+            mark_wait(symbols, &slot->wait);
+            symbols_mark_frame(symbols, slot->blame.frame);
+            symbols_mark_holder(symbols, slot->deferred.weight_ns > 0 ? slot->deferred.holder : NULL);
+        } else {
             slot->wait.thread_group = NULL; /* It is kept for the thread's next wait. */
-            continue;
         }
-        mark_wait(symbols, &slot->wait);
-        symbols_mark_frame(symbols, slot->blame.frame);
-        symbols_mark_holder(symbols, slot->deferred.weight_ns > 0 ? slot->deferred.holder : NULL);
+        slot_unlock(slot);
     }
+    return true;
 }
 
 static void free_site(void *value) {
@@ -106,45 +109,62 @@ static void free_site(void *value) {
 
 static void sweep_sites(struct recorder *recorder, struct symbols *symbols) {
     for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;) {
-        const struct live_site *site = table_value(recorder->sites, key);
-        if (site->slots != NULL || site->slotless != NULL || site->stats.total.waits > 0 ||
-            site->stats.below.waits > 0 || site->lock.sampled_ns > 0 || site->lock.thread_ids.count > 0)
-            table_mark(key);
+        struct live_site *site = table_value(recorder->sites, key);
+        os_mutex_lock(&site->mutex);
+        if (site->slotless != NULL || site->stats.total.waits > 0 || site->stats.below.waits > 0 ||
+            site->lock.sampled_ns > 0 || site->lock.thread_ids.count > 0)
+            table_mark(recorder->sites, key);
+        os_mutex_unlock(&site->mutex);
     }
     table_sweep(recorder->sites, free_site);
     for (const void *key = NULL; (key = table_older(recorder->sites, key)) != NULL;) {
-        const struct live_site *site = table_value(recorder->sites, key);
+        struct live_site *site = table_value(recorder->sites, key);
         mark_key(symbols, site->key);
+        os_mutex_lock(&site->mutex);
         symbols_mark_text(symbols, site->field);
         site_stats_mark(&site->stats, symbols);
         for (size_t i = 0; i < site->lock.holders.count; i++)
             symbols_mark_holder(symbols, ((const struct holder_share *)site->lock.holders.items)[i].holder);
+        os_mutex_unlock(&site->mutex);
     }
 }
 
-void eviction_sweep(struct recorder *recorder, const char *kept) {
+/* After this, all that a beginning wait holds has been marked by its look-up, or is in a slot. A hit in the cache
+ * marks nothing, so that is emptied, once nobody can put an unmarked thing there. */
+static bool unmark(struct recorder *recorder, eviction_barrier *await_waits, void *context) {
+    table_unmark(recorder->sites);
+    symbols_unmark(recorder->names.symbols);
+    if (!await_waits(context))
+        return false;
+    cache_clear(recorder->names.cache);
+    return await_waits(context);
+}
+
+/* A wait goes from its slot to the log's queue and its site, so they are marked in that order. */
+void eviction_sweep(struct recorder *recorder, const char *_Atomic const *kept, eviction_barrier *await_waits,
+                    void *context) {
     struct symbols *symbols = recorder->names.symbols;
+    if (!unmark(recorder, await_waits, context) || !mark_slots(recorder, symbols))
+        return;
     const struct symbol_visitor marker = {keep_text, keep_frame, keep_stack, keep_holder, symbols};
     profile_visit_symbols(&recorder->past.earlier, &marker);
     profile_visit_symbols(&recorder->past.recent, &marker);
-    symbols_mark_text(symbols, kept);
+    symbols_mark_text(symbols, kept != NULL ? *kept : NULL);
     symbols_mark_frame(symbols, recorder->names.truncated);
     for (size_t i = 0; i < recorder->stand_ins.count; i++)
         symbols_mark_text(symbols, recorder->stand_ins.items[i].monitor_class);
     for (const struct live_deadlock *deadlock = recorder->deadlocks; deadlock != NULL; deadlock = deadlock->older) {
         for (size_t i = 0; i < deadlock->length; i++) {
-            table_mark(deadlock->members[i].site);
+            table_mark(recorder->sites, deadlock->members[i].site);
             mark_wait(symbols, &deadlock->members[i].wait);
         }
     }
     if (recorder->log != NULL)
-        log_queue_mark(recorder->log, symbols);
-    holds_mark(recorder->holds, symbols);
+        log_queue_mark(recorder->log, recorder->sites, symbols);
+    holds_mark(recorder->holds, recorder->sites, symbols);
     census_stats_mark(recorder->census, symbols);
-    mark_slots(recorder, symbols);
     sweep_sites(recorder, symbols);
     symbols_sweep(symbols);
-    cache_clear(recorder->names.cache);
     recorder->thread_groups = recorder->counters.holder_bytes = 0;
     recorder->eviction.left_bytes = recorder->memory.used_bytes;
     recorder->eviction.refusals = recorder->memory.refusals;

@@ -13,10 +13,11 @@ bool eviction_is_due(struct recorder *recorder, uint64_t now_ns);
 /* Keeps the sampler and the census out, and moves the figures. False if one of those did not leave in time. identity is
  * as for builder_build. */
 bool eviction_begin(struct recorder *recorder, const struct recording *identity, uint64_t now_ns);
-/* See recorder_begin_if_closed. Once the waits that were beginning have begun, eviction_sweep may be called. */
-void eviction_close(struct recorder *recorder);
-/* kept is a text of the recorder's symbols that the caller holds on to, or NULL. */
-void eviction_sweep(struct recorder *recorder, const char *kept);
+/* Returns once the waits that were beginning have begun; false if that takes too long. */
+typedef bool eviction_barrier(void *context);
+/* Waits go on beginning and ending meanwhile. kept, if not NULL, is where the caller keeps a text of the symbols. */
+void eviction_sweep(struct recorder *recorder, const char *_Atomic const *kept, eviction_barrier *await_waits,
+                    void *context);
 /* After eviction_begin, whatever that returned. */
 void eviction_end(struct recorder *recorder, uint64_t now_ns);
 

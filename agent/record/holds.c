@@ -479,12 +479,12 @@ struct amount holds_export(struct holds *holds, struct calendar calendar, bool f
     return rest;
 }
 
-void holds_mark(const struct holds *holds, struct symbols *symbols) {
+void holds_mark(const struct holds *holds, const struct table *sites, struct symbols *symbols) {
     for (size_t i = 0; i < holds->stalls.count; i++)
         mark_stall(symbols, (const struct stall_record *)holds->stalls.items + i);
     for (const struct hold *hold = holds->all; hold != NULL; hold = hold->next) {
         mark_stall(symbols, &hold->record);
         if (hold->site != NULL)
-            table_mark(hold->site->key);
+            table_mark(sites, hold->site->key);
     }
 }

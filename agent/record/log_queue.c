@@ -48,10 +48,13 @@ bool log_queue_pop(struct log_queue *queue, struct sited_wait *logged) {
     return true;
 }
 
-void log_queue_mark(const struct log_queue *queue, struct symbols *symbols) {
+void log_queue_mark(const struct log_queue *queue, const struct table *sites, struct symbols *symbols) {
     for (uint64_t position = queue->popped; position < queue->pushed; position++) {
-        const struct sited_wait *logged = &queue->cells[position % queue->capacity].logged;
-        table_mark(logged->site);
+        const struct cell *cell = &queue->cells[position % queue->capacity];
+        const struct sited_wait *logged = &cell->logged;
+        if (!cell->filled) /* It is still in its slot. */
+            continue;
+        table_mark(sites, logged->site);
         mark_wait(symbols, &logged->wait);
         symbols_mark_frame(symbols, logged->blame.frame);
     }

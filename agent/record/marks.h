@@ -1,4 +1,4 @@
-/* What each part of the recorder refers to, for a sweep. No other thread may be using them. */
+/* What each part of the recorder refers to, for a sweep. The sampler and the census must be out. */
 #ifndef JLOCKPROF_RECORD_MARKS_H
 #define JLOCKPROF_RECORD_MARKS_H
 
@@ -8,6 +8,7 @@ struct holds;
 struct census_stats;
 struct cycle;
 struct log_queue;
+struct table;
 
 static inline void mark_key(struct symbols *symbols, const struct site_key *key) {
     symbols_mark_text(symbols, key->monitor_class);
@@ -27,9 +28,9 @@ static inline void mark_stall(struct symbols *symbols, const struct stall_record
         symbols_mark_text(symbols, record->stall.victims[i]);
 }
 
-/* These two mark the keys of live sites as well, with table_mark. */
-void holds_mark(const struct holds *holds, struct symbols *symbols);
-void log_queue_mark(const struct log_queue *queue, struct symbols *symbols);
+/* These two mark the keys of live sites as well. */
+void holds_mark(const struct holds *holds, const struct table *sites, struct symbols *symbols);
+void log_queue_mark(const struct log_queue *queue, const struct table *sites, struct symbols *symbols);
 
 void site_stats_mark(const struct site_stats *stats, struct symbols *symbols);
 /* Its figures must have just been exported and forgotten. It forgets the stacks that it has kept, too. */

@@ -83,9 +83,6 @@ struct wait_description {
     bool earlier;           /* it began before the recording; see recorder_extend */
 };
 
-/* For some milliseconds of an eviction, no site or symbol may be touched. A wait that begins then goes to the overflow
- * row: this returns its token, or 0 at all other times. */
-uint64_t recorder_begin_if_closed(struct recorder *recorder, uint64_t (*clock)(void));
 /* token is the thread's, 0 at first; instance is the lock's identity hash. */
 struct reservation recorder_reserve(struct recorder *recorder, uint64_t token, struct live_site *site,
                                     uint32_t instance, uint64_t now_ns);

@@ -1,7 +1,7 @@
 /* The inside of a recorder, for this folder alone.
  *
- * Locks: each site has one, for its figures and its list of slots; tables lock a stripe. None is taken inside another.
- */
+ * Locks: each site has one, for its figures and its list of slots; tables lock a stripe. Only an eviction
+ * takes one inside another: a stripe's inside a site's. */
 #ifndef JLOCKPROF_RECORD_TABLES_H
 #define JLOCKPROF_RECORD_TABLES_H
 
@@ -73,7 +73,6 @@ struct recorder {
     void (*wake)(void *context);
     void *wake_context;
     uint64_t threshold_ns;
-    atomic_bool closed; /* for a sweep */
     size_t depth;
     struct calendar calendar; /* its origin is the start of the recording; 0 before that */
 

@@ -110,10 +110,6 @@ static uint64_t begin_slotless(struct recorder *recorder, struct live_site *site
     return slotless_begin(sum != NULL ? sum : atomic_load(&recorder->overflow->slotless), now_ns);
 }
 
-uint64_t recorder_begin_if_closed(struct recorder *recorder, uint64_t (*clock)(void)) {
-    return recorder->closed ? slotless_begin(recorder->overflow->slotless, clock()) : 0;
-}
-
 uint32_t recorder_instance(struct recorder *recorder, const struct live_site *site, uintptr_t monitor, uint32_t hash) {
     return stand_ins_instance(&recorder->stand_ins, site->key->monitor_class, monitor, hash);
 }

@@ -9,7 +9,7 @@ TSAN := -O1 -g -fsanitize=thread -Wno-unknown-warning-option -Wno-tsan
 C_TESTS := $(patsubst agent/%.c,$(BUILD)/%, \
     $(filter-out agent/tests/faults/% agent/tests/races/% agent/tests/jvm/%,$(wildcard agent/tests/*/test_*.c)))
 FAULT_TESTS := $(patsubst agent/tests/%.c,$(BUILD)/%,$(wildcard agent/tests/faults/test_*.c))
-RACE_TESTS := $(BUILD)/races/test_races $(BUILD)/races/test_lifecycle
+RACE_TESTS := $(BUILD)/races/test_races $(BUILD)/races/test_sweeps $(BUILD)/races/test_lifecycle
 FUZZERS := $(patsubst agent/tests/%.c,$(BUILD)/%,$(wildcard agent/tests/fuzz/fuzz_*.c))
 
 # The sanitisers have no runtime for musl and do not run under an emulator, so there the agent's own objects are tested.
@@ -31,9 +31,9 @@ $(FAULT_TESTS): $(BUILD)/%: $(BUILD)/asan/tests/%.o $(BUILD)/asan/tests/faults/f
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $(call wrap,malloc calloc realloc strndup open write close rename) -o $@ $^ -lcmocka -ljansson -pthread
 
-$(BUILD)/races/test_races: $(call objects,tsan,$(filter-out agent/report/%,$(CORE_SOURCES)) \
-    agent/tests/fixture.c agent/tests/invariants.c agent/tests/support.c agent/tests/watcher.c \
-    $(wildcard agent/tests/races/*.c))
+$(BUILD)/races/test_races $(BUILD)/races/test_sweeps: $(BUILD)/%: $(BUILD)/tsan/tests/%.o \
+    $(call objects,tsan,$(filter-out agent/report/%,$(CORE_SOURCES)) \
+    $(addprefix agent/tests/,fixture.c invariants.c support.c watcher.c races/fake_vm.c))
 	@mkdir -p $(@D)
 	$(CC) $(TSAN) -o $@ $^ -lcmocka -pthread
 

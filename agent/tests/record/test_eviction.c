@@ -3,12 +3,16 @@
 #include "tests/fixture.h"
 #include "tests/watcher.h"
 
+static bool nobody_is_beginning(void *unused) {
+    (void)unused;
+    return true;
+}
+
 static void evict(struct fixture *fixture) {
     profile_free(&fixture->profile);
     assert_true(eviction_begin(fixture->recorder, &(struct recording){.application = "a", .host = "h", .jvm = "j"},
                                fixture_now_ns));
-    eviction_close(fixture->recorder);
-    eviction_sweep(fixture->recorder, NULL);
+    eviction_sweep(fixture->recorder, NULL, nobody_is_beginning, NULL);
     eviction_end(fixture->recorder, fixture_now_ns);
 }
 
@@ -89,20 +93,6 @@ static void what_is_under_way_survives(void **state) {
     arena_free(&arena);
 }
 
-static uint64_t read_clock(void) {
-    return fixture_now_ns;
-}
-
-static void a_wait_that_begins_during_a_sweep_keeps_its_time(void **state) {
-    struct fixture *fixture = fixture_start(state, "");
-    assert_int_equal(recorder_begin_if_closed(fixture->recorder, read_clock), 0);
-    eviction_close(fixture->recorder);
-    uint64_t token = recorder_begin_if_closed(fixture->recorder, read_clock);
-    eviction_end(fixture->recorder, fixture_now_ns);
-    assert_true(recorder_end(fixture->recorder, token, fixture_now_ns += SECOND));
-    assert_amount(profile_total(fixture_snapshot(fixture)), 1, SECOND);
-}
-
 static void an_interval_has_what_was_evicted_during_it(void **state) {
     struct fixture *fixture = fixture_start(state, "memory=2m");
     const struct recording identity = {.application = "a", .host = "h", .jvm = "j"};
@@ -131,7 +121,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         fixture_test(a_new_hot_lock_is_described_in_full_and_totals_stay_exact),
         fixture_test(what_is_under_way_survives),
-        fixture_test(a_wait_that_begins_during_a_sweep_keeps_its_time),
         fixture_test(an_interval_has_what_was_evicted_during_it),
         fixture_test(a_busy_site_goes_on_counting_its_threads),
     };

@@ -47,7 +47,7 @@ class KillTest extends FaultSupport {
             assertTrue(names(out).stream().filter(name -> name.endsWith(".tmp")).count() <= 2, where);
         }
         jvm(Steady.class).onlyOptions(options).run();
-        assertEquals(List.of("locks.html", "locks.json"), names(out));
+        assertEquals(List.of("locks.html", "locks.json", "locks.previous.html", "locks.previous.json"), names(out));
     }
 
     @Test
