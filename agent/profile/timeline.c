@@ -131,6 +131,10 @@ timeline timeline_sum(timeline spans, struct arena *arena) {
     return sum;
 }
 
+static uint64_t capacity_ns(struct span span, uint64_t per_ms) {
+    return (span.end_unix_ms - span.start_unix_ms) * per_ms;
+}
+
 void timeline_confine(timeline spans, uint64_t start_unix_ms, uint64_t end_unix_ms, uint64_t threads) {
     uint64_t per_ms = max_u64(threads, 1) * MILLISECOND;
     for (size_t i = spans.count; i-- > 0;) {
@@ -140,10 +144,17 @@ void timeline_confine(timeline spans, uint64_t start_unix_ms, uint64_t end_unix_
         span->start_unix_ms =
             min_u64(span->start_unix_ms, max_u64(fitting_ms, i > 0 ? span[-1].end_unix_ms : start_unix_ms));
         if (i > 0 && fitting_ms < span->start_unix_ms) {
-            uint64_t excess_ns = excess_u64(span->blocked_ns, (span->end_unix_ms - span->start_unix_ms) * per_ms);
+            uint64_t excess_ns = excess_u64(span->blocked_ns, capacity_ns(*span, per_ms));
             span->blocked_ns -= excess_ns;
             span[-1].blocked_ns += excess_ns;
         }
+    }
+    for (size_t i = 1; i < spans.count && spans.items[i].start_unix_ms == spans.items[i - 1].end_unix_ms; i++) {
+        struct span *span = &spans.items[i];
+        uint64_t moved_ns = min_u64(excess_u64(spans.items->blocked_ns, capacity_ns(*spans.items, per_ms)),
+                                    excess_u64(capacity_ns(*span, per_ms), span->blocked_ns));
+        spans.items->blocked_ns -= moved_ns;
+        span->blocked_ns += moved_ns;
     }
 }
 

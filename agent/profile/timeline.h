@@ -31,7 +31,8 @@ typedef ARRAY(struct span) timeline;
 /* One timeline from spans that may overlap and are in any order. */
 timeline timeline_sum(timeline spans, struct arena *arena);
 /* The last tick reaches beyond the recording, and splitting a merged span can put more time in one part than that many
- * threads could have waited there. This mends both; the excess came from the left, and goes back. */
+ * threads could have waited there. This mends both; the excess came from the left, and goes back. What the first
+ * span cannot hold goes to those that adjoin it. */
 void timeline_confine(timeline spans, uint64_t start_unix_ms, uint64_t end_unix_ms, uint64_t threads);
 /* The blocked time between two instants. */
 uint64_t timeline_between(timeline spans, uint64_t start_unix_ms, uint64_t end_unix_ms);

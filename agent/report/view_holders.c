@@ -95,6 +95,8 @@ void view_holder_group(struct view *view, struct view_item *share, const struct 
     }
     hot_spots spots = holder_group_hot_spots(lock, group, &view->arena);
     for (size_t i = 0; i < spots.count && i < HOT_SPOTS_SHOWN; i++) {
+        if (i > 0 && spots.items[i].blocked_ns < group->blocked_ns / 100)
+            break;
         if (view_has_shares(lock) || (lock->sampled_ns == 0 && group->samples >= ENOUGH_FOR_SHARES))
             buffer_format(&view->text, "%s%% of that ",
                           figure_ratio(scale_u64(spots.items[i].blocked_ns, 1000, group->blocked_ns), 10, 0).text);

@@ -88,7 +88,7 @@ class HoldersTest extends JvmTest {
     @Test
     void nothingIsClaimedFromTooFewSamples() {
         // How many samples a brief wait gets is up to the scheduler.
-        Child child = Stream.generate(() -> jvm(Puppet.class, "contend 1 25").run())
+        Child child = Stream.generate(() -> jvm(Puppet.class, "contend 8 25").run())
                               .limit(20)
                               .filter(run -> run.profile().samplesOn("Lock") > 0)
                               .filter(run -> run.profile().lockOn("Lock").number("effective_samples") < 10)
