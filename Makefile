@@ -30,10 +30,11 @@ sources = $(filter-out $(FOREIGN_SOURCES) agent/tests/%,$(wildcard $(patsubst %,
 objects = $(patsubst agent/%.c,$(BUILD)/$1/%.o,$2)
 
 JVM_SOURCES := $(call sources,jvm)
-CLI_SOURCES := $(call sources,cli)
+CLI_SOURCES := $(call sources,cli diff)
 # The rest is the core, which needs no JDK headers.
 CORE_SOURCES := $(filter-out $(JVM_SOURCES) $(CLI_SOURCES),$(call sources,*))
-PAGE_HEADER := $(BUILD)/generated/page_bytes.h
+PAGE_HEADER := $(BUILD)/generated/report_page_bytes.h
+DIFF_PAGE_HEADER := $(BUILD)/generated/diff_page_bytes.h
 
 LIBRARY := $(BUILD)/$(LIBRARY_NAME)
 LIBRARY_OBJECTS := $(call objects,obj,$(CORE_SOURCES) $(JVM_SOURCES))
@@ -66,7 +67,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LIBRARY_LDFLAGS) $(LIBRARY_WARNINGS) -o $@ $^
 
 $(COMMAND): $(COMMAND_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson $(ICONV_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson -lm $(ICONV_LIBS)
 
 $(LIBRARY_OBJECTS): PROJECT_CFLAGS += $(LIBRARY_WARNINGS)
 $(BUILD)/obj/jvm/%.o: PROJECT_CFLAGS += $(JDK_CFLAGS)
@@ -75,11 +76,12 @@ $(BUILD)/obj/%.o: agent/%.c | prerequisites
 	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/report/html.o: $(PAGE_HEADER)
+$(BUILD)/obj/diff/html.o: $(DIFF_PAGE_HEADER)
 
-# The folder is a prerequisite so that a deleted source goes too.
-$(PAGE_HEADER): $(wildcard agent/report/page/*) agent/report/page
+# The folders are prerequisites so that a deleted source goes too.
+$(BUILD)/generated/%_page_bytes.h: $(wildcard agent/*/page/* agent/*/page)
 	@mkdir -p $(@D)
-	sh agent/report/page/embed.sh >$@
+	sh agent/report/page/embed.sh agent/$*/page >$@
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)

@@ -162,7 +162,7 @@ lint-shell:
 
 lint-page:
 	scripts/install-packages.sh page
-	java-tests/page/node_modules/.bin/eslint --config java-tests/page/eslint.config.js agent/report/page java-tests/page
+	java-tests/page/node_modules/.bin/eslint --config java-tests/page/eslint.config.js agent/*/page java-tests/page
 	java-tests/page/node_modules/.bin/tsc --project java-tests/page
 
 lint-layers:
@@ -175,5 +175,6 @@ lint-library: lint-warnings
 tidy/agent/base/os_windows.c tidy/agent/cli/start.c: \
     PROJECT_CFLAGS += --target=x86_64-w64-mingw32 -D__USE_MINGW_ANSI_STDIO=1 -idirafter /usr/include
 tidy/agent/report/html.c: $(PAGE_HEADER)
+tidy/agent/diff/html.c: $(DIFF_PAGE_HEADER)
 $(TIDY_TARGETS): tidy/%:
 	out=$$(clang-tidy --quiet $* -- $(PROJECT_CFLAGS) $(JDK_CFLAGS) $(CPPFLAGS) 2>&1) || { echo "$$out"; exit 1; }

@@ -89,6 +89,8 @@ struct os_file {
 int os_create(const char *path, bool owner_only, struct os_file *file);
 /* Gives file the permissions of the one at path, if that is a plain file of this user's. */
 void os_copy_permissions(const char *path, struct os_file *file);
+/* Whether a file is there that only its owner, and perhaps its group, may read. Never on Windows. */
+bool os_is_private(const char *path);
 /* Opens a stream, or a file for appending, which it creates if need be. */
 int os_append(const char *path, struct os_file *file);
 /* The same for a name that the user did not choose: only a plain file will do, and no link is followed. */

@@ -318,6 +318,11 @@ void os_copy_permissions(const char *path, struct os_file *file) {
         fchmod((int)file->handle, status.st_mode & 0666);
 }
 
+bool os_is_private(const char *path) {
+    struct stat status;
+    return link_status(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IROTH) == 0;
+}
+
 int os_append(const char *path, struct os_file *file) {
     int descriptor = named_descriptor(path);
     if (descriptor >= 0) {

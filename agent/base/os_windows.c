@@ -340,6 +340,11 @@ void os_copy_permissions(const char *path, struct os_file *file) {
     (void)path, (void)file;
 }
 
+bool os_is_private(const char *path) {
+    (void)path;
+    return false;
+}
+
 int os_append(const char *path, struct os_file *file) {
     HANDLE standard = standard_stream(path);
     if (standard != NULL) {

@@ -3,27 +3,30 @@
 #define JLOCKPROF_CLI_COMMAND_H
 
 #include "cli/stretch.h"
+#include "diff/side.h"
 #include "options/options.h"
-#include "profile/profile.h"
+#include "options/quantity.h"
 
 enum status { STATUS_OK, STATUS_REGRESSION, STATUS_ERROR };
 
 struct arguments {
     const char *subcommand;
-    ARRAY(char *) operands;                     /* followed by NULL */
-    ARRAY(const char *) outputs;                /* from -o */
-    const char *filter;                         /* NULL if not given */
-    const char *fail_above;                     /* as typed; NULL if not given */
-    const char *since, *until, *before, *after; /* likewise */
-    struct options options;                     /* the flags that are also the agent's options, such as --top */
-    struct buffer agent_options;                /* those of them that the agent needs, each followed by a comma */
+    ARRAY(char *) operands; /* followed by NULL */
+    strings outputs;        /* from -o */
+    size_t vs;              /* how many operands came before --vs; 0 if it was not given */
+    /* The rest of the command's own flags, as typed; NULL or empty if not given. */
+    const char *filter, *fail_above, *floor, *max_stuck, *max_stall, *max_deadlocks;
+    const char *since, *until, *before, *after;
+    strings ignored, before_requests, after_requests;
+    struct options options;      /* the flags that are also the agent's options, such as --top */
+    struct buffer agent_options; /* those of them that the agent needs, each followed by a comma */
 };
 
 /* Each returns the exit status, having explained any error with notice(). */
 typedef int command(const struct arguments *arguments);
 
 command command_attach; /* also top, dump, reset and stop */
-command command_run, command_report, command_diff;
+command command_run, command_report, command_diff, command_check;
 
 /* Gives run the same start on every system: its arguments and its output are UTF-8. Takes main's arguments, and
  * returns the exit status of run. */
@@ -38,6 +41,14 @@ void app_flags_check(const struct arguments *arguments, const struct symbols *sy
 /* Reads the stretch of a history between two times as typed, which may be NULL, and notes it in the profile. False
  * after an error. Either way the caller frees the result. */
 bool history_flags_load(char *const *paths, size_t count, const char *since, const char *until, struct loaded *loaded);
+
+/* runs.c, for diff and check. Reads a profile, or the stretch of a history between two times, which may be NULL. False
+ * after an error. Either way the caller frees the run's profile. */
+bool runs_load(char *path, const char *since, const char *until, struct symbols *symbols, struct run *run);
+/* Applies --app, --library and --filter, and warns of each --ignore that matches nothing. False after an error. */
+bool runs_prepare(const struct arguments *arguments, struct symbols *symbols, runs all);
+/* Reads a flag's value, unless text is NULL. False after an error. */
+bool flag_quantity(const char *flag, const char *text, enum quantity_kind kind, uint64_t *value);
 
 /* Whether the -o files can be written: to be known before recording, not after. */
 bool results_check_outputs(const struct arguments *arguments, struct buffer *error);

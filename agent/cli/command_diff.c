@@ -1,17 +1,12 @@
-/* jlockprof diff: compares two saved profiles or stretches of a history, and can fail a build. */
+/* jlockprof diff: compares saved profiles or stretches of a history, and can fail a build. */
+#include "base/figure.h"
 #include "base/notice.h"
 #include "base/output.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "cli/load.h"
-#include "profile/copy.h"
-#include "report/diff_text.h"
-#include "report/filter.h"
-#include "report/report.h"
+#include "diff/formats.h"
 
 #include <string.h>
-
-/* For the wording of the verdict, when no limit is given. */
-#define USUAL_LIMIT_PERCENT 10.0
 
 static bool parse_limit(const char *text, double *percent) {
     char *end;
@@ -25,14 +20,46 @@ static bool parse_limit(const char *text, double *percent) {
     return false;
 }
 
+/* A time per second, or a percentage of busy time. Either replaces both of the usual floors. */
+static bool parse_floor(const char *text, struct diff_rules *rules) {
+    rules->floor_ns = rules->floor_busy_ppm = 0;
+    if (text_ends_with(text, "%"))
+        return flag_quantity("floor", text, QUANTITY_SHARE, &rules->floor_busy_ppm);
+    struct figure time = figure_print("%.*s", (int)(strlen(text) - (text_ends_with(text, "/s") ? 2 : 0)), text);
+    return flag_quantity("floor", time.text, QUANTITY_DURATION, &rules->floor_ns);
+}
+
 static bool check_arguments(const struct arguments *arguments) {
-    if (arguments->operands.count == 1 && (arguments->before == NULL || arguments->after == NULL)) {
-        notice("diff needs two JSON profiles, or a history with --before T..T and --after T..T");
+    size_t count = arguments->operands.count;
+    const char *problem = NULL;
+    if (arguments->vs == count || (arguments->vs == 0 && count > 2))
+        problem = "diff needs --vs between the runs of its two sides: before-*.json --vs after-*.json";
+    else if (count == 1 && (arguments->before == NULL || arguments->after == NULL))
+        problem = "diff needs two JSON profiles, or a history with --before T..T and --after T..T";
+    else if ((arguments->before_requests.count > 0) != (arguments->after_requests.count > 0))
+        problem = "to compare per request, give both --before-requests and --after-requests";
+    if (problem != NULL)
+        notice("%s", problem);
+    for (size_t i = 0; problem == NULL && i < arguments->outputs.count; i++) {
+        if (diff_writer_for(arguments->outputs.items[i]) == NULL) {
+            notice("cannot write %s: a diff can be .txt, .md, .json or .html", arguments->outputs.items[i]);
+            return false;
+        }
+    }
+    return problem == NULL;
+}
+
+static bool set_requests(const char *flag, strings counts, runs side) {
+    if (counts.count > 1 && counts.count != side.count) {
+        notice("--%s is given %zu times for %zu runs: give it once for each, or once for all", flag, counts.count,
+               side.count);
         return false;
     }
-    for (size_t i = 0; i < arguments->outputs.count; i++) {
-        if (report_writer_for(arguments->outputs.items[i]) != report_text) {
-            notice("cannot write %s: a diff is text only; name a .txt file", arguments->outputs.items[i]);
+    for (size_t i = 0; counts.count > 0 && i < side.count; i++) {
+        if (!flag_quantity(flag, counts.items[i % counts.count], QUANTITY_COUNT, &side.items[i].requests))
+            return false;
+        if (side.items[i].requests == 0) {
+            notice("bad --%s \"0\": a run with no requests cannot be compared per request", flag);
             return false;
         }
     }
@@ -40,7 +67,7 @@ static bool check_arguments(const struct arguments *arguments) {
 }
 
 /* range is SINCE..UNTIL, of which either may be empty; or NULL. */
-static bool load_stretch(char *path, const char *range, struct symbols *symbols, struct profile *profile) {
+static bool load_side(char *const *paths, const char *range, struct symbols *symbols, runs side) {
     const char *dots = range != NULL ? strstr(range, "..") : "..";
     if (dots == NULL) {
         notice("bad stretch \"%s\": write two times with \"..\" between them, such as 13:00..14:00 or 2h..now", range);
@@ -49,101 +76,77 @@ static bool load_stretch(char *path, const char *range, struct symbols *symbols,
     struct buffer since = {0};
     if (range != NULL)
         buffer_add(&since, range, (size_t)(dots - range));
-    struct loaded loaded = {0};
-    bool done = since.error == 0 && history_flags_load(&path, 1, since.size > 0 ? buffer_string(&since) : NULL,
-                                                       dots[2] != '\0' ? dots + 2 : NULL, &loaded);
-    if (done)
-        profile_copy(&loaded.profile, symbols, profile);
-    if (buffer_finish(&since) != 0 || profile->arena.failed)
+    bool loaded = since.error == 0;
+    for (size_t i = 0; loaded && i < side.count; i++)
+        loaded = runs_load(paths[i], since.size > 0 ? buffer_string(&since) : NULL, dots[2] != '\0' ? dots + 2 : NULL,
+                           symbols, &side.items[i]);
+    if (buffer_finish(&since) != 0)
         notice("out of memory");
-    loaded_free(&loaded);
-    return done && !profile->arena.failed;
-}
-
-static char *after_path(const struct arguments *arguments) {
-    return arguments->operands.items[arguments->operands.count - 1];
-}
-
-static bool load_side(char *path, const char *range, struct symbols *symbols, struct profile *profile) {
-    struct buffer error = {0};
-    bool history = range != NULL || stretch_is_history(path);
-    bool loaded = history ? load_stretch(path, range, symbols, profile) : load_file(path, symbols, profile, &error);
-    if (!loaded && !history)
-        notice("%s", buffer_string(&error));
-    buffer_finish(&error);
-    if (loaded && profile_summary(profile).duration_ns == 0) {
-        notice("cannot compare %s: it has no recorded time (duration_ns in recordings), so no blocked time per second",
-               path);
-        return false;
-    }
     return loaded;
 }
 
-/* A mistyped filter would otherwise pass every build. */
-static bool apply_filter(const char *pattern, struct profile *before, struct profile *after) {
-    if (pattern == NULL || before->sites.count + after->sites.count == 0)
-        return true;
-    filter_profile(before, pattern);
-    filter_profile(after, pattern);
-    bool failed = before->arena.failed || after->arena.failed, matched = before->sites.count + after->sites.count > 0;
-    if (failed)
-        notice("out of memory");
-    else if (!matched)
-        notice("no site matches \"%s\" in either profile", pattern);
-    return matched && !failed;
-}
-
-static bool save_text(const char *path, const struct buffer *text) {
-    if (strcmp(path, "-") == 0)
-        return results_print(text);
+static bool write_diff(const char *path, const struct diff *diff, size_t top) {
+    if (strcmp(path, "-") == 0 || strcmp(path, OUTPUT_STDOUT) == 0) {
+        struct buffer text = {0};
+        (results_in_colour() ? diff_coloured_text : diff_text)(diff, top, &text);
+        bool printed = results_print(&text);
+        buffer_finish(&text);
+        return printed;
+    }
     struct output output;
-    buffer_add(output_open(&output, path, false), text->data, text->size);
+    diff_writer_for(path)(diff, top, output_open(&output, path, false));
     int error = output_close(&output);
     if (error != 0)
         notice("cannot write %s: %s", path, strerror(error));
     return error == 0;
 }
 
-static int compare(const struct arguments *arguments, const struct profile *before, const struct profile *after,
-                   double limit_percent) {
+static int compare(const struct arguments *arguments, runs before, runs after, struct diff_rules rules) {
     struct arena arena = {0};
-    struct buffer text = {0};
-    struct diff diff = diff_profiles(before, after, limit_percent, &arena);
-    struct diff_text_settings settings = {arguments->operands.items[0], after_path(arguments),
-                                          (size_t)arguments->options.top,
-                                          arguments->outputs.count == 0 && results_in_colour()};
-    diff_text_write(&diff, &settings, &text);
-    bool written = !arena.failed && text.error == 0;
-    if (!written)
+    struct diff diff = diff_of(before, after, rules, &arena);
+    bool by_busy_time = rules.floor_ns == 0 && rules.floor_busy_ppm > 0;
+    bool written = !arena.failed && (!by_busy_time || (diff.before.busy > 0 && diff.after.busy > 0));
+    if (arena.failed)
         notice("out of memory");
-    else if (arguments->outputs.count == 0)
-        written = results_print(&text);
-    for (size_t i = 0; written && i < arguments->outputs.count; i++)
-        written = save_text(arguments->outputs.items[i], &text);
-    buffer_finish(&text);
+    else if (!written)
+        notice("--floor %s needs the threads' busy time, which not every profile has; give a time, such as 50ms/s",
+               arguments->floor);
+    for (size_t i = 0; written && i < max_u64(arguments->outputs.count, 1); i++)
+        written = write_diff(arguments->outputs.count > 0 ? arguments->outputs.items[i] : "-", &diff,
+                             (size_t)arguments->options.top);
     arena_free(&arena);
     if (!written)
         return STATUS_ERROR;
-    return arguments->fail_above != NULL && diff_regressed(&diff) ? STATUS_REGRESSION : STATUS_OK;
+    return arguments->fail_above != NULL && diff.outcome == OUTCOME_REGRESSION ? STATUS_REGRESSION : STATUS_OK;
 }
 
 int command_diff(const struct arguments *arguments) {
-    double limit_percent = USUAL_LIMIT_PERCENT;
+    struct diff_rules rules = DIFF_USUAL_RULES;
+    rules.ignored = arguments->ignored;
     if (!check_arguments(arguments) ||
-        (arguments->fail_above != NULL && !parse_limit(arguments->fail_above, &limit_percent)))
+        (arguments->fail_above != NULL && !parse_limit(arguments->fail_above, &rules.limit_percent)) ||
+        (arguments->floor != NULL && !parse_floor(arguments->floor, &rules)))
         return STATUS_ERROR;
+    /* A lone history is both sides. */
+    size_t count = (size_t)max_u64(arguments->operands.count, 2), split = (size_t)max_u64(arguments->vs, 1);
+    char *const *paths = arguments->operands.items;
     struct symbols *symbols = symbols_create(NULL);
-    struct profile before = {0}, after = {0};
+    runs all = {calloc(count, sizeof(struct run)), count};
     int status = STATUS_ERROR;
-    if (symbols == NULL)
+    if (symbols == NULL || all.items == NULL) {
         notice("out of memory");
-    else if (load_side(arguments->operands.items[0], arguments->before, symbols, &before) &&
-             load_side(after_path(arguments), arguments->after, symbols, &after) &&
-             app_flags_apply(arguments, symbols, (struct profile *[]){&before, &after}, 2) &&
-             apply_filter(arguments->filter, &before, &after))
-        status = compare(arguments, &before, &after, limit_percent);
-    profile_free(&before);
-    profile_free(&after);
+    } else {
+        runs before = {all.items, split}, after = {all.items + split, count - split};
+        if (set_requests("before-requests", arguments->before_requests, before) &&
+            set_requests("after-requests", arguments->after_requests, after) &&
+            load_side(paths, arguments->before, symbols, before) &&
+            load_side(paths + arguments->operands.count - after.count, arguments->after, symbols, after) &&
+            runs_prepare(arguments, symbols, all))
+            status = compare(arguments, before, after, rules);
+    }
+    for (size_t i = 0; all.items != NULL && i < count; i++)
+        profile_free(&all.items[i].profile);
+    free(all.items);
     symbols_destroy(symbols);
     return status;
 }

@@ -11,10 +11,10 @@
 
 static void warn_of_mixture(const struct profile *profile) {
     const struct recording *recordings = profile->recordings.items;
-    uint64_t least_ns = recordings[0].threshold_ns, most_ns = least_ns;
+    uint64_t least_ns = profile_least_threshold_ns(profile), most_ns = profile_summary(profile).threshold_ns;
+    bool same_locks = true;
     for (size_t i = 1; i < profile->recordings.count; i++) {
-        least_ns = min_u64(least_ns, recordings[i].threshold_ns);
-        most_ns = max_u64(most_ns, recordings[i].threshold_ns);
+        same_locks &= lock_mode_covers_parks(recordings[i].locks) == lock_mode_covers_parks(recordings->locks);
         if (combine_same_run(&recordings[i - 1], &recordings[i]))
             notice("warning: the recording of pid %" PRIu64 " on %s from %s UTC is there more than once, so its waits "
                    "count more than once; give only its latest profile",
@@ -23,6 +23,8 @@ static void warn_of_mixture(const struct profile *profile) {
     if (least_ns != most_ns)
         notice("warning: the thresholds differ, from %s to %s; each recording's waits are ranked by its own",
                figure_duration(least_ns).text, figure_duration(most_ns).text);
+    if (!same_locks)
+        notice("warning: only some of them were recorded with locks=all, so they do not measure the same locks");
 }
 
 /* With nothing left, the report would claim that there was no contention. */

@@ -47,6 +47,7 @@ static void load_recordings(struct node list, struct profile *profile) {
         struct node item = count > 0 ? node_item(&list, i) : (struct node){.reader = list.reader};
         struct recording *recording = &profile->recordings.items[i];
         recording->application = node_text(node_field(&item, "application"), "(unknown)");
+        recording->service = node_text(node_field(&item, "service"), NULL);
         recording->main_class = node_text(node_field(&item, "main_class"), NULL);
         recording->rules.app = load_prefixes(node_field(&item, "app"));
         recording->rules.library = load_prefixes(node_field(&item, "library"));

@@ -21,33 +21,46 @@ static const char usage[] =
     "  stop PID [-o FILE]...                   Make it report and stop\n"
     "  report A.json [B.json]... [-o FILE]...  Convert, filter and merge profiles\n"
     "  diff BEFORE.json AFTER.json             Compare blocked time per second, site by site\n"
+    "  diff A*.json --vs B*.json               The same with several runs a side, whose spread is the noise\n"
+    "  check PROFILE... [LIMIT]...             Judge profiles by fixed limits, with no baseline\n"
     "  report DIR [--since T] [--until T]      Report a stretch of a history; T is like 14:05, 2026-12-25 or 2h\n"
     "  diff DIR --before T..T --after T..T     Compare two stretches\n"
     "\n"
     "  -o, --output FILE      Write this instead of printing the report. The ending picks the format:\n"
-    "                         .json .html .collapsed .holders.collapsed .pb.gz .prom, else text\n"
+    "                         .json .html .collapsed .holders.collapsed .pb.gz .holders.pb.gz .prom, else text\n"
+    "                         diff: .md .json .html, else text\n"
     "  -d, --duration TIME    How long to record; a bare number is seconds, 0 is no limit (attach: 30s)\n"
     "  --threshold TIME       Rank only longer waits; a bare number is milliseconds\n"
     "  --top N                Rows to show (20)\n"
     "  --sort total|max|count|p99\n"
-    "  --filter PATTERN       report, diff: keep only the sites that match\n"
+    "  --filter PATTERN       report, diff, check: keep only the sites that match\n"
+    "  --ignore PATTERN       diff, check: leave out the sites that match; may be repeated\n"
     "  --app PREFIX           A package or class that is the application's, in place of the guess\n"
     "  --library PREFIX       One that is not. Both may be repeated; the longest match wins\n"
-    "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this\n"
+    "  --fail-above PERCENT   diff: exit with 1 if blocking grew by more than this, or there is a new deadlock\n"
+    "  --floor TIME|PERCENT   diff: the least growth that counts, per second or of busy time (100ms and 5%)\n"
+    "  --before-requests N, --after-requests N\n"
+    "                         diff: compare per request. Give one count for each run, or one for all\n"
+    "  --max-stuck THREADS, --max-stall TIME, --max-deadlocks N\n"
+    "                         check: exit with 1 above these (no limit, no limit, 0)\n"
     "  --delay TIME, --depth N, --holders on|off, --locks monitors|all, --memory SIZE, --budget PERCENT\n"
     "                         attach, top, run: as the agent's options\n"
     "  --history DIR, --every TIME, --keep TIME\n"
     "                         attach, run: write each interval (60s) there, and keep it that long (7d)\n"
+    "  --service NAME         attach, run: the label that tells this JVM's metrics from others'\n"
     "  --log FILE             run: append a line for each wait\n"
     "  --stalls FILE          run: append each stall, with its holder's stack\n"
     "  -h, --help, --version\n"
     "\n"
-    "Exit status: 0, 1 for a regression, 2 for an error; run passes on the program's. See man jlockprof.\n";
+    "Exit status: 0, 1 for a regression or a limit, 2 for an error; run passes on the program's.\n"
+    "See man jlockprof.\n";
 
 #define VALUE(name) {name, required_argument, NULL, 0},
 #define SHOWING VALUE("output") VALUE("top") VALUE("sort")
 #define CODE VALUE("app") VALUE("library")
-#define HISTORY VALUE("history") VALUE("every") VALUE("keep")
+#define HISTORY VALUE("history") VALUE("every") VALUE("keep") VALUE("service")
+#define JUDGING CODE VALUE("filter") VALUE("ignore")
+#define VS {"vs", no_argument, NULL, 0},
 #define RECORDING     \
     VALUE("duration") \
     VALUE("threshold") VALUE("delay") VALUE("depth") VALUE("holders") VALUE("locks") VALUE("memory") VALUE("budget")
@@ -72,8 +85,12 @@ static const struct subcommand {
     {"report", command_report, FLAGS("o:", SHOWING CODE VALUE("filter") VALUE("since") VALUE("until")), 1, SIZE_MAX,
      "one or more JSON profiles, or a history"},
     {"diff", command_diff,
-     FLAGS("", CODE VALUE("top") VALUE("filter") VALUE("fail-above") VALUE("before") VALUE("after")), 1, 2,
-     "two JSON profiles, before and after"},
+     FLAGS("o:", JUDGING VS VALUE("output") VALUE("top") VALUE("fail-above") VALUE("floor") VALUE("before")
+                     VALUE("after") VALUE("before-requests") VALUE("after-requests")),
+     1, SIZE_MAX, "two JSON profiles, before and after"},
+    {"check", command_check,
+     FLAGS("", JUDGING VALUE("since") VALUE("until") VALUE("max-stuck") VALUE("max-stall") VALUE("max-deadlocks")), 1,
+     SIZE_MAX, "one or more JSON profiles, or a history"},
 };
 
 static bool set_option(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
@@ -98,22 +115,52 @@ static bool set_history(struct arguments *arguments, const char *folder, struct 
                       attaches && os_absolute_path(folder, absolute, sizeof absolute) == 0 ? absolute : folder, error);
 }
 
+/* The command's own flags. One that may be repeated has a list. */
+#define TYPED(name, field) \
+    { name, offsetof(struct arguments, field), sizeof((struct arguments){0}.field) == sizeof(strings) }
+
+static const struct typed_flag {
+    const char *name;
+    size_t offset;
+    bool repeated;
+} typed_flags[] = {
+    TYPED("output", outputs),
+    TYPED("filter", filter),
+    TYPED("ignore", ignored),
+    TYPED("since", since),
+    TYPED("until", until),
+    TYPED("before", before),
+    TYPED("after", after),
+    TYPED("fail-above", fail_above),
+    TYPED("floor", floor),
+    TYPED("before-requests", before_requests),
+    TYPED("after-requests", after_requests),
+    TYPED("max-stuck", max_stuck),
+    TYPED("max-stall", max_stall),
+    TYPED("max-deadlocks", max_deadlocks),
+};
+
 static bool set_flag(struct arguments *arguments, const char *name, const char *value, struct buffer *error) {
-    if (strcmp(name, "output") == 0)
-        arguments->outputs.items[arguments->outputs.count++] = value;
-    else if (strcmp(name, "filter") == 0)
-        arguments->filter = value;
-    else if (strcmp(name, "fail-above") == 0)
-        arguments->fail_above = value;
-    else if (text_in_list(name, "since until"))
-        *(name[0] == 's' ? &arguments->since : &arguments->until) = value;
-    else if (text_in_list(name, "before after"))
-        *(name[0] == 'b' ? &arguments->before : &arguments->after) = value;
-    else if (strcmp(name, "history") == 0 && *value != '\0')
-        return set_history(arguments, value, error);
-    else
-        return set_option(arguments, name, value, error);
-    return true;
+    if (strcmp(name, "vs") == 0) {
+        bool placed = arguments->vs == 0 && arguments->operands.count > 0;
+        arguments->vs = arguments->operands.count;
+        buffer_text(error, placed ? "" : "--vs goes once, between the two sides: before-*.json --vs after-*.json");
+        return placed;
+    }
+    if (strcmp(name, "ignore") == 0 && value[strspn(value, "* ")] == '\0') {
+        buffer_format(error, "bad --ignore \"%s\": it would leave out every site", value);
+        return false;
+    }
+    for (const struct typed_flag *flag = typed_flags; flag < typed_flags + COUNT_OF(typed_flags); flag++) {
+        if (strcmp(name, flag->name) != 0)
+            continue;
+        void *field = (char *)arguments + flag->offset;
+        strings *list = field;
+        *(flag->repeated ? &list->items[list->count++] : (const char **)field) = value;
+        return true;
+    }
+    return strcmp(name, "history") == 0 && *value != '\0' ? set_history(arguments, value, error)
+                                                          : set_option(arguments, name, value, error);
 }
 
 static bool parse(const struct subcommand *subcommand, int count, char **words, struct arguments *arguments,
@@ -161,10 +208,11 @@ static int run_subcommand(const struct subcommand *subcommand, int count, char *
     options_init(&arguments.options);
     struct arena *arena = &arguments.options.arena;
     arguments.operands.items = arena_take(arena, (size_t)count, sizeof(char *));
-    arguments.outputs.items = arena_take(arena, (size_t)count, sizeof(char *));
+    for (const struct typed_flag *flag = typed_flags; flag < typed_flags + COUNT_OF(typed_flags); flag++)
+        if (flag->repeated)
+            ((strings *)((char *)&arguments + flag->offset))->items = arena_take(arena, (size_t)count, sizeof(char *));
     int status = STATUS_ERROR;
-    if (arguments.operands.items != NULL && arguments.outputs.items != NULL &&
-        parse(subcommand, count, words, &arguments, &error))
+    if (!arena->failed && parse(subcommand, count, words, &arguments, &error))
         status = arguments.options.help ? print(usage) : subcommand->run(&arguments);
     else
         notice("%s", error.size > 0 ? buffer_string(&error) : "out of memory");

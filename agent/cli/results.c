@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "report/destination.h"
+#include "report/metrics_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -52,6 +53,8 @@ static bool save_report(const char *path, const struct profile *profile, const s
         notice("cannot write %s: %s", path, strerror(error));
     else if (os_path_kind(path) != OS_STREAM)
         notice("report written to %s", path);
+    if (error == 0)
+        metrics_file_check_access(path);
     return error == 0;
 }
 

@@ -41,6 +41,7 @@ static bool open_pattern(const struct outputs *outputs, struct destination *dest
                          enum destination_use use, struct buffer *error) {
     struct buffer path = expand(outputs, pattern);
     bool opened = path.error == 0 && destination_open(destination, buffer_string(&path), use, error);
+    destination->quiet = outputs->quiet;
     buffer_finish(&path);
     return opened;
 }
@@ -131,7 +132,7 @@ bool outputs_save(struct outputs *outputs, const struct profile *profile, enum r
                 continue;
             int problem = destination_save(file, profile, &outputs->settings, last, !periodic && !outputs->quiet);
             saved &= note_result(file, problem, error);
-            if (problem == 0)
+            if (problem == 0 && file->path.size > 0)
                 buffer_format(written, "%s\n", buffer_string(&file->path));
         }
     }

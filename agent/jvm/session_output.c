@@ -63,6 +63,7 @@ static struct recording identify(struct session *session, enum reason reason, ui
     struct recording identity = {
         .application = buffer_string(&session->application),
         .main_class = session->main_class.name,
+        .service = session->options.service,
         .host = session->host,
         .jvm = buffer_string(&session->jvm),
         .pid = os_pid(),

@@ -222,9 +222,18 @@ void vm_add_description(jvmtiEnv *jvmti, struct buffer *out) {
     buffer_finish(&version);
 }
 
+/* The command is joined by spaces, which a jar's path may have too. But then that path begins the class path. */
 void vm_add_application(jvmtiEnv *jvmti, struct buffer *out) {
-    struct buffer command = {0};
-    add_property(jvmti, "sun.java.command", " ", &command);
+    struct buffer command = {0}, class_path = {0};
+    add_property(jvmti, "sun.java.command", "", &command);
+    add_property(jvmti, "java.class.path", "", &class_path);
+    const char *words = buffer_string(&command), *paths = buffer_string(&class_path);
+    size_t shared = 0;
+    while (words[shared] != '\0' && words[shared] == paths[shared])
+        shared++;
+    bool jar = shared > 0 && strchr(" ", words[shared]) != NULL && strchr(":;", paths[shared]) != NULL;
+    command.size = jar ? shared : strcspn(words, " ");
+    buffer_finish(&class_path);
     text_add_valid(out, command.size > 0 ? os_base_name(buffer_string(&command)) : "java");
     buffer_finish(&command);
 }

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum type { FILES, PATH, PREFIXES, DURATION, SIZE, COUNT, SHARE, CHOICE, FLAG, COMMAND };
+enum type { FILES, PATH, NAME, PREFIXES, DURATION, SIZE, COUNT, SHARE, CHOICE, FLAG, COMMAND };
 
 #define FIELD(name) offsetof(struct options, name)
 
@@ -26,7 +26,7 @@ static const struct row {
 } rows[] = {
     {"file", FILES, FIELD(files), "PATH", NULL, "locks.txt", 0, 0,
      "A report; may be repeated. The ending picks the format:\n"
-     ".json, .html, .collapsed, .holders.collapsed, .pb.gz, .prom, else text.\n"
+     ".json, .html, .collapsed, .holders.collapsed, .pb.gz, .holders.pb.gz, .prom, else text.\n"
      "%p pid, %t start time, %h host name, %2C a comma. Default: " OPTIONS_DEFAULT_FILE},
     {"threshold", DURATION, FIELD(threshold_ns), "TIME", "0", "10ms", 0, 0,
      "Rank and log only waits longer than this."},
@@ -38,6 +38,8 @@ static const struct row {
      "Write each every= interval there, as a JSON profile of its own."},
     {"keep", DURATION, FIELD(keep_ns), "TIME", "7d", "30d", 0, 0,
      "Delete those profiles after this long; 0 keeps them."},
+    {"service", NAME, FIELD(service), "NAME", NULL, "shop-eu", 0, 0,
+     "A name for reports, and the label that tells this JVM's metrics from others'."},
     {"delay", DURATION, FIELD(delay_ns), "TIME", "0", "2m", 0, 0, "Begin recording after this long."},
     {"duration", DURATION, FIELD(duration_ns), "TIME", "0", "30s", 0, 0,
      "Stop and report after recording this long; 0 records until exit."},
@@ -134,6 +136,20 @@ static bool set_path(struct options *options, const struct row *row, const char 
     return false;
 }
 
+static bool set_name(struct options *options, const struct row *row, const char *value, struct buffer *why) {
+    enum { MOST_BYTES = 200 };
+    struct buffer name = {0};
+    text_add_valid(&name, value);
+    const char *copy = name.error == 0 ? arena_text(&options->arena, buffer_string(&name)) : NULL;
+    if (strlen(value) > MOST_BYTES || strchr(value, ',') != NULL)
+        buffer_format(why, "a name has at most %d bytes, and no comma", MOST_BYTES);
+    else if (name.error != 0 || options->arena.failed)
+        buffer_text(why, "out of memory");
+    buffer_finish(&name);
+    *(const char **)((char *)options + row->offset) = copy;
+    return why->size == 0 && why->error == 0;
+}
+
 static const char *add_prefix(struct options *options, const char **list, struct prefix prefix) {
     size_t count = 0;
     struct prefix earlier;
@@ -199,6 +215,8 @@ static bool set_value(struct options *options, const struct row *row, const char
     uint64_t *number = (uint64_t *)((char *)options + row->offset);
     if (row->type == FILES || row->type == PATH)
         return set_path(options, row, value, why);
+    if (row->type == NAME)
+        return set_name(options, row, value, why);
     if (row->type == PREFIXES)
         return set_prefix(options, row, value, why);
     return row->type == CHOICE ? parse_choice(row, value, number, why) : parse_number(row, value, number, why);

@@ -24,6 +24,7 @@ struct options {
     const char *files[OPTIONS_MAX_FILES]; /* patterns for pattern_expand */
     size_t file_count;
     const char *log, *stalls, *history;
+    const char *service;       /* or NULL */
     const char *app, *library; /* lists of prefixes, or NULL */
     const char *control_dir;   /* the folder of the jlockprof command that made this request, or NULL */
     enum agent_command command;

@@ -26,6 +26,8 @@ static int earlier_first(const void *left, const void *right) {
     if (order == 0)
         order = text_compare(a->application, b->application);
     if (order == 0)
+        order = text_compare(a->service, b->service);
+    if (order == 0)
         order = text_compare(a->jvm, b->jvm);
     if (order == 0)
         order = compare_u64(a->reason, b->reason);

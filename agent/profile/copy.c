@@ -70,8 +70,10 @@ static void detach_text(struct arena *arena, const char **text) {
 }
 
 static void detach_names(struct arena *arena, struct thread_wait *waits, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         detach_text(arena, &waits[i].thread);
+        detach_text(arena, &waits[i].origin.host);
+    }
 }
 
 static void detach_site(struct arena *arena, struct site *site) {
@@ -82,6 +84,9 @@ static void detach_site(struct arena *arena, struct site *site) {
     DETACH(arena, site->instances);
     DETACH(arena, site->holders);
     DETACH(arena, site->timeline);
+    DETACH(arena, site->origins);
+    for (size_t i = 0; i < site->origins.count; i++)
+        detach_text(arena, &site->origins.items[i].origin.host);
     detach_names(arena, site->longest.items, site->longest.count);
 }
 
@@ -102,6 +107,7 @@ static void detach(struct profile *profile) {
         const char **texts[] = {&run->application,
                                 &run->main_class,
                                 &run->host,
+                                &run->service,
                                 &run->jvm,
                                 &run->rules.app,
                                 &run->rules.library,

@@ -241,6 +241,13 @@ struct recording profile_summary(const struct profile *profile) {
     return sum;
 }
 
+uint64_t profile_least_threshold_ns(const struct profile *profile) {
+    uint64_t least_ns = UINT64_MAX;
+    for (size_t i = 0; i < profile->recordings.count; i++)
+        least_ns = min_u64(least_ns, profile->recordings.items[i].threshold_ns);
+    return least_ns;
+}
+
 uint64_t profile_span_ms(const struct profile *profile) {
     struct recording run = profile_summary(profile);
     return excess_u64(run.written_unix_ms, run.start_unix_ms);

@@ -209,6 +209,7 @@ struct recording {
     const char *application;
     const char *main_class; /* or NULL */
     struct app_rules rules;
+    const char *service; /* or NULL */
     const char *host;
     const char *jvm;
     uint64_t pid;
@@ -310,6 +311,7 @@ struct amount profile_below(const struct profile *profile);
 size_t profile_ranked_count(const struct profile *profile);
 /* The recordings as one: counters and durations added, the earliest start, the largest threshold. */
 struct recording profile_summary(const struct profile *profile);
+uint64_t profile_least_threshold_ns(const struct profile *profile);
 /* From the earliest start to the latest end. */
 uint64_t profile_span_ms(const struct profile *profile);
 

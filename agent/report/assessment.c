@@ -79,15 +79,42 @@ static bool is_glimpse(const struct sampled_wait *wait) {
     return wait->looks < ENOUGH_LOOKS && wait->site.total.waits < ENOUGH_SIGHTINGS;
 }
 
+static bool has_census(const struct profile *profile) {
+    struct recording run = profile_summary(profile);
+    return profile->groups.count > 0 && census_covers(&run);
+}
+
+bool census_covers(const struct recording *run) {
+    return run->census_looks > 0 && run->census_ns >= run->duration_ns / (run->census_looks >= MANY_LOOKS ? 4 : 2);
+}
+
 /* The census tells permits that guard something from those that are a signal. */
-static bool is_harmless(const struct profile *profile, const struct contender *contender, bool has_census) {
-    const struct site *site = contender->site;
+static bool is_idling(const struct profile *profile, const struct lock *lock) {
+    const struct site *site = &lock->sum;
+    return (is_selectors(&site->key) && site->max_ns < WARM_UP_WAIT_NS) || is_turn_to_listen(site) ||
+           (site->stacks.count > 0 && waits_for_work(site->stacks.items[0].stack)) ||
+           (site->key.kind == KIND_SEMAPHORE && has_census(profile) && sampled_find(profile, lock) == NULL);
+}
+
+static bool is_sampled_warm_up(const struct profile *profile, const struct site *site) {
+    return is_warm_up(profile, site, site->total.blocked_ns / max_u64(site->peak_queue, 1));
+}
+
+static bool is_harmless(const struct profile *profile, const struct contender *contender) {
     if (contender->lock == NULL)
-        return is_glimpse(contender->sampled) ||
-               is_warm_up(profile, site, site->total.blocked_ns / max_u64(site->peak_queue, 1));
-    return (is_selectors(&site->key) && site->max_ns < WARM_UP_WAIT_NS) || is_warm_up(profile, site, site->max_ns) ||
-           is_turn_to_listen(site) || (site->stacks.count > 0 && waits_for_work(site->stacks.items[0].stack)) ||
-           (has_census && site->key.kind == KIND_SEMAPHORE && contender->sampled == NULL);
+        return is_glimpse(contender->sampled) || is_sampled_warm_up(profile, contender->site);
+    return is_idling(profile, contender->lock) || is_warm_up(profile, contender->site, contender->site->max_ns);
+}
+
+bool site_is_background(const struct profile *profile, const struct site *site) {
+    if (!site_is_ranked(site))
+        return is_selectors(&site->key);
+    return is_idling(profile, &profile->locks.items[site->lock]) ||
+           (site_loads_classes(&site->key) && is_warm_up(profile, site, site->max_ns));
+}
+
+bool sampled_is_background(const struct profile *profile, const struct sampled_wait *wait) {
+    return is_glimpse(wait) || (site_loads_classes(&wait->site.key) && is_sampled_warm_up(profile, &wait->site));
 }
 
 static int larger_first(const void *left, const void *right) {
@@ -118,7 +145,7 @@ static void find_contenders(const struct profile *profile, const struct recordin
         const struct site *site = lock != NULL ? &lock->sum : &sampled->site;
         all[count] = (struct contender){lock, sampled, site, activity_of_kind(site->key.kind),
                                         lock != NULL ? site->total.blocked_ns : scaled(run, site->total.blocked_ns)};
-        count += !is_harmless(profile, &all[count], result->has_census);
+        count += !is_harmless(profile, &all[count]);
     }
     result->contenders.items = all;
     result->contenders.count = count;
@@ -290,9 +317,7 @@ static bool is_idle(const struct profile *profile, const struct recording *run, 
 
 struct assessment assess(const struct profile *profile, struct arena *arena) {
     struct recording run = profile_summary(profile);
-    struct assessment result = {.has_census =
-                                    profile->groups.count > 0 &&
-                                    run.census_ns >= run.duration_ns / (run.census_looks >= MANY_LOOKS ? 4 : 2)};
+    struct assessment result = {.has_census = has_census(profile)};
     find_contenders(profile, &run, &result, arena);
     group_loads loads = find_loads(profile, &run, &result, arena);
     for (enum activity activity = ACTIVITY_MONITOR; activity < ACTIVITY_COUNT; activity++) {

@@ -43,6 +43,12 @@ bool contender_needs_census(const struct contender *contender);
 /* JSON's `bottleneck`. */
 const char *assessment_name(const struct assessment *assessment);
 
+/* Whether the census stands for enough of the time to speak for all of it. */
+bool census_covers(const struct recording *run);
+/* What any run has: threads that take turns to idle, class loading that was soon over, and a mere glimpse. */
+bool site_is_background(const struct profile *profile, const struct site *site);
+bool sampled_is_background(const struct profile *profile, const struct sampled_wait *wait);
+
 /* A selector's own lock, or class loading that was soon over. */
 bool stall_is_harmless(const struct stall *stall);
 bool site_loads_classes(const struct site_key *key);

@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "base/output.h"
+#include "report/metrics_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -37,6 +38,8 @@ static int divert(struct destination *destination, int attempt) {
         destination->path = path;
         destination->diverted = true;
         destination->announced = false;
+        if (destination->metrics)
+            metrics_file_divert(asked, buffer_string(&path), &destination->lock);
     }
     return error;
 }
@@ -54,6 +57,30 @@ static int keep_locked(struct destination *destination) {
     for (int attempt = 1; error == EAGAIN && attempt <= NAME_ATTEMPTS; attempt++)
         error = divert(destination, attempt);
     return error;
+}
+
+static void release(struct destination *destination) {
+    if (os_is_at(&destination->lock, buffer_string(&destination->lock_path))) {
+        if (destination->metrics && destination->diverted)
+            os_remove(buffer_string(&destination->path));
+        os_remove(buffer_string(&destination->lock_path));
+    }
+    os_close(&destination->lock);
+    buffer_finish(&destination->path);
+    buffer_finish(&destination->lock_path);
+}
+
+/* A JVM that overlapped its predecessor takes over the name once that has gone. */
+static void reclaim(struct destination *destination) {
+    struct destination heir = {
+        .use = destination->use, .asked = destination->asked, .metrics = true, .quiet = destination->quiet};
+    buffer_text(&heir.path, buffer_string(&heir.asked));
+    if (take_lock(&heir, &heir.path) == 0 && heir.lock.open) {
+        release(destination);
+        *destination = heir;
+    } else {
+        release(&heir);
+    }
 }
 
 static int check_own_folder(const char *path) {
@@ -95,6 +122,7 @@ bool destination_open(struct destination *destination, const char *path, enum de
         buffer_text(&destination->path, path);
         buffer_text(&destination->asked, path);
         destination->stream = os_path_kind(path) == OS_STREAM;
+        destination->metrics = use == DESTINATION_REPORT && metrics_file_is(path);
         problem = destination->path.error != 0 || destination->asked.error != 0 ? ENOMEM : keep_locked(destination);
     }
     if (problem == 0 && use != DESTINATION_PRIVATE)
@@ -108,13 +136,9 @@ bool destination_open(struct destination *destination, const char *path, enum de
 }
 
 void destination_close(struct destination *destination) {
-    if (os_is_at(&destination->lock, buffer_string(&destination->lock_path)))
-        os_remove(buffer_string(&destination->lock_path));
-    os_close(&destination->lock);
+    release(destination);
     os_close(&destination->pipe);
-    buffer_finish(&destination->path);
     buffer_finish(&destination->asked);
-    buffer_finish(&destination->lock_path);
 }
 
 static int copy_file(FILE *source, const char *from, const char *to) {
@@ -133,8 +157,8 @@ static int copy_file(FILE *source, const char *from, const char *to) {
 
 void destination_keep_previous(struct destination *destination) {
     const char *path = buffer_string(&destination->path), *ending = report_ending(path);
-    bool wanted = destination->use == DESTINATION_REPORT && !destination->diverted &&
-                  report_writer_for(path) != report_prometheus && os_path_kind(path) == OS_FILE;
+    bool wanted = destination->use == DESTINATION_REPORT && !destination->diverted && !destination->metrics &&
+                  os_path_kind(path) == OS_FILE;
     FILE *source = wanted ? os_open_input(path) : NULL;
     destination->owes_previous = false;
     if (source == NULL)
@@ -176,6 +200,12 @@ static void save_elsewhere(const char *path, int error, const struct profile *pr
 int destination_save(struct destination *destination, const struct profile *profile,
                      const struct report_settings *settings, bool last, bool announce) {
     bool owner_only = destination->use == DESTINATION_PRIVATE;
+    if (destination->metrics && destination->diverted)
+        reclaim(destination);
+    if (destination->metrics && destination->diverted && last) {
+        release(destination);
+        return 0;
+    }
     int error = owner_only ? check_own_folder(buffer_string(&destination->path)) : keep_locked(destination);
     const char *path = buffer_string(&destination->path);
     if (error == 0 && destination->owes_previous)
@@ -183,6 +213,12 @@ int destination_save(struct destination *destination, const struct profile *prof
     if (error == 0)
         error = report_save(path, owner_only, profile, settings);
     destination->owes_previous &= error != 0;
+    if (error == 0 && destination->metrics) {
+        metrics_file_sweep(buffer_string(&destination->asked));
+        if (!destination->quiet && !destination->announced)
+            metrics_file_check_access(path);
+        destination->announced = true;
+    }
     if (error != 0 && last)
         save_elsewhere(path, error, profile, settings);
     else if (note_outcome(destination, error) && announce && !destination->stream)

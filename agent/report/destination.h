@@ -24,6 +24,8 @@ struct destination {
     struct os_file lock;
     struct os_file pipe; /* a log's stream stays open, or its reader would see the end */
     bool stream;
+    bool metrics; /* see metrics_file.h */
+    bool quiet;   /* for the owner to set */
     bool diverted;
     bool announced;
     bool owes_previous; /* the report that was there has yet to be copied */
@@ -42,8 +44,8 @@ void destination_keep_previous(struct destination *destination);
 void destination_explain(struct buffer *error, const char *path, enum destination_use use, int problem);
 
 /* Replaces the report. A failure leaves the earlier one and warns, once until a write works again. The last report
- * has no later chance, so it falls back to the temporary folder and then to stderr. announce prints the path.
- * Returns 0, or the errno value that kept the report from its own path. */
+ * has no later chance, so it falls back to the temporary folder and then to stderr. A diverted .prom file is removed
+ * instead. announce prints the path. Returns 0, or the errno value that kept the report from its own path. */
 int destination_save(struct destination *destination, const struct profile *profile,
                      const struct report_settings *settings, bool last, bool announce);
 /* Appends to the log, warning likewise. A file is opened anew each time, so it may be rotated. */

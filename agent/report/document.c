@@ -112,3 +112,32 @@ void document_holders(struct document *document, const struct site *site, bool w
     }
     json_put_close(json, ']');
 }
+
+void document_sentences(struct json_writer *json, const char *key, const struct view_item *list) {
+    struct buffer text = {0};
+    json_put_open(json, key, '[');
+    for (const struct view_item *sentence = list->children; sentence != NULL; sentence = sentence->next) {
+        buffer_text(&text, sentence->text);
+        for (size_t i = 0; i < sentence->stack.count; i++) {
+            buffer_text(&text, i == 0 ? " " : " < ");
+            phrase_frame(&text, sentence->stack.items[i].frame, FRAME_FULL);
+        }
+        json_put_string(json, NULL, buffer_string(&text));
+        buffer_clear(&text);
+    }
+    json_put_close(json, ']');
+    buffer_fail(json->out, buffer_finish(&text));
+}
+
+void document_frames(struct document *document) {
+    struct json_writer *json = &document->json;
+    json_put_open(json, "frames", '[');
+    for (size_t i = 0; i < document->frames.subjects.count; i++) {
+        const struct frame *frame = numbering_subject(&document->frames, i);
+        json_put_open(json, NULL, '{');
+        document_frame(json, frame);
+        json_put_bool(json, "application", frame->application);
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+}

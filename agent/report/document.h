@@ -23,6 +23,10 @@ void document_open_owner(struct json_writer *json, const struct owner *owner);
 void document_lock_frame(struct json_writer *json, int64_t position);
 void document_chain(struct document *document, const struct holder *holder, size_t from);
 void document_holders(struct document *document, const struct site *site, bool weighed);
+/* The children of list. A sentence's short stack follows it, innermost first. */
+void document_sentences(struct json_writer *json, const char *key, const struct view_item *list);
+/* The table that stacks refer to. No frame may be numbered after it. */
+void document_frames(struct document *document);
 
 /* json_origins.c: these write nothing where there is no origin. */
 void document_origin(struct json_writer *json, struct origin origin);

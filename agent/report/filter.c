@@ -123,6 +123,13 @@ static bool key_matches(struct filter *filter, const struct site_key *key) {
     return filter_matches(filter->pattern, key->monitor_class) || frame_matches(filter, key->frame);
 }
 
+bool filter_names_site(const char *pattern, const struct site_key *key, const char *field, struct arena *arena) {
+    struct filter filter = {.pattern = pattern};
+    bool named = key_matches(&filter, key) || (field != NULL && filter_matches(pattern, field));
+    arena->failed |= buffer_finish(&filter.text) != 0;
+    return named;
+}
+
 static bool site_matches(struct filter *filter, const struct site *site) {
     filter_terms terms = filter_terms_of(site, NULL, filter->arena);
     for (size_t i = 0; i < terms.count; i++)

@@ -20,6 +20,9 @@ typedef ARRAY(struct filter_term) filter_terms;
  * and open waits at the site count too; a filter judges those one by one. */
 filter_terms filter_terms_of(const struct site *site, const struct profile *events, struct arena *arena);
 
+/* Whether pattern matches the site itself: its lock's class or field, which may be NULL, or its frame. */
+bool filter_names_site(const char *pattern, const struct site_key *key, const char *field, struct arena *arena);
+
 /* Keeps the sites with a term that matches, their open waits, and the deadlocks that they are part of. The caller
  * checks the arena. */
 void filter_profile(struct profile *profile, const char *pattern);

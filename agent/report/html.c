@@ -1,7 +1,7 @@
 /* The page: one offline file that draws the profile and view embedded in it. Its sources are in page/. */
 #include "report/report.h"
 
-#include "page_bytes.h"
+#include "report_page_bytes.h"
 
 void report_html(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
     (void)settings;

@@ -244,6 +244,8 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
         const struct recording *recording = &profile->recordings.items[i];
         json_put_open(json, NULL, '{');
         json_put_string(json, "application", recording->application);
+        if (recording->service != NULL)
+            json_put_string(json, "service", recording->service);
         json_put_string(json, "host", recording->host);
         json_put_string(json, "jvm", recording->jvm);
         json_put_string(json, "reason", reason_names[recording->reason]);
@@ -260,36 +262,6 @@ static void put_recordings(struct json_writer *json, const struct profile *profi
     json_put_close(json, ']');
 }
 
-/* A sentence's short stack follows it, innermost first. */
-static void put_sentences(struct json_writer *json, const char *key, const struct view_item *list) {
-    struct buffer text = {0};
-    json_put_open(json, key, '[');
-    for (const struct view_item *sentence = list->children; sentence != NULL; sentence = sentence->next) {
-        buffer_text(&text, sentence->text);
-        for (size_t i = 0; i < sentence->stack.count; i++) {
-            buffer_text(&text, i == 0 ? " " : " < ");
-            phrase_frame(&text, sentence->stack.items[i].frame, FRAME_FULL);
-        }
-        json_put_string(json, NULL, buffer_string(&text));
-        buffer_clear(&text);
-    }
-    json_put_close(json, ']');
-    buffer_fail(json->out, buffer_finish(&text));
-}
-
-static void put_frames(struct document *document) {
-    struct json_writer *json = &document->json;
-    json_put_open(json, "frames", '[');
-    for (size_t i = 0; i < document->frames.subjects.count; i++) {
-        const struct frame *frame = numbering_subject(&document->frames, i);
-        json_put_open(json, NULL, '{');
-        document_frame(json, frame);
-        json_put_bool(json, "application", frame->application);
-        json_put_close(json, '}');
-    }
-    json_put_close(json, ']');
-}
-
 void report_json_profile(const struct profile *profile, bool with_view, struct buffer *out) {
     struct document document = {.json = {.out = out}};
     struct json_writer *json = &document.json;
@@ -300,8 +272,8 @@ void report_json_profile(const struct profile *profile, bool with_view, struct b
     json_put_number(json, "version", PROFILE_VERSION);
     put_recordings(json, profile);
     json_put_string(json, "bottleneck", assessment_name(&document.view.assessment));
-    put_sentences(json, "verdict", view_verdict(&document.view));
-    put_sentences(json, "notes", view_notes(&document.view));
+    document_sentences(json, "verdict", view_verdict(&document.view));
+    document_sentences(json, "notes", view_notes(&document.view));
     put_amount_object(json, "totals", profile_total(profile));
     put_amount_object(json, "below_threshold", profile_below(profile));
     put_sites(&document, "sites", profile, 0, ranked);
@@ -314,7 +286,7 @@ void report_json_profile(const struct profile *profile, bool with_view, struct b
     document_timeline(json, merge_timeline(profile, &document.view.arena));
     if (with_view)
         view_put_json(&document.view, json, &document.frames);
-    put_frames(&document);
+    document_frames(&document);
     json_put_close(json, '}');
     buffer_fail(out, numbering_finish(&document.frames));
     buffer_fail(out, view_close(&document.view));

@@ -108,6 +108,12 @@ void phrase_span(struct buffer *out, const struct profile *profile, struct span 
                   figure_ratio(span.blocked_ns, length_ns, span.blocked_ns < length_ns ? 2 : 1).text);
 }
 
+struct figure phrase_range(uint64_t least_ns, uint64_t most_ns) {
+    return least_ns == most_ns
+               ? figure_duration(most_ns)
+               : figure_print("%s to %s", figure_duration(least_ns).text, figure_duration(most_ns).text);
+}
+
 void phrase_count(struct buffer *out, const char *before, uint64_t count, const char *noun) {
     buffer_format(out, "%s%s %s%s", before, figure_count(count).text, noun, count == 1 ? "" : "s");
 }

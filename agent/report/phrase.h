@@ -37,6 +37,8 @@ struct figure phrase_moment(const struct profile *profile, uint64_t unix_ms);
 struct figure phrase_second(const struct profile *profile, uint64_t unix_ms);
 /* "from 09:14:31 for 20.0 s, with 11.2 threads stuck on average". */
 void phrase_span(struct buffer *out, const struct profile *profile, struct span span);
+/* Of durations: "10 ms", or "0 to 10 ms". */
+struct figure phrase_range(uint64_t least_ns, uint64_t most_ns);
 /* "1 wait", "2,000 waits". */
 void phrase_count(struct buffer *out, const char *before, uint64_t count, const char *noun);
 

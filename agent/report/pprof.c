@@ -1,5 +1,5 @@
-/* The waiters' stacks as a gzipped profile.proto, with the sample types of Go's mutex profile. The samples sum to the
- * profile's total. A string, function or location is written when it is first needed, so nothing is held back. */
+/* The waiters' or the holders' stacks as a gzipped profile.proto. Their delay sums to the profile's total. A string,
+ * function or location is written when it is first needed, so nothing is held back. */
 #include "base/units.h"
 #include "report/gzip.h"
 #include "report/numbering.h"
@@ -129,26 +129,73 @@ static uint64_t location_id(struct pprof *pprof, const struct frame *frame) {
     return id;
 }
 
-static void add_sample(struct pprof *pprof, const struct site *site, const struct stack_share *share) {
-    static const struct frame not_kept = {.class_name = "", .method = "[stack not kept]", .line = LINE_UNKNOWN};
+static void add_stack(struct pprof *pprof, const struct stack *stack) {
+    for (size_t i = 0; i < stack->depth; i++)
+        protobuf_add_varint(&pprof->elements, location_id(pprof, stack->frames[i]));
+}
+
+/* pprof->elements has its locations. */
+static void add_sample(struct pprof *pprof, const char *monitor_class, uint64_t count, uint64_t blocked_ns) {
     struct buffer *elements = &pprof->elements;
-    if (share->stack != NULL) {
-        for (size_t i = 0; i < share->stack->depth; i++)
-            protobuf_add_varint(elements, location_id(pprof, share->stack->frames[i]));
-    } else {
-        protobuf_add_varint(elements, location_id(pprof, site->key.frame));
-        protobuf_add_varint(elements, location_id(pprof, &not_kept));
-    }
     protobuf_move(&pprof->sample, SAMPLE_LOCATIONS, elements);
 
-    protobuf_add_varint(elements, share->amount.waits);
-    protobuf_add_varint(elements, share->amount.blocked_ns);
+    protobuf_add_varint(elements, count);
+    protobuf_add_varint(elements, blocked_ns);
     protobuf_move(&pprof->sample, SAMPLE_VALUES, elements);
 
     protobuf_add_number(elements, SAMPLE_LABEL_KEY, string_index(pprof, "monitor_class"));
-    protobuf_add_number(elements, SAMPLE_LABEL_STRING, string_index(pprof, site->key.monitor_class));
+    protobuf_add_number(elements, SAMPLE_LABEL_STRING, string_index(pprof, monitor_class));
     protobuf_move(&pprof->sample, SAMPLE_LABEL, elements);
     protobuf_move(pprof->out, PROFILE_SAMPLE, &pprof->sample);
+}
+
+#define PSEUDO_FRAME(name) \
+    { .class_name = "", .method = (name), .line = LINE_UNKNOWN }
+
+static void add_waiters(struct pprof *pprof, const struct profile *profile) {
+    static const struct frame not_kept = PSEUDO_FRAME("[stack not kept]");
+    for (const struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++) {
+        for (size_t i = 0; i < site->stacks.count; i++) {
+            const struct stack_share *share = &site->stacks.items[i];
+            if (share->stack != NULL) {
+                add_stack(pprof, share->stack);
+            } else {
+                protobuf_add_varint(&pprof->elements, location_id(pprof, site->key.frame));
+                protobuf_add_varint(&pprof->elements, location_id(pprof, &not_kept));
+            }
+            add_sample(pprof, site->key.monitor_class, share->amount.waits, share->amount.blocked_ns);
+        }
+    }
+}
+
+static void add_rest(struct pprof *pprof, const struct lock *lock, const struct frame *name, uint64_t samples,
+                     uint64_t blocked_ns) {
+    if (blocked_ns == 0)
+        return;
+    protobuf_add_varint(&pprof->elements, location_id(pprof, name));
+    add_sample(pprof, lock->sum.key.monitor_class, samples, blocked_ns);
+}
+
+/* A blocked holder's stack goes on with the stack of the thread that it waits for. */
+static void add_holders(struct pprof *pprof, const struct profile *profile) {
+    static const struct frame blocked = PSEUDO_FRAME("[blocked]"),
+                              vacant = PSEUDO_FRAME("[free while the next thread woke]"),
+                              unattributed = PSEUDO_FRAME("[unattributed]");
+    for (const struct lock *lock = profile->locks.items; lock < profile->locks.items + profile->locks.count; lock++) {
+        for (size_t i = 0; i < lock->sum.holders.count; i++) {
+            const struct holder_share *share = &lock->sum.holders.items[i];
+            for (size_t link = share->holder->length; link-- > 0;) {
+                add_stack(pprof, share->holder->owners[link].stack);
+                if (link > 0)
+                    protobuf_add_varint(&pprof->elements, location_id(pprof, &blocked));
+            }
+            add_sample(pprof, lock->sum.key.monitor_class, share->samples, share->blocked_ns);
+        }
+        uint64_t rest_ns = excess_u64(lock->sum.total.blocked_ns, site_attributed_ns(&lock->sum));
+        uint64_t free_ns = min_u64(lock_free_ns(lock), rest_ns);
+        add_rest(pprof, lock, &vacant, lock->free_samples, free_ns);
+        add_rest(pprof, lock, &unattributed, lock->sum.discarded_samples, rest_ns - free_ns);
+    }
 }
 
 static void add_value_type(struct pprof *pprof, unsigned field, const char *type, const char *unit) {
@@ -167,29 +214,29 @@ static void add_mapping(struct pprof *pprof, const char *application) {
     protobuf_move(pprof->out, PROFILE_MAPPING, &pprof->entry);
 }
 
-static void add_header(struct pprof *pprof, struct recording run) {
+struct kind {
+    const char *count, *delay; /* the sample types */
+    void (*add_samples)(struct pprof *pprof, const struct profile *profile);
+};
+
+static void add_header(struct pprof *pprof, struct kind kind, struct recording run) {
     protobuf_move(pprof->out, PROFILE_STRING, &pprof->text); /* Index 0 must be the empty string. */
-    add_value_type(pprof, PROFILE_SAMPLE_TYPE, "contentions", "count");
-    add_value_type(pprof, PROFILE_SAMPLE_TYPE, "delay", "nanoseconds"); /* The last is the default. */
-    add_value_type(pprof, PROFILE_PERIOD_TYPE, "contentions", "count");
+    add_value_type(pprof, PROFILE_SAMPLE_TYPE, kind.count, "count");
+    add_value_type(pprof, PROFILE_SAMPLE_TYPE, kind.delay, "nanoseconds"); /* The last is the default. */
+    add_value_type(pprof, PROFILE_PERIOD_TYPE, kind.count, "count");
     protobuf_add_number(pprof->out, PROFILE_PERIOD, 1);
     protobuf_add_number(pprof->out, PROFILE_TIME_NANOS, run.start_unix_ms * MILLISECOND);
     protobuf_add_number(pprof->out, PROFILE_DURATION_NANOS, run.duration_ns);
     add_mapping(pprof, run.application);
 }
 
-void report_pprof(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
-    (void)settings;
+static void write_pprof(const struct profile *profile, struct kind kind, struct buffer *out) {
     struct gzip *gzip = gzip_open(out);
     if (gzip == NULL)
         return;
     struct pprof pprof = {.out = gzip_input(gzip)};
-    add_header(&pprof, profile_summary(profile));
-    for (size_t i = 0; i < profile->sites.count; i++) {
-        const struct site *site = &profile->sites.items[i];
-        for (size_t j = 0; j < site->stacks.count; j++)
-            add_sample(&pprof, site, &site->stacks.items[j]);
-    }
+    add_header(&pprof, kind, profile_summary(profile));
+    kind.add_samples(&pprof, profile);
 
     struct buffer *buffers[] = {&pprof.text, &pprof.entry, &pprof.part, &pprof.sample, &pprof.elements};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
@@ -198,4 +245,16 @@ void report_pprof(const struct profile *profile, const struct report_settings *s
     buffer_fail(out, numbering_finish(&pprof.functions));
     buffer_fail(out, numbering_finish(&pprof.locations));
     gzip_close(gzip);
+}
+
+/* With the sample types of Go's mutex profile. */
+void report_pprof(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    (void)settings;
+    write_pprof(profile, (struct kind){"contentions", "delay", add_waiters}, out);
+}
+
+/* With types of their own, so that a continuous profiler never adds holders to waiters. */
+void report_pprof_holders(const struct profile *profile, const struct report_settings *settings, struct buffer *out) {
+    (void)settings;
+    write_pprof(profile, (struct kind){"holder_samples", "delay_caused", add_holders}, out);
 }

@@ -13,6 +13,8 @@
 #include <string.h>
 
 enum { MOST_SITES = 50 };
+/* The histogram's bounds, as powers of two in nanoseconds: 131 us to 69 s. The profile's own buckets end there too. */
+enum { FIRST_BOUND = 17, LAST_BOUND = 36 };
 
 /* The waits of some sites. */
 struct load {
@@ -54,10 +56,11 @@ static void move_label(struct buffer *labels, const char *key, struct buffer *va
 /* In a merged profile, a label on which the recordings disagree is empty, which to Prometheus means absent. */
 static void label_jvm(struct exposition *exposition, const struct profile *profile) {
     const struct recording *first = &profile->recordings.items[0];
-    bool one_application = true, one_host = true, one_pid = true;
+    bool one_application = true, one_service = true, one_host = true, one_pid = true;
     for (size_t i = 1; i < profile->recordings.count; i++) {
         const struct recording *next = &profile->recordings.items[i];
         one_application &= text_compare(first->application, next->application) == 0;
+        one_service &= text_compare(first->service, next->service) == 0;
         one_host &= text_compare(first->host, next->host) == 0;
         one_pid &= first->pid == next->pid;
     }
@@ -68,6 +71,10 @@ static void label_jvm(struct exposition *exposition, const struct profile *profi
     if (one_pid)
         buffer_format(&exposition->name, "%" PRIu64, first->pid);
     move_label(&exposition->jvm, "pid", &exposition->name);
+    if (one_service && first->service != NULL) {
+        phrase_name(&exposition->name, first->service);
+        move_label(&exposition->jvm, "service", &exposition->name);
+    }
 }
 
 /* The site's series, added if there is room; or NULL. */
@@ -116,7 +123,9 @@ static struct figure seconds(uint64_t duration_ns) {
 
 static void add_heading(struct buffer *out, const char *name, const char *help) {
     buffer_format(out, "# HELP jlockprof_%s %s\n# TYPE jlockprof_%s %s\n", name, help, name,
-                  text_ends_with(name, "_total") ? "counter" : "gauge");
+                  text_ends_with(name, "_total")      ? "counter"
+                  : strcmp(name, "wait_seconds") == 0 ? "histogram"
+                                                      : "gauge");
 }
 
 static void add_metric(struct exposition *exposition, const char *name, struct figure value, const char *help) {
@@ -144,6 +153,73 @@ static struct figure open_waits(struct load load) {
     return whole(load.open.waits);
 }
 
+/* For each power of two, the finished waits that are at least that long, and shorter than the next. */
+static void count_by_power(const struct profile *profile, uint64_t counts[64]) {
+    for (const struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++)
+        for (size_t i = 0; i < site->histogram.count; i++)
+            counts[63 - __builtin_clzll(site->histogram.items[i].low_ns | 1)] += site->histogram.items[i].count;
+    uint64_t threshold_ns = profile_least_threshold_ns(profile);
+    for (size_t i = 0; i < profile->unfinished.count; i++) {
+        uint64_t blocked_ns = profile->unfinished.items[i].blocked_ns,
+                 *count = &counts[63 - __builtin_clzll(blocked_ns | 1)];
+        *count -= *count > 0 && blocked_ns > threshold_ns;
+    }
+}
+
+/* Of a wait below the threshold only that is known, so there are no bounds below it. */
+static void add_histogram(struct exposition *exposition, const struct profile *profile, uint64_t threshold_ns,
+                          struct load load) {
+    const char *jvm = buffer_string(&exposition->jvm);
+    uint64_t counts[64] = {0}, longer = 0, waits = finished(load).waits;
+    count_by_power(profile, counts);
+    for (size_t i = FIRST_BOUND; i < COUNT_OF(counts); i++)
+        longer += counts[i];
+    add_heading(exposition->out, "wait_seconds", "Lengths of finished waits.");
+    for (unsigned power = FIRST_BOUND; power <= LAST_BOUND; longer -= counts[power++])
+        if (UINT64_C(1) << power >= threshold_ns)
+            buffer_format(exposition->out, "jlockprof_wait_seconds_bucket{%s,le=\"%s\"} %" PRIu64 "\n", jvm,
+                          seconds(UINT64_C(1) << power).text, excess_u64(waits, longer));
+    buffer_format(exposition->out, "jlockprof_wait_seconds_bucket{%s,le=\"+Inf\"} %" PRIu64 "\n", jvm, waits);
+    buffer_format(exposition->out, "jlockprof_wait_seconds_sum{%s} %s\n", jvm, finished_seconds(load).text);
+    buffer_format(exposition->out, "jlockprof_wait_seconds_count{%s} %" PRIu64 "\n", jvm, waits);
+}
+
+static void add_by_kind(struct exposition *exposition, const char *name, const uint64_t values[ACTIVITY_COUNT],
+                        struct figure (*show)(uint64_t), const char *help) {
+    add_heading(exposition->out, name, help);
+    for (size_t kind = ACTIVITY_LOCK; kind <= ACTIVITY_PINNING; kind++)
+        buffer_format(exposition->out, "jlockprof_%s{%s,kind=\"%s\"} %s\n", name, buffer_string(&exposition->jvm),
+                      activity_names[kind], show(values[kind]).text);
+}
+
+/* Time comes from the groups, since a row of sampled waits can make way for another. */
+static void add_sampled(struct exposition *exposition, const struct profile *profile) {
+    uint64_t time_ns[ACTIVITY_COUNT] = {0}, threads[ACTIVITY_COUNT] = {0};
+    for (size_t i = 0; i < profile->groups.count; i++)
+        for (size_t kind = 0; kind < ACTIVITY_COUNT; kind++)
+            time_ns[kind] += profile->groups.items[i].time_ns[kind];
+    for (size_t i = 0; i < profile->sampled.count; i++)
+        threads[activity_of_kind(profile->sampled.items[i].site.key.kind)] += profile->sampled.items[i].still_waiting;
+    add_by_kind(exposition, "sampled_wait_seconds_total", time_ns, seconds,
+                "Time that threads were seen to wait for other things than monitors.");
+    add_by_kind(exposition, "sampled_waiting_threads", threads, whole,
+                "Threads seen waiting for them in the last look.");
+}
+
+static void add_stalls(struct exposition *exposition, const struct profile *profile, const struct recording *run) {
+    struct amount ended = {run->omitted_stalls, run->omitted_stalls_blocked_ns};
+    uint64_t ongoing = 0;
+    for (const struct stall *stall = profile->stalls.items; stall < profile->stalls.items + profile->stalls.count;
+         stall++) {
+        amount_add(&ended, (struct amount){stall->repeats, stall->repeats_blocked_ns});
+        amount_add(&ended, (struct amount){!stall->ongoing, stall->ongoing ? 0 : stall->blocked_ns});
+        ongoing += stall->ongoing;
+    }
+    add_metric(exposition, "stalls_total", whole(ended.waits), "Stalls that have ended.");
+    add_metric(exposition, "stall_blocked_seconds_total", seconds(ended.blocked_ns), "Time that threads lost in them.");
+    add_metric(exposition, "ongoing_stalls", whole(ongoing), "Stalls that go on now.");
+}
+
 static void add_metrics(struct exposition *exposition, const struct profile *profile) {
     struct recording run = profile_summary(profile);
     struct load load = {.all = profile_total(profile)};
@@ -161,6 +237,12 @@ static void add_metrics(struct exposition *exposition, const struct profile *pro
     add_metric(exposition, "deadlocks", whole(profile->deadlocks.count), "Deadlocks found.");
     add_metric(exposition, "written_timestamp_seconds", figure_ratio(run.written_unix_ms, 1000, 3),
                "When these figures were taken, in seconds since 1970.");
+    add_histogram(exposition, profile, run.threshold_ns, load);
+    /* What was not looked for is absent, not 0. */
+    if (run.census_looks > 0)
+        add_sampled(exposition, profile);
+    if (run.stall_ns > 0)
+        add_stalls(exposition, profile, &run);
     add_site_metric(exposition, "site_waits_total", finished_waits, "Finished waits at one of the costliest sites.");
     add_site_metric(exposition, "site_blocked_seconds_total", finished_seconds, "Time spent in finished waits there.");
     add_site_metric(exposition, "site_blocked_threads", open_waits, "Threads waiting there now.");

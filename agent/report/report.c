@@ -12,6 +12,7 @@ static const struct format {
 } formats[] = {
     {".json", report_json},
     {".html", report_html},
+    {".holders.pb.gz", report_pprof_holders},
     {".pb.gz", report_pprof},
     {".prom", report_prometheus},
     {".holders.collapsed", report_collapsed_holders},

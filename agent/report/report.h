@@ -19,6 +19,7 @@ report_writer report_collapsed_waiters;
 report_writer report_collapsed_holders;
 report_writer report_html;
 report_writer report_pprof;
+report_writer report_pprof_holders;
 report_writer report_prometheus;
 
 /* The JSON format; for the page, with the view in it. */

@@ -113,7 +113,7 @@ static void say_hidden_by_threshold(struct view *view, struct view_item *verdict
         return;
     if (view->profile->locks.count == 0)
         view_say(view, verdict, VIEW_FINDING, "No wait was longer than the threshold of %s.",
-                 figure_duration(view->run.threshold_ns).text);
+                 phrase_range(profile_least_threshold_ns(view->profile), view->run.threshold_ns).text);
     phrase_count(&view->text,
                  profile_ranked_count(view->profile) > 0 ? "Short waits outweigh the top ranked site: " : "",
                  worst->below.waits, "wait");

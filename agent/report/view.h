@@ -177,6 +177,10 @@ struct amount view_stall_total(const struct view *view);
 
 /* Writes them all as the page's field "view": see page/types.d.ts. No frame may be numbered after it. */
 void view_put_json(struct view *view, struct json_writer *json, struct numbering *frames);
+/* For another page: one item, and at last the words for all frames, which forgets the items. */
+void view_put_item(struct view *view, struct json_writer *json, struct numbering *frames, const char *key,
+                   const struct view_item *item);
+void view_put_frames(struct view *view, struct json_writer *json, struct numbering *frames);
 
 /* To make an item, write to view->text, directly or with these five, and then call one of the three after them. */
 void view_thread(struct view *view, const char *before, const char *name);

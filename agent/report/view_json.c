@@ -30,6 +30,7 @@ struct writer {
     struct view *view;
     struct json_writer *json;
     struct numbering *frames;
+    bool linked; /* the page has the profile's locks */
 };
 
 static void put_piece(const struct writer *writer, const char *key, const char *text, size_t length) {
@@ -113,7 +114,7 @@ static void put_item(const struct writer *writer, const char *key, const struct 
         put_stack(writer, item);
         put_whole_stack(writer, item);
     }
-    if (item->about != NULL)
+    if (item->about != NULL && writer->linked)
         put_link(writer, item->about);
     if (item->cells.count > 0) {
         json_put_open(json, "cells", '[');
@@ -202,8 +203,24 @@ static void put_subject(const struct writer *writer, size_t rank, const struct l
     json_put_close(json, '}');
 }
 
+void view_put_item(struct view *view, struct json_writer *json, struct numbering *frames, const char *key,
+                   const struct view_item *item) {
+    put_item(&(struct writer){view, json, frames, false}, key, item);
+}
+
+void view_put_frames(struct view *view, struct json_writer *json, struct numbering *frames) {
+    put_marks(json);
+    json_put_open(json, "frames", '[');
+    for (size_t i = 0; i < frames->subjects.count; i++) {
+        view_frame(view, "", numbering_subject(frames, i), FRAME_FULL);
+        put_text(&(struct writer){view, json, frames, false}, NULL, view_add(view, NULL, VIEW_LINE));
+        view_forget(view);
+    }
+    json_put_close(json, ']');
+}
+
 void view_put_json(struct view *view, struct json_writer *json, struct numbering *frames) {
-    const struct writer writer = {view, json, frames};
+    const struct writer writer = {view, json, frames, true};
     json_put_open(json, "view", '{');
     put_item(&writer, "headings", view_headings(view));
     put_item(&writer, "total", view_total(view));
@@ -216,7 +233,6 @@ void view_put_json(struct view *view, struct json_writer *json, struct numbering
     json_put_bool(json, "stalls_matter",
                   view_stalls_lead(view) || view_stall_total(view).blocked_ns >= view->total.blocked_ns / 10);
     put_each_stall(&writer);
-    put_marks(json);
     put_sampled_waits(&writer);
     json_put_bool(json, "sampled_first", view_sampled_first(view));
     json_put_bool(json, "groups_first", view->assessment.judgement == JUDGED_NONE);
@@ -227,12 +243,6 @@ void view_put_json(struct view *view, struct json_writer *json, struct numbering
     for (size_t i = 0; i < view->profile->locks.count; i++)
         put_subject(&writer, i + 1, &view->profile->locks.items[i], &view->profile->locks.items[i].sum);
     json_put_close(json, ']');
-    json_put_open(json, "frames", '[');
-    for (size_t i = 0; i < frames->subjects.count; i++) {
-        view_frame(view, "", numbering_subject(frames, i), FRAME_FULL);
-        put_text(&writer, NULL, view_add(view, NULL, VIEW_LINE));
-        view_forget(view);
-    }
-    json_put_close(json, ']');
+    view_put_frames(view, json, frames);
     json_put_close(json, '}');
 }

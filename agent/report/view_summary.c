@@ -1,4 +1,5 @@
 /* The top and the foot of the view: what was recorded, the totals, and what the agent cost. */
+#include "base/text.h"
 #include "base/units.h"
 #include "report/view.h"
 
@@ -7,7 +8,8 @@
 #include <string.h>
 
 /* run is the sum of this many recordings. */
-static void write_recording(struct buffer *out, const struct recording *run, size_t count) {
+static void write_recording(struct buffer *out, const struct recording *run, size_t count,
+                            uint64_t least_threshold_ns) {
     if (count > 1)
         buffer_format(out, "%zu recordings added up", count);
     else if (run->pid > 0)
@@ -16,25 +18,38 @@ static void write_recording(struct buffer *out, const struct recording *run, siz
     if (run->start_unix_ms > 0)
         buffer_format(out, "  %s UTC + %s", figure_time(run->start_unix_ms, TIME_DATE).text,
                       figure_long_duration(run->duration_ns).text);
-    buffer_format(out, "  threshold %s", figure_duration(run->threshold_ns).text);
+    buffer_format(out, "  threshold%s %s", least_threshold_ns < run->threshold_ns ? "s" : "",
+                  phrase_range(least_threshold_ns, run->threshold_ns).text);
+}
+
+static void write_application(struct buffer *out, const char *service, const char *application) {
+    if (service != NULL) {
+        phrase_name(out, service);
+        buffer_text(out, " (");
+    }
+    phrase_name(out, application);
+    buffer_text(out, service != NULL ? ")" : "");
 }
 
 struct view_item *view_headings(struct view *view) {
     const struct recording *runs = view->profile->recordings.items;
     size_t count = view->profile->recordings.count;
     struct view_item *all = view_add(view, NULL, VIEW_LINE), *list = all;
-    bool one_application = true;
-    for (size_t i = 1; i < count; i++)
+    bool one_application = true, one_service = true;
+    for (size_t i = 1; i < count; i++) {
         one_application &= strcmp(runs[i].application, runs->application) == 0;
-    phrase_name(&view->text, one_application ? runs->application : "several applications");
+        one_service &= text_compare(runs[i].service, runs->service) == 0;
+    }
+    write_application(&view->text, one_service ? runs->service : NULL,
+                      one_application ? runs->application : "several applications");
     view_add(view, all, VIEW_LINE);
-    write_recording(&view->text, &view->run, count);
+    write_recording(&view->text, &view->run, count, profile_least_threshold_ns(view->profile));
     for (size_t i = 0; i < count && (i > 0 || view_fold(view, &list, VIEW_LINE)); i++) {
-        phrase_name(&view->text, runs[i].application);
+        write_application(&view->text, runs[i].service, runs[i].application);
         buffer_text(&view->text, " on ");
         phrase_name(&view->text, runs[i].host);
         buffer_text(&view->text, "  ");
-        write_recording(&view->text, &runs[i], 1);
+        write_recording(&view->text, &runs[i], 1, runs[i].threshold_ns);
         view_add(view, list, VIEW_LINE);
     }
     return all;

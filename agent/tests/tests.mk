@@ -25,11 +25,12 @@ c-tests: $(C_TESTS)
 
 $(C_TESTS): $(BUILD)/%: $(BUILD)/$(TEST_OBJ)/%.o $(TEST_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(TEST_LDFLAGS) -o $@ $^ -lcmocka -ljansson $(ICONV_LIBS) -pthread
+	$(CC) $(TEST_LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm $(ICONV_LIBS) -pthread
 
 $(FAULT_TESTS): $(BUILD)/%: $(BUILD)/asan/tests/%.o $(BUILD)/asan/tests/faults/faults.o $(TEST_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZE) $(call wrap,malloc calloc realloc strndup open write close rename) -o $@ $^ -lcmocka -ljansson -pthread
+	$(CC) $(SANITIZE) $(call wrap,malloc calloc realloc strndup open write close rename) \
+	    -o $@ $^ -lcmocka -ljansson -lm -pthread
 
 $(BUILD)/races/test_races $(BUILD)/races/test_sweeps: $(BUILD)/%: $(BUILD)/tsan/tests/%.o \
     $(call objects,tsan,$(filter-out agent/report/%,$(CORE_SOURCES)) \
@@ -45,11 +46,12 @@ $(BUILD)/races/test_lifecycle: $(call objects,tsan,$(CORE_SOURCES) $(JVM_SOURCES
 	    -o $@ $^ -lcmocka -ljansson -pthread
 
 $(FUZZERS): $(BUILD)/%: $(BUILD)/libfuzzer/tests/%.o $(call objects,libfuzzer,$(CORE_SOURCES) \
-    $(wildcard agent/cli/load*.c) agent/cli/attach_reply.c agent/tests/fuzz/properties.c)
+    $(wildcard agent/diff/*.c agent/cli/load*.c) agent/cli/attach_reply.c agent/tests/fuzz/properties.c)
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -ljansson
+	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -ljansson -lm
 
 $(patsubst %,$(BUILD)/%/report/html.o,asan tsan libfuzzer): $(PAGE_HEADER)
+$(patsubst %,$(BUILD)/%/diff/html.o,asan libfuzzer): $(DIFF_PAGE_HEADER)
 
 $(BUILD)/asan/%.o: agent/%.c
 	@mkdir -p $(@D)

@@ -1,24 +1,36 @@
 #!/bin/sh
-# Prints the page as two C arrays: what comes before the profile, and what comes after. Needs only POSIX tools.
+# Usage: embed.sh FOLDER
+# Prints the page in FOLDER as two C arrays: what comes before its data, and what comes after. It has this folder's style
+# sheets, then its own, and the modules that its main.js needs. Needs only POSIX tools.
 #
 # An inline script cannot import, so the modules are joined into one scope: each import must fit on one line, and
 # top-level names must differ from file to file.
 set -eu
-cd "$(dirname "$0")"
+shared=$(cd "$(dirname "$0")" && pwd)
+cd "$1"
 export LC_ALL=C
 
-scripts() {
-    for script in *.js; do
-        [ "$script" = main.js ] || cat "$script"
+# modules FILE: its path, after those of what it imports.
+modules() (
+    cd "$(dirname "$1")"
+    sed -n "s/^import .* from '\(.*\)';$/\1/p" "${1##*/}" | while IFS= read -r imported; do
+        modules "$imported"
     done
-    cat main.js
+    echo "$PWD/${1##*/}"
+)
+
+# Joins the files that are named on standard input, each once.
+joined() {
+    awk '!seen[$0]++' | while IFS= read -r file; do
+        cat "$file"
+    done
 }
 
 page() {
     while IFS= read -r line; do
         case $line in
-        @STYLE@) cat ./*.css ;;
-        @SCRIPT@) scripts | sed -e '/^import /d' -e 's/^export //' ;;
+        @STYLE@) printf '%s\n' "$shared"/*.css "$PWD"/*.css | joined ;;
+        @SCRIPT@) modules ./main.js | joined | sed -e '/^import /d' -e 's/^export //' ;;
         *) printf '%s\n' "$line" ;;
         esac
     done <index.html

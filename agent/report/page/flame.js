@@ -65,13 +65,23 @@ function heaviestOf(paths) {
     return paths.reduce((best, path) => path.blocked_ns > best.blocked_ns ? path : best, paths[0]);
 }
 
+/**
+ * Returns a bar's figures, and may colour its element.
+ * @typedef {(branch: Branch, root: Branch, element: HTMLElement) => string} Describer
+ */
+
+/** @type {Describer} */
+const shareOfRoot = ({blocked_ns}, root) => `${duration(blocked_ns)}, ${percent(blocked_ns, root.blocked_ns)}`;
+
 export class FlameGraph {
     /**
      * @param {Profile} profile
      * @param {string} name of the root
      * @param {(maker: PathMaker) => FlamePath[]} makePaths gives them in one order, however they are folded
+     * @param {Describer} describe
      */
-    constructor(profile, name, makePaths) {
+    constructor(profile, name, makePaths, describe = shareOfRoot) {
+        this.describe = describe;
         this.grow = (/** @type {boolean} */ everyFrame) => {
             const paths = makePaths(new PathMaker(profile, everyFrame));
             const blocked_ns = sum(paths, (path) => path.blocked_ns);
@@ -105,7 +115,7 @@ export class FlameGraph {
         });
     }
 
-    /** @param {Scene} scene */
+    /** @param {Pick<Scene, 'search' | 'everyFrame'>} scene */
     show({search, everyFrame}) {
         if (search === this.search && everyFrame === this.everyFrame) return;
         if (everyFrame !== this.everyFrame) {
@@ -147,9 +157,10 @@ export class FlameGraph {
     }
 
     hint() {
-        const found_ns = sum([...this.found.keys()], (path) => path.blocked_ns);
-        fill(this.readout, this.found.size > 0
-            ? `Marked: the search matches in ${duration(found_ns)}, ${percent(found_ns, this.root.blocked_ns)}.`
+        const paths = [...this.found.keys()];
+        const found = {...this.root, paths, blocked_ns: sum(paths, (it) => it.blocked_ns)};
+        fill(this.readout, paths.length > 0
+            ? `Marked: the search matches in ${this.describe(found, this.root, el('span'))}.`
             : el('span.action', 'Click or Enter zooms in, Escape out; arrow keys move.'));
     }
 
@@ -202,10 +213,9 @@ export class FlameGraph {
      * @returns {Bar}
      */
     addBar(branch, above, left, width) {
-        const {step, blocked_ns} = branch, row = above ? above.row + 1 : 0;
-        const text = `${step.full}: ${duration(blocked_ns)}, ${percent(blocked_ns, this.root.blocked_ns)}`;
-        const element = withAttributes(button(step.name, () => this.zoom(branch)),
-            {class: step.kind, tabindex: -1, title: text, 'aria-label': text});
+        const {step} = branch, row = above ? above.row + 1 : 0, element = button(step.name, () => this.zoom(branch));
+        const text = `${step.full}: ${this.describe(branch, this.root, element)}`;
+        withAttributes(element, {class: step.kind, tabindex: -1, title: text, 'aria-label': text});
         Object.assign(element.style, {top: `${row * BAR_PX}px`, left: `${100 * left}%`, width: `${100 * width}%`});
         for (const type of ['pointermove', 'focus']) element.addEventListener(type, () => fill(this.readout, text));
         /** @type {Bar} */

@@ -86,7 +86,7 @@ export class PathMaker {
         return path;
     }
 
-    /** @param {Waited[]} sites */
+    /** @param {Pick<Waited, 'stacks'>[]} sites */
     waiters(sites) {
         return sites.flatMap((site) => site.stacks).map((share) => this.extend(emptyPath(share.blocked_ns), share));
     }

@@ -2,16 +2,16 @@
  *
  * A family is the sites of one lock class in one method. Edits move a method's sites but seldom reorder them, so the
  * two sides of a family are aligned in line order, as a text diff aligns lines. Matching equal lines first would go
- * wrong whenever one site moves to where another was. */
-#include "profile/diff.h"
+ * wrong whenever one site moves to where another was. What is left over may be in a method that was renamed. */
+#include "diff/diff.h"
 
 #include "base/text.h"
 #include "base/units.h"
 
+#include <math.h>
+
 /* Aligning takes quadratic time, so larger families are matched by their lines alone. */
 enum { LARGEST_ALIGNED = 200 };
-
-typedef ARRAY(struct rated_site) rated_sites;
 
 /* Compilers number lambdas and anonymous classes through a file: lambda$run$3, run$lambda-3, Shop$1. */
 static const char *next_character(const char *name) {
@@ -38,25 +38,21 @@ static int compare_families(const struct site_key *a, const struct site_key *b) 
     return order != 0 ? order : compare_u64(a->label, b->label);
 }
 
+bool pairing_same_family(const struct site_key *a, const struct site_key *b) {
+    return compare_families(a, b) == 0;
+}
+
+static int by_family(const struct rated_site *a, const struct rated_site *b) {
+    return a->sampled != b->sampled ? a->sampled - b->sampled : compare_families(&a->site->key, &b->site->key);
+}
+
 static int by_family_and_line(const void *left, const void *right) {
     const struct site_key *a = &((const struct rated_site *)left)->site->key;
     const struct site_key *b = &((const struct rated_site *)right)->site->key;
-    int order = compare_families(a, b);
+    int order = by_family(left, right);
     if (order == 0)
         order = (a->frame->line > b->frame->line) - (a->frame->line < b->frame->line);
     return order != 0 ? order : site_key_compare(a, b);
-}
-
-static rated_sites rate_sites(const struct profile *profile, struct arena *arena) {
-    double seconds = (double)profile_summary(profile).duration_ns / (double)SECOND;
-    rated_sites all;
-    ARRAY_TAKE(arena, all, profile->sites.count);
-    for (size_t i = 0; i < all.count; i++) {
-        const struct site *site = &profile->sites.items[i];
-        all.items[i] = (struct rated_site){site, (double)(site->total.blocked_ns + site->below.blocked_ns) / seconds};
-    }
-    ARRAY_SORT(all, by_family_and_line);
-    return all;
 }
 
 /* A point for being a pair at all, one for not having moved, and up to one for having a like rate. */
@@ -65,7 +61,7 @@ static double likeness(struct rated_site a, struct rated_site b) {
     if (!unmoved && a.site->field != NULL && b.site->field != NULL &&
         compare_unnumbered(a.site->field, b.site->field) != 0)
         return -1;
-    double least = a.rate < b.rate ? a.rate : b.rate, most = a.rate < b.rate ? b.rate : a.rate;
+    double least = fmin(a.rates.mean, b.rates.mean), most = fmax(a.rates.mean, b.rates.mean);
     return 1 + unmoved + (most > 0 ? least / most : 1);
 }
 
@@ -110,24 +106,77 @@ static void pair_family(rated_sites before, rated_sites after, step_row *steps, 
     }
 }
 
-/* Takes key's family off the front of rest. */
-static rated_sites take_family(rated_sites *rest, const struct site_key *key) {
+/* Takes a site's family off the front of rest. */
+static rated_sites take_family(rated_sites *rest, const struct rated_site *site) {
     rated_sites family = {rest->items, 0};
-    while (family.count < rest->count && compare_families(&rest->items[family.count].site->key, key) == 0)
+    while (family.count < rest->count && by_family(&rest->items[family.count], site) == 0)
         family.count++;
     *rest = (rated_sites){rest->items + family.count, rest->count - family.count};
     return family;
 }
 
-site_pairs pairing_of(const struct profile *before, const struct profile *after, struct arena *arena) {
-    rated_sites earlier = rate_sites(before, arena), later = rate_sites(after, arena);
-    site_pairs pairs = {arena_take(arena, earlier.count + later.count, sizeof *pairs.items), 0};
-    step_row *steps = arena_take(arena, LARGEST_ALIGNED + 1, sizeof *steps);
-    while (!arena->failed && (earlier.count > 0 || later.count > 0)) {
-        bool earlier_first =
-            later.count == 0 || (earlier.count > 0 && by_family_and_line(earlier.items, later.items) < 0);
-        const struct site_key *key = &(earlier_first ? earlier : later).items[0].site->key;
-        pair_family(take_family(&earlier, key), take_family(&later, key), steps, &pairs);
+/* A field names a lock. So does a class, unless it is one of the JDK's, which anyone may lock. */
+static const char *lock_name(const struct site *site) {
+    return site->field != NULL                                                ? site->field
+           : text_in_list(site->key.monitor_class, "java.lang.Class<*")       ? site->key.monitor_class
+           : text_in_list(site->key.monitor_class, "java.* jdk.* sun.* int*") ? NULL
+                                                                              : site->key.monitor_class;
+}
+
+static bool is_alone(const struct site_pair *pair) {
+    return (pair->before.site == NULL || pair->after.site == NULL) && lock_name(pairing_site(pair)->site) != NULL;
+}
+
+static int by_lock(const struct site_pair *a, const struct site_pair *b) {
+    const struct rated_site *x = pairing_site(a), *y = pairing_site(b);
+    int order = is_alone(a) - is_alone(b);
+    if (order == 0)
+        order = text_compare(lock_name(x->site), lock_name(y->site));
+    if (order == 0)
+        order = compare_u64(x->site->key.kind, y->site->key.kind);
+    return order != 0 ? order : x->sampled - y->sampled;
+}
+
+static int by_lock_side_and_size(const void *left, const void *right) {
+    const struct site_pair *a = left, *b = right;
+    int order = by_lock(a, b);
+    if (order == 0)
+        order = (a->before.site == NULL) - (b->before.site == NULL);
+    if (order == 0)
+        order = (pairing_site(a)->rates.mean < pairing_site(b)->rates.mean) -
+                (pairing_site(a)->rates.mean > pairing_site(b)->rates.mean);
+    return order != 0 ? order : by_family_and_line(pairing_site(a), pairing_site(b));
+}
+
+/* Pairs the gone and the new sites of each lock, largest with largest. */
+static void pair_renamed(site_pairs *pairs) {
+    ARRAY_SORT(*pairs, by_lock_side_and_size);
+    struct site_pair *all = pairs->items;
+    size_t count = pairs->count;
+    pairs->count = 0;
+    for (size_t first = 0, end; first < count; first = end) {
+        size_t fresh = first;
+        for (end = first; end < count && by_lock(&all[first], &all[end]) == 0; end++)
+            fresh += all[end].before.site != NULL;
+        size_t joined = is_alone(&all[first]) ? (size_t)min_u64(fresh - first, end - fresh) : 0;
+        for (size_t i = 0; i < joined; i++)
+            all[first + i].after = all[fresh + i].after;
+        for (size_t i = first; i < end; i++)
+            if (i < fresh || i >= fresh + joined)
+                all[pairs->count++] = all[i];
     }
+}
+
+site_pairs pairing_of(rated_sites before, rated_sites after, struct arena *arena) {
+    ARRAY_SORT(before, by_family_and_line);
+    ARRAY_SORT(after, by_family_and_line);
+    site_pairs pairs = {arena_take(arena, before.count + after.count, sizeof *pairs.items), 0};
+    step_row *steps = arena_take(arena, LARGEST_ALIGNED + 1, sizeof *steps);
+    while (!arena->failed && (before.count > 0 || after.count > 0)) {
+        bool before_first = after.count == 0 || (before.count > 0 && by_family(before.items, after.items) < 0);
+        const struct rated_site *site = (before_first ? before : after).items;
+        pair_family(take_family(&before, site), take_family(&after, site), steps, &pairs);
+    }
+    pair_renamed(&pairs);
     return pairs;
 }

@@ -1,0 +1,69 @@
+#include "report/metrics_file.h"
+
+#include "base/notice.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "report/report.h"
+
+#include <string.h>
+
+/* Tells a diverted shop.2.prom from one that somebody asked for. */
+static const char DIVERTED[] = "diverted\n";
+
+bool metrics_file_is(const char *path) {
+    return report_writer_for(path) == report_prometheus && os_path_kind(path) != OS_STREAM;
+}
+
+void metrics_file_divert(const char *asked, const char *diverted, struct os_file *lock) {
+    struct os_file file;
+    if (lock->open)
+        os_write(lock, DIVERTED, strlen(DIVERTED));
+    if (os_create(diverted, false, &file) == 0)
+        os_copy_permissions(asked, &file);
+    os_close(&file);
+}
+
+static bool is_marked(const char *lock_path) {
+    char mark[sizeof DIVERTED] = "";
+    FILE *file = os_path_kind(lock_path) == OS_FILE ? os_open_input(lock_path) : NULL;
+    if (file == NULL)
+        return false;
+    bool marked = fread(mark, 1, sizeof mark - 1, file) > 0 && strcmp(mark, DIVERTED) == 0;
+    fclose(file);
+    return marked;
+}
+
+static void remove_if_abandoned(const char *name, void *context) {
+    const char *asked = context, *stem = os_base_name(asked), *ending = report_ending(asked);
+    size_t length = (size_t)(ending - stem) + 1; /* with the dot */
+    if (strncmp(name, stem, length) != 0 || !text_is_digit(name[length]) ||
+        strcmp(name + length + strspn(name + length, "0123456789-"), ending) != 0)
+        return;
+    struct buffer path = {0}, lock_path = {0};
+    struct os_file lock = {0};
+    buffer_format(&path, "%.*s%s", (int)(stem - asked), asked, name);
+    output_add_hidden_name(&lock_path, buffer_string(&path), OUTPUT_LOCK_SUFFIX);
+    if (path.error == 0 && lock_path.error == 0 && is_marked(buffer_string(&lock_path)) &&
+        os_lock(buffer_string(&lock_path), &lock) == 0 && os_remove(buffer_string(&path)) == 0) {
+        output_sweep(buffer_string(&path));
+        os_remove(buffer_string(&lock_path));
+    }
+    os_close(&lock);
+    buffer_finish(&path);
+    buffer_finish(&lock_path);
+}
+
+void metrics_file_sweep(const char *path) {
+    struct buffer folder = {0};
+    buffer_format(&folder, "%.*s.", (int)(os_base_name(path) - path), path);
+    if (folder.error == 0)
+        os_list_folder(buffer_string(&folder), remove_if_abandoned, (void *)path);
+    buffer_finish(&folder);
+}
+
+void metrics_file_check_access(const char *path) {
+    if (metrics_file_is(path) && os_is_private(path))
+        notice("warning: other users cannot read %s, so node_exporter may not. Run chmod a+r on it once: the file "
+               "keeps its permissions when it is rewritten, also by later JVMs",
+               path);
+}
