@@ -100,6 +100,12 @@ $(JAVA_BUILD)/servers.stamp: $(STORE_SOURCES) $(addprefix java-tests/servers/,co
 	    java-tests/servers/zookeeper/Writers.java
 	@touch $@
 
+# For the lint: Maven compiles its own copy.
+$(JAVA_BUILD)/gate.stamp: $(wildcard java-tests/gate/src/*/java/com/acme/orders/*.java)
+	@rm -rf $(basename $@) && mkdir -p $(basename $@)
+	@$(JAVAC) --release 11 -Xlint:-path,-classfile -cp $(call class_path,$(call jars,HikariCP junit4)) -d $(basename $@) $^
+	@touch $@
+
 $(JAVA_BUILD)/junit.stamp: $(JUNIT_SOURCES) $(sort $(dir $(JUNIT_SOURCES))) $(JAVA_BUILD)/workloads.stamp
 	@rm -rf $(basename $@) && mkdir -p $(basename $@)
 	@$(JAVAC) --release 17 -g -cp $(JUNIT_CLASS_PATH) -d $(basename $@) $(JUNIT_SOURCES)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: install-packages.sh JOB...
-# Jobs: agent demo test server-jars servers bench format lint musl targets mingw windows page browser firefox
+# Jobs: agent demo test server-jars servers maven bench format lint musl targets mingw windows page browser firefox
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted. The job "page" also gets the page's npm packages.
 set -euo pipefail
@@ -101,6 +101,15 @@ for job in "$@"; do
         # The service is in another package, zookeeperd.
         need_tool zookeeper /usr/share/zookeeper/bin/zkServer.sh
         need_tool util-linux setpriv
+        ;;
+    maven)
+        need_tool maven mvn
+        need_jar junit4 junit4
+        need_jar libh2-java h2
+        need_jar libhikaricp-java HikariCP
+        for pair in surefire:surefire maven-compiler-plugin:compiler maven-resources-plugin:resources; do
+            need "lib${pair%:*}-java" test -d "/usr/share/maven-repo/org/apache/maven/plugins/maven-${pair#*:}-plugin"
+        done
         ;;
     targets)
         need_tool gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc

@@ -15,7 +15,7 @@ NEEDS := demo test
 test: ## Run the C, page and JVM tests (ONLY=Class,Class runs just those JUnit classes)
 test-page: ## Run only the page's tests, in Chromium and Firefox (CHROMIUM=PATH and FIREFOX=PATH name others)
 test-jdks: ## Run the JVM tests on each of JDKS="8 11 17 21 25", fetched with micromamba
-test-servers: NEEDS += server-jars servers ## Profile Debian's Tomcat, Jetty and ZooKeeper, and check the verdicts
+test-servers: NEEDS += server-jars servers maven ## Profile Debian's Tomcat, Jetty, ZooKeeper and Maven, and check the verdicts
 test-hardening: ## Run only the tests of races and injected faults, and a short fuzz
 test-targets: NEEDS := targets ## Test the builds for ARM (emulated) and musl, and link those for macOS
 test-windows: NEEDS += windows ## Build for windows-x64, check the binaries, and run the JVM tests that apply under Wine
@@ -23,7 +23,7 @@ fuzz: ## Fuzz each parser for FUZZ_SECONDS=60, going on from the inputs of earli
 soak: ## Run Tomcat under load and redeployments for SOAK_MINUTES=20, and check that nothing grows
 demo: NEEDS := demo ## Profile a small shop on Tomcat and print the report (DEMO_FLAGS=-Dshop.asyncAudit=true fixes it)
 bench: NEEDS := demo bench ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm parks tomcat idle scale burst holders history jdks")
-lint: NEEDS += server-jars format lint mingw ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint, types, layers and the library's symbols
+lint: NEEDS += server-jars maven format lint mingw ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint, types, layers and the library's symbols
 lint: SUBMAKE_FLAGS += -k -Otarget
 
 .PHONY: $(TASKS) $(addprefix run-,$(TASKS)) run-tests run-c-tests format
@@ -155,7 +155,7 @@ lint-warnings:
 # After lint-warnings, whose objects it links to: two makes must not write them at once.
 lint-java: lint-warnings
 	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp \
-	    $(BUILD)/lint/java/servers.stamp
+	    $(BUILD)/lint/java/servers.stamp $(BUILD)/lint/java/gate.stamp
 
 lint-shell:
 	shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh java-tests/workloads/*.sh agent/report/page/*.sh

@@ -133,7 +133,8 @@ unsigned bytecode_lock_field(struct bytecode code, size_t position) {
 unsigned bytecode_initialised_class(struct bytecode code, size_t location) {
     enum { OP_PUTSTATIC = 0xB3, OP_INVOKESTATIC = 0xB8, OP_NEW = 0xBB };
     unsigned opcode = bytecode_unsigned(code, location, 1);
-    bool initialises = opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC || opcode == OP_INVOKESTATIC || opcode == OP_NEW;
+    bool initialises =
+        opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC || opcode == OP_INVOKESTATIC || opcode == OP_NEW;
     return initialises ? bytecode_unsigned(code, location + 1, 2) : 0;
 }
 

@@ -91,6 +91,10 @@ static int32_t has_borrowed(const struct search *search, const struct known_thre
     for (size_t i = waits ? thread->seen.site + 1 : 0; i < stack->depth; i++) {
         if (frame_is_jdk(stack->frames[i]) || (waits && !stack->frames[i]->application))
             continue;
+        /* Another pool's code borrows too, but from itself. */
+        const struct pool_type *owner = pools_find_owner(stack->frames[i]);
+        if (owner != NULL && owner != pool)
+            continue;
         struct frame_calls calls = read_borrowing(search, thread, i);
         if (calls.holds && !is_other_field(search->field, calls.field))
             return (int32_t)i;

@@ -1,5 +1,5 @@
-/* Threads that wait for another's static initialiser. The JVM calls them runnable, and sends no event. For the agent's own
- * threads, with a stack that was just taken. */
+/* Threads that wait for another's static initialiser. The JVM calls them runnable, and sends no event. For the agent's
+ * own threads, with a stack that was just taken. */
 #ifndef JLOCKPROF_JVM_CLASS_INIT_H
 #define JLOCKPROF_JVM_CLASS_INIT_H
 

@@ -58,7 +58,8 @@ uintptr_t hotspot_pending_monitor(const struct hotspot *hotspot, uintptr_t java_
 /* The same for a virtual thread that has left its carrier, given by a local reference. */
 uintptr_t hotspot_unmounted_monitor(const struct hotspot *hotspot, struct vm vm, jthread thread);
 
-/* A thread's clock, for os_clock_cpu_ns; or 0. JVMTI's way is slower, and on 8 not safe for a thread that is exiting. */
+/* A thread's clock, for os_clock_cpu_ns; or 0. JVMTI's way is slower, and on 8 not safe for a thread that is exiting.
+ */
 int32_t hotspot_thread_clock(const struct hotspot *hotspot, uintptr_t java_thread);
 /* Whether a thread waits inside the JVM, whatever its Java state. */
 bool hotspot_thread_waits(const struct hotspot *hotspot, uintptr_t java_thread);

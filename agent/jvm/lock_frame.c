@@ -81,7 +81,8 @@ int32_t lock_frame_find(const struct resolver *resolver, struct holder_frames ho
 
 int32_t lock_frame_find_any(const struct resolver *resolver, struct holder_frames holder) {
     for (size_t i = 0; i < holder.stack->depth && i < resolver->depth; i++) {
-        struct locking locking = locking_at(resolver, holder.frames[i], holder.stack->frames[i], i == 0 && holder.blocked);
+        struct locking locking =
+            locking_at(resolver, holder.frames[i], holder.stack->frames[i], i == 0 && holder.blocked);
         if (locking.in_block || locking.synchronized)
             return (int32_t)i;
     }

@@ -1,9 +1,9 @@
 /* The locks of java.util.concurrent, as a type of lock. */
 #include "base/hash.h"
 #include "classfile/lock_region.h"
-#include "profile/park_site.h"
 #include "jvm/parks.h"
 #include "jvm/sites.h"
+#include "profile/park_site.h"
 
 /* The deepest way from lock() to park, and the caller. A virtual thread's goes on to where it yields. */
 enum { PARK_FRAMES = 9, VIRTUAL_PARK_FRAMES = PARK_FRAMES + 6 };

@@ -232,7 +232,8 @@ void vm_add_application(jvmtiEnv *jvmti, struct buffer *out) {
     while (words[shared] != '\0' && words[shared] == paths[shared])
         shared++;
     bool jar = shared > 0 && strchr(" ", words[shared]) != NULL && strchr(":;", paths[shared]) != NULL;
-    command.size = jar ? shared : strcspn(words, " ");
+    if (command.size > 0)
+        command.data[jar ? shared : strcspn(words, " ")] = '\0';
     buffer_finish(&class_path);
     text_add_valid(out, command.size > 0 ? os_base_name(buffer_string(&command)) : "java");
     buffer_finish(&command);

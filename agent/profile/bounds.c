@@ -56,7 +56,8 @@ const char *bounds_exceeded(const struct profile *profile) {
     if (name == NULL)
         name = numbers_exceeded(stall_numbers, profile->stalls.items, profile->stalls.count, sizeof(struct stall));
     if (name == NULL)
-        name = numbers_exceeded(sampled_numbers, profile->sampled.items, profile->sampled.count, sizeof(struct sampled_wait));
+        name = numbers_exceeded(sampled_numbers, profile->sampled.items, profile->sampled.count,
+                                sizeof(struct sampled_wait));
     if (name == NULL) /* A lock begins with a site. */
         name = numbers_exceeded(site_numbers, profile->locks.items, profile->locks.count, sizeof(struct lock));
     if (name == NULL)

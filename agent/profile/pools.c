@@ -82,6 +82,13 @@ const struct pool_type *pools_find_in_use(const struct stack *stack) {
     return NULL;
 }
 
+const struct pool_type *pools_find_owner(const struct frame *frame) {
+    for (const struct pool_type *pool = pools; pool < pools + COUNT_OF(pools); pool++)
+        if (text_in_list(frame->class_name, pool->classes) || text_in_list(frame->class_name, pool->packages))
+            return pool;
+    return NULL;
+}
+
 bool pools_are_rivals(const struct pool_type *a, const struct pool_type *b) {
     return a != b && a != &pools_any && b != &pools_any &&
            (strstr(a->classes, ".http") != NULL) == (strstr(b->classes, ".http") != NULL);

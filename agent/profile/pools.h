@@ -20,6 +20,8 @@ const struct pool_type *pools_find(const struct stack *stack, size_t *index);
 bool pools_surely_borrows(const struct pool_type *pool, const struct frame *frame);
 /* The pool whose resource a thread is using right now, or NULL. */
 const struct pool_type *pools_find_in_use(const struct stack *stack);
+/* The pool in the table whose own code that is, or NULL. */
+const struct pool_type *pools_find_owner(const struct frame *frame);
 /* Whether they are two libraries for one job, so that a user of one is hardly a user of the other. A thread may well
  * have a database's connection while it makes an HTTP request. */
 bool pools_are_rivals(const struct pool_type *a, const struct pool_type *b);

@@ -1,5 +1,5 @@
-/* What the census has seen each group of threads do. A vector of this module's own, all zero at first. The caller guards
- * it. */
+/* What the census has seen each group of threads do. A vector of this module's own, all zero at first. The caller
+ * guards it. */
 #ifndef JLOCKPROF_RECORD_GROUP_STATS_H
 #define JLOCKPROF_RECORD_GROUP_STATS_H
 

@@ -54,6 +54,13 @@ export function convert(...profiles) {
     return page;
 }
 
+/** The page that `jlockprof diff` makes of two profiles. */
+export function compare(before, after) {
+    const page = newFile('.html');
+    execFileSync(join(build, 'jlockprof'), ['diff', save(before), save(after), '-o', page], {stdio: 'pipe'});
+    return page;
+}
+
 /** What `jlockprof report` prints for a profile's file. */
 export function report(...args) {
     return execFileSync(join(build, 'jlockprof'), ['report', ...args], {stdio: 'pipe', encoding: 'utf8'});

@@ -1,7 +1,8 @@
 /* Allocations fail while profiles are read, combined and written: the result is whole, or there is an error. */
 #include "cli/load.h"
+#include "diff/formats.h"
+#include "diff/limits.h"
 #include "profile/combine.h"
-#include "report/diff_text.h"
 #include "report/filter.h"
 #include "tests/faults/faults.h"
 #include "tests/store.h"
@@ -63,12 +64,20 @@ static void write_merged(const struct profile *profile, const struct report_sett
 static void write_diff(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
     (void)unused;
     struct arena arena = {0};
-    struct profile before = *profile;
-    before.sites.count = 1;
-    struct diff diff = diff_profiles(&before, profile, 10, &arena);
-    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 20, false}, out);
+    struct run both[] = {{.name = "a.json", .profile = *profile}, {.name = "b.json", .profile = *profile}};
+    both[0].profile.sites.count = 1;
+    both[0].profile.stalls.count = both[0].profile.deadlocks.count = 0;
+    struct diff diff = diff_of((runs){both, 1}, (runs){both + 1, 1}, DIFF_USUAL_RULES, &arena);
+    diff_writer *const writers[] = {diff_text, diff_markdown, diff_json};
+    for (size_t i = 0; i < COUNT_OF(writers) && !arena.failed; i++)
+        writers[i](&diff, 4, out);
     buffer_fail(out, arena.failed ? ENOMEM : 0);
     arena_free(&arena);
+}
+
+static void write_check(const struct profile *profile, const struct report_settings *unused, struct buffer *out) {
+    (void)unused;
+    limits_check(&(struct run){.name = "a.json", .profile = *profile}, &(struct limits){0}, out);
 }
 
 #define FORMAT_TEST(name, write)     \
@@ -84,6 +93,8 @@ FORMAT_TEST(collapsed_waiters_are_whole_or_fail, report_collapsed_waiters)
 FORMAT_TEST(collapsed_holders_are_whole_or_fail, report_collapsed_holders)
 FORMAT_TEST(a_log_line_is_whole_or_fails, write_log_line)
 FORMAT_TEST(a_diff_is_whole_or_fails, write_diff)
+FORMAT_TEST(a_check_is_whole_or_fails, write_check)
+FORMAT_TEST(pprof_of_holders_is_whole_or_fails, report_pprof_holders)
 
 /* A page repeats the same allocations for every lock and site, and the trials grow with their square. */
 static void html_is_whole_or_fails(void **state) {
@@ -134,6 +145,8 @@ int main(void) {
         store_test(a_log_line_is_whole_or_fails),
         store_test(the_stall_log_is_whole_or_fails),
         store_test(a_diff_is_whole_or_fails),
+        store_test(a_check_is_whole_or_fails),
+        store_test(pprof_of_holders_is_whole_or_fails),
         store_test(a_filtered_merge_is_whole_or_fails),
         store_test(a_profile_is_read_whole_or_refused),
     };

@@ -2,8 +2,9 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "cli/load.h"
+#include "diff/formats.h"
+#include "diff/limits.h"
 #include "profile/combine.h"
-#include "report/diff_text.h"
 #include "report/filter.h"
 #include "report/report.h"
 #include "tests/fuzz/properties.h"
@@ -59,8 +60,15 @@ static void write_all(const struct profile *profile, struct report_settings sett
 static void compare(const struct profile *before, const struct profile *after) {
     struct arena arena = {0};
     struct buffer text = {0};
-    struct diff diff = diff_profiles(before, after, 10, &arena);
-    diff_text_write(&diff, &(struct diff_text_settings){"a.json", "b.json", 20, false}, &text);
+    struct run both[] = {{.name = "a.json", .profile = *before}, {.name = "b.json", .profile = *after}};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        run_measure(&both[i], &arena);
+    struct diff diff = diff_of((runs){both, 1}, (runs){both + 1, 1}, DIFF_USUAL_RULES, &arena);
+    diff_html(&diff, 20, &text);
+    buffer_clear(&text);
+    diff_text(&diff, 20, &text);
+    diff_markdown(&diff, 20, &text);
+    limits_check(&both[1], &(struct limits){0}, &text);
     require(text.error == 0 && fuzz_is_printable(buffer_string(&text), "\n"));
     buffer_finish(&text);
     arena_free(&arena);

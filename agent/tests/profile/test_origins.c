@@ -1,5 +1,6 @@
 /* Which JVM the parts of a merged profile came from. */
 #include "profile/combine.h"
+#include "profile/copy.h"
 #include "tests/store.h"
 
 /* One site with a stall and a deadlock, from the recordings given. */
@@ -43,6 +44,20 @@ static void origins_last_through_json_and_further_merges(void **state) {
     assert_contains(text, ": 2 threads, at [unknown], in pid 1 on one\n");
 }
 
+static void a_copy_outlives_the_merge_and_its_parts(void **state) {
+    struct profile sum, copy;
+    assert_null(combine_profiles((struct profile[]){part_of(*state, ONE, 10), part_of(*state, TWO, 60)}, 2,
+                                 MERGE_RECORDINGS, &sum));
+    struct symbols *symbols = symbols_create(NULL);
+    profile_copy(&sum, symbols, &copy);
+    profile_free(&sum);
+    store_clear(*state);
+    assert_contains(store_write(*state, &copy, report_text), "14%  pid 1 on one\n");
+    assert_contains(store_write(*state, &copy, report_json), "\"two\"");
+    profile_free(&copy);
+    symbols_destroy(symbols);
+}
+
 static void one_jvm_has_no_origins_however_often_it_is_merged(void **state) {
     struct profile one = part_of(*state, ONE, 10);
     for (enum merge_kind kind = MERGE_RECORDINGS; kind <= MERGE_INTERVALS; kind++) {
@@ -72,6 +87,7 @@ static void origins_with_more_time_than_their_site_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         store_test(origins_last_through_json_and_further_merges),
+        store_test(a_copy_outlives_the_merge_and_its_parts),
         store_test(one_jvm_has_no_origins_however_often_it_is_merged),
         store_test(an_older_merge_is_not_given_to_one_of_its_jvms),
         store_test(origins_with_more_time_than_their_site_are_refused),

@@ -18,13 +18,13 @@ struct worker {
 static uint64_t wait_once(struct worker *worker, uint64_t token, const char *name, int32_t caller_line) {
     fixture_now_ns = os_now_ns();
     worker->passes++;
-    token = fixture_begin(
-        worker->fixture, token,
-        &(struct staged_wait){.monitor = name,
-                              .frames = {{name, "run", "Shop.java", 3, false}, {name, "call", NULL, caller_line, false}},
-                              .thread = figure_print("%s-worker-%d", name, (int)worker->number).text,
-                              .field = name,
-                              .thread_id = worker->number});
+    token = fixture_begin(worker->fixture, token,
+                          &(struct staged_wait){.monitor = name,
+                                                .frames = {{name, "run", "Shop.java", 3, false},
+                                                           {name, "call", NULL, caller_line, false}},
+                                                .thread = figure_print("%s-worker-%d", name, (int)worker->number).text,
+                                                .field = name,
+                                                .thread_id = worker->number});
     worker->passes++;
     return recorder_end(worker->fixture->recorder, token, os_now_ns()) ? 0 : token;
 }

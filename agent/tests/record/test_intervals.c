@@ -64,7 +64,8 @@ static void play(struct fixture *fixture, uint64_t seed, struct profile *parts) 
         }
         waiting[thread] = !waiting[thread] || action != 0;
         if (parts != NULL && step % STEPS == 0)
-            cut(fixture, &parts[step / STEPS - 1], step < INTERVALS * STEPS ? BUILDER_NEXT_INTERVAL : BUILDER_LAST_INTERVAL);
+            cut(fixture, &parts[step / STEPS - 1],
+                step < INTERVALS * STEPS ? BUILDER_NEXT_INTERVAL : BUILDER_LAST_INTERVAL);
     }
 }
 

@@ -84,6 +84,74 @@ static void later_recordings_get_names_of_their_own(void **state) {
         destination_close(&destinations[i]);
 }
 
+static struct short_text diverted_metrics(void) {
+    struct short_text name;
+    snprintf(name.text, sizeof name.text, "shop.%d.prom", (int)getpid());
+    return name;
+}
+
+static void metrics_take_the_name_back_when_its_owner_has_gone(void **state) {
+    (void)state;
+    struct destination old, new;
+    open_well(&old, "shop.prom", DESTINATION_REPORT);
+    save(&old, false);
+    assert_int_equal(chmod("shop.prom", 0604), 0);
+    open_well(&new, "shop.prom", DESTINATION_REPORT);
+    save(&new, false);
+    save(&old, true);
+    struct stat status;
+    assert_int_equal(stat(diverted_metrics().text, &status), 0);
+    assert_true(status.st_size > 0 && (status.st_mode & 0777) == 0604);
+    destination_close(&old);
+    assert_int_equal(truncate("shop.prom", 0), 0);
+    save(&new, false);
+    assert_contains(read_path("shop.prom").text, "jlockprof_waits_total");
+    assert_int_equal(os_path_kind(diverted_metrics().text), OS_MISSING);
+    destination_close(&new);
+    assert_int_equal(scratch_entry_count(), 2);
+}
+
+static void diverted_metrics_do_not_outlive_their_jvm(void **state) {
+    (void)state;
+    struct destination owner, ended, killed, namesake;
+    open_well(&owner, "shop.prom", DESTINATION_REPORT);
+    open_well(&ended, "shop.prom", DESTINATION_REPORT);
+    save(&ended, false);
+    assert_string_equal(save(&ended, true).text, "");
+    assert_int_equal(os_path_kind(diverted_metrics().text), OS_MISSING);
+
+    open_well(&killed, "shop.prom", DESTINATION_REPORT);
+    open_well(&namesake, "shop.0.prom", DESTINATION_REPORT);
+    save(&killed, false);
+    save(&namesake, false);
+    os_close(&killed.lock);
+    os_close(&namesake.lock);
+    assert_int_equal(os_path_kind(diverted_metrics().text), OS_FILE);
+    save(&owner, false);
+    assert_int_equal(os_path_kind(diverted_metrics().text), OS_MISSING);
+    assert_int_equal(os_path_kind("shop.0.prom"), OS_FILE);
+    struct destination *all[] = {&owner, &ended, &killed, &namesake};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        destination_close(all[i]);
+}
+
+static void metrics_that_others_cannot_read_are_mentioned_once(void **state) {
+    (void)state;
+    struct destination first, second;
+    mode_t usual = umask(027);
+    open_well(&first, "shop.prom", DESTINATION_REPORT);
+    struct short_text warning = save(&first, false), again = save(&first, false);
+    destination_close(&first);
+    chmod("shop.prom", 0644);
+    open_well(&second, "shop.prom", DESTINATION_REPORT);
+    struct short_text after_chmod = save(&second, false);
+    destination_close(&second);
+    umask(usual);
+    assert_line(warning.text, "other users cannot read", "shop.prom", "chmod a+r");
+    assert_string_equal(again.text, "");
+    assert_string_equal(after_chmod.text, "");
+}
+
 static void a_failing_report_warns_once_and_recovers(void **state) {
     (void)state;
     struct destination destination;
@@ -141,6 +209,9 @@ int main(void) {
         scratch_test(a_report_is_announced_by_its_absolute_path),
         scratch_test(a_bad_path_is_refused_with_the_way_out),
         scratch_test(later_recordings_get_names_of_their_own),
+        scratch_test(metrics_take_the_name_back_when_its_owner_has_gone),
+        scratch_test(diverted_metrics_do_not_outlive_their_jvm),
+        scratch_test(metrics_that_others_cannot_read_are_mentioned_once),
         scratch_test(a_failing_report_warns_once_and_recovers),
         scratch_test(the_last_report_goes_to_the_temporary_folder_and_then_to_stderr),
         scratch_test(a_log_is_appended_to_and_may_be_rotated),

@@ -1,4 +1,4 @@
-#include "tests/fixture.h"
+#include "tests/scene.h"
 
 #define JVM "application=\"com.acme.Shop\",host=\"shop-1\",pid=\"4182\""
 #define BUY JVM ",monitor_class=\"java.lang.Object\",site=\"com.acme.Shop.buy(Shop.java:10)\""
@@ -57,13 +57,71 @@ static void series_are_bounded_and_never_duplicated(void **state) {
         fixture_wait(fixture, .frames = {{"A", "run", "A.java", line}}, .blocked_ns = (uint64_t)line * SECOND);
     fixture_wait(fixture, .blocked_ns = HOUR);
     fixture_wait(fixture, .label = LABEL_WAIT_REENTRY, .blocked_ns = 1);
+    struct scene *scene = scene_create(fixture);
+    scene_look(scene, 1);
+    free(scene);
     const char *text = report(fixture);
-    assert_int_equal(count_occurrences(text, "\njlockprof_"), 157);
+    assert_int_equal(count_occurrences(text, "\njlockprof_"), 193);
     assert_contains(text, "jlockprof_waits_total{" JVM "} 202\n");
     assert_contains(text, "A.java:252");
     assert_lacks(text, "A.java:251");
     assert_int_equal(count_occurrences(text, "jlockprof_site_waits_total{" BUY), 1);
     assert_contains(text, "jlockprof_site_blocked_seconds_total{" BUY "} 3600.000000001\n");
+}
+
+#define BUCKET(bound) "jlockprof_wait_seconds_bucket{" JVM ",le=\"" bound "\"} "
+
+static void the_histogram_has_finished_waits(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    fixture_wait(fixture, .blocked_ns = 7, .times = 2);
+    fixture_wait(fixture, .blocked_ns = (1 << 20) - 1);
+    fixture_wait(fixture, .blocked_ns = (1 << 20) + 1);
+    fixture_wait(fixture, .blocked_ns = HOUR);
+    fixture_open(fixture, .thread = "stuck");
+    fixture_now_ns += SECOND;
+    const char *text = report(fixture);
+    assert_contains(text, "# TYPE jlockprof_wait_seconds histogram\n" BUCKET("0.000131072") "2\n");
+    assert_contains(text, BUCKET("0.001048576") "3\n" BUCKET("0.002097152") "4\n");
+    assert_contains(text, BUCKET("68.719476736") "4\n" BUCKET("+Inf") "5\n");
+    assert_contains(text,
+                    "jlockprof_wait_seconds_sum{" JVM "} 3600.002097166\njlockprof_wait_seconds_count{" JVM "} 5\n");
+}
+
+static void the_histogram_has_no_bound_below_the_threshold(void **state) {
+    struct fixture *fixture = fixture_start(state, "threshold=10ms");
+    fixture_wait(fixture, .blocked_ns = 7);
+    fixture_wait(fixture, .blocked_ns = 20 * MILLISECOND);
+    assert_contains(report(fixture), "histogram\n" BUCKET("0.016777216") "1\n" BUCKET("0.033554432") "2\n");
+}
+
+static void sampled_waits_and_their_stall_are_counted(void **state) {
+    struct fixture *fixture = fixture_start(state, "");
+    assert_lacks(report(fixture), "sampled");
+    struct scene *scene = scene_create(fixture);
+    struct resource *pool = scene_resource(scene, 1);
+    scene_waiter(scene, "a", pool, KIND_POOL, 10);
+    scene_waiter(scene, "b", pool, KIND_POOL, 10);
+    scene_hold(scene, pool, scene_thread(scene, "c", ACTIVITY_IO, 20), PROBABLE);
+    scene_look(scene, 8);
+    const char *text = report(fixture);
+    assert_contains(text, "jlockprof_sampled_wait_seconds_total{" JVM ",kind=\"pool\"} 4.000000000\n");
+    assert_contains(text, "jlockprof_sampled_wait_seconds_total{" JVM ",kind=\"future\"} 0.000000000\n");
+    assert_contains(text, "jlockprof_sampled_waiting_threads{" JVM ",kind=\"pool\"} 2\n");
+    assert_contains(text, "jlockprof_ongoing_stalls{" JVM "} 1\n");
+    assert_contains(text, "jlockprof_stalls_total{" JVM "} 0\n");
+    scene_clear(scene);
+    scene_look(scene, 1);
+    free(scene);
+    text = report(fixture);
+    assert_contains(text, "jlockprof_sampled_waiting_threads{" JVM ",kind=\"pool\"} 0\n");
+    assert_contains(text, "jlockprof_ongoing_stalls{" JVM "} 0\n");
+    assert_contains(text, "jlockprof_stalls_total{" JVM "} 1\n");
+}
+
+static void what_was_not_looked_for_is_absent(void **state) {
+    const char *text = report(fixture_start(state, "holders=off"));
+    assert_lacks(text, "stall");
+    assert_lacks(text, "sampled");
 }
 
 static void label_values_are_escaped(void **state) {
@@ -89,6 +147,10 @@ int main(void) {
         fixture_test(a_wait_is_in_the_gauges_until_it_ends),
         fixture_test(a_wait_that_is_lost_lowers_no_counter),
         fixture_test(series_are_bounded_and_never_duplicated),
+        fixture_test(the_histogram_has_finished_waits),
+        fixture_test(the_histogram_has_no_bound_below_the_threshold),
+        fixture_test(sampled_waits_and_their_stall_are_counted),
+        fixture_test(what_was_not_looked_for_is_absent),
         fixture_test(label_values_are_escaped),
         fixture_test(a_merged_profile_keeps_the_labels_that_its_jvms_share),
     };

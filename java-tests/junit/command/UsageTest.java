@@ -65,7 +65,8 @@ class UsageTest extends CommandSupport {
     @Test
     void flagsAreTakenAsSpelled() {
         assertRefused(command("attach", "--thresh=5"), "has no option \"--thresh\"");
-        assertRefused(command("diff", "-o", "a.txt", "a", "b"), "has no option \"-o\"");
+        assertRefused(command("check", "-o", "a.txt", "a"), "has no option \"-o\"");
+        assertRefused(command("diff", "-o", "a.prom", "a", "b"), "a diff can be .txt, .md, .json or .html");
         assertRefused(command("attach", "--top"), "option --top needs a value");
         assertRefused(command("attach", "-dsoon"), "bad value \"soon\"");
         assertRefused(command("attach", "x", "--top=", "5"), "as in top=10");

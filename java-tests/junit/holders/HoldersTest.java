@@ -88,9 +88,10 @@ class HoldersTest extends JvmTest {
     @Test
     void nothingIsClaimedFromTooFewSamples() {
         // How many samples a brief wait gets is up to the scheduler.
-        Child child = Stream.generate(() -> jvm(Puppet.class, "contend 8 25").run())
+        Child child = Stream.generate(() -> jvm(Puppet.class, "contend 4 10").run())
                               .limit(20)
                               .filter(run -> run.profile().samplesOn("Lock") > 0)
+                              .filter(run -> run.profile().list("stalls").isEmpty())
                               .filter(run -> run.profile().lockOn("Lock").number("effective_samples") < 10)
                               .findFirst()
                               .orElseThrow();

@@ -43,8 +43,10 @@ class DemoTest extends JvmTest {
     @Test
     void reportNamesTheHoldersOfBothBottlenecks() {
         Child child = shop("drive", "60").watched().start();
-        child.awaitProfile(
-                seen -> seen.samplesOn(ROOT_LOGGER) >= 15 && Profile.sum(pricesLock(seen), "holder_samples") >= 3);
+        child.awaitProfile(seen
+                           -> seen.samplesOn(ROOT_LOGGER) >= 15 &&
+                                      Profile.sum(pricesLock(seen), "holder_samples") >= 3 &&
+                                      Profile.sum(pricesLock(seen), "blocked_ns") > 1_000_000_000L);
         Profile profile = child.signal("TERM").awaitExit(143).profile();
         Node holder = profile.chainOn(ROOT_LOGGER).get(0);
         assertEquals("callAppenders", holder.lockMethod());

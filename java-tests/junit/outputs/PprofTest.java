@@ -54,6 +54,18 @@ class PprofTest extends JvmTest {
     }
 
     @Test
+    void holdersHaveAProfileOfTheirOwn() {
+        String file = "agent.holders.pb.gz";
+        Profile profile = jvm(Puppet.class, "contend 3 100").options("file=" + file).run().profile();
+        String top = pprof(file, "-top", "-unit=ns");
+        assertTrue(top.contains("Type: delay_caused") &&
+                           top.contains(" of " + profile.object("totals").blockedNs() + "ns total"),
+                   top);
+        String traces = pprof(file, "-traces", "-tagfocus=monitor_class=Puppet.Lock").replaceAll("\\s+", " ");
+        assertTrue(traces.matches(".* workloads.Stage.contend .* workloads.Puppet.main .*"), traces);
+    }
+
+    @Test
     void totalHoldsWhenSitesAndStacksDoNotFitInMemory() {
         Profile profile = jvm(ManySites.class).options("memory=1m,file=" + AGENT).run().profile();
         assertTotals(profile.object("totals"), AGENT);

@@ -53,6 +53,20 @@ class PrometheusTest extends JvmTest {
     }
 
     @Test
+    void labelsNameTheServiceAndAJarWithSpacesInItsPath() throws IOException {
+        String jar = Files.createDirectory(dir.resolve("My Shop")).resolve("the app.jar").toString();
+        process(Setup.tool("jar"), "cfe", jar, Puppet.class.getName(), "-C", Setup.WORKLOADS.toString(), ".").finish();
+        Child run = jlockprof("run", "--service", "shop \"eu\"", "-o", "a.prom", "-o", "a.txt", "--",
+                              Setup.tool("java"), "-jar", jar, "contend 1", "exit 0");
+        run.awaitExit(0);
+        String metrics = Child.read(dir.resolve("a.prom")), text = Child.read(dir.resolve("a.txt"));
+        assertTrue(metrics.contains("jlockprof_waits_total{application=\"the app.jar\",") &&
+                           metrics.contains(",service=\"shop \\\"eu\\\"\"} "),
+                   metrics);
+        assertTrue(text.startsWith("jlockprof  shop \"eu\" (the app.jar)  "), text);
+    }
+
+    @Test
     void alertsFireOnlyForLastingContentionAndLiveJvms() throws IOException {
         Files.copy(Setup.ROOT.resolve("java-tests/junit/outputs/alert-cases.yml"), dir.resolve("cases.yml"));
         Child promtool = process("promtool", "test", "rules", "cases.yml").finish();
@@ -90,6 +104,8 @@ class PrometheusTest extends JvmTest {
                              top.get("site").asText()));
         JsonNode alert = awaitAnswer(server, "ALERTS{alertname='JavaThreadStuck', alertstate='firing'}");
         assertEquals(deadlocked.pid(), alert.get("metric").get("pid").asLong());
+        awaitAnswer(server, "histogram_quantile(0.99, sum by (le) (jlockprof_wait_seconds_bucket)) > 0.1");
+        awaitAnswer(server, "sum(jlockprof_stalls_total) > 0");
         awaitAnswer(server, "sum(resets(jlockprof_blocked_seconds_total[5m])) == 0");
         awaitAnswer(server, "max_over_time(node_textfile_scrape_error[5m]) == 0");
     }

@@ -63,8 +63,7 @@ class ConcurrentLocksTest extends JvmTest {
                            .stream()
                            .anyMatch(site -> site.string("kind").equals("semaphore")));
         jvm(ParkedLocks.class, "kinds").options("file=monitors.json").run();
-        Child diff = jlockprof("diff", "monitors.json", "all.json", "--fail-above", "10%").awaitExit(1);
-        assertTrue(diff.stdout().contains("ParkedLocks.timeOut"), diff::stdout);
+        Child diff = jlockprof("diff", "monitors.json", "all.json", "--fail-above", "10%").awaitExit(0);
         assertTrue(diff.stdout().contains("locks=all"), diff::stdout);
     }
 

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 final class Prices {
     static final int ITEMS = 100;
     private static final long LIFETIME_NS = TimeUnit.MILLISECONDS.toNanos(200);
-    private static final long QUERY_MS = 10;
+    private static final long QUERY_MS = 15;
 
     private final Object refreshLock = new Object();
     private int[] cents;

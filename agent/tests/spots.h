@@ -1,0 +1,37 @@
+/* Small profiles for comparisons, as JSON that the store owns. */
+#ifndef JLOCKPROF_TESTS_SPOTS_H
+#define JLOCKPROF_TESTS_SPOTS_H
+
+#include "tests/store.h"
+
+/* A site in Shop.java. */
+struct spot {
+    const char *method;
+    int line;
+    int blocked_ms;
+    int below_ms;
+    const char *field;
+    const char *kind; /* default: monitor */
+    bool sampled;     /* which needs a census */
+    int stall_ms;
+    bool deadlocked;
+};
+
+struct spot_run {
+    int seconds, threshold_ms;
+    int busy_threads; /* if not 0, there was a census, and stalls were looked for */
+    bool all_locks;
+};
+
+/* spots ends with one that has no method. */
+const char *spots_json(struct store *store, struct spot_run run, const struct spot *spots);
+
+#define RUN_OF(run, ...) spots_json(*state, run, (struct spot[]){__VA_ARGS__, {0}})
+#define RUN(seconds_, threshold, ...) \
+    RUN_OF(((struct spot_run){.seconds = (seconds_), .threshold_ms = (threshold)}), __VA_ARGS__)
+#define SECOND_OF(...) RUN(1, 0, __VA_ARGS__)
+#define BUSY_SECOND(threads, ...) RUN_OF(((struct spot_run){.seconds = 1, .busy_threads = (threads)}), __VA_ARGS__)
+#define AT(method_, line_, ms, ...) \
+    { .method = (method_), .line = (line_), .blocked_ms = (ms), __VA_ARGS__ }
+
+#endif
