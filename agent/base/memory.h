@@ -85,6 +85,8 @@ const char *arena_text(struct arena *arena, const char *text);
             for (size_t j = 0; j < (part).count; j++)                     \
                 (array).items[(array).count++] = (part).items[j];         \
     } while (0)
+/* An empty array may have no items, and NULL + 0 is undefined. */
+#define ARRAY_END(array) ((array).count > 0 ? (array).items + (array).count : (array).items)
 #define ARRAY_SORT(array, compare) \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 /* Sorts an array, and adds up the items that compare equal. */

@@ -81,7 +81,7 @@ int command_report(const struct arguments *arguments) {
     bool history = arguments->since != NULL || arguments->until != NULL;
     for (size_t i = 0; i < count && !history; i++)
         history = stretch_is_history(arguments->operands.items[i]);
-    if (history)
+    if (history || count == 0)
         return report_history(arguments);
     struct symbols *symbols = symbols_create(NULL);
     struct profile *parts = calloc(count, sizeof *parts);

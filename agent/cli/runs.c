@@ -50,7 +50,7 @@ static size_t count_sites(runs all) {
 
 static bool ignores_some(const char *pattern, runs all, struct arena *arena) {
     bool found = false;
-    for (const struct run *run = all.items; run < all.items + all.count; run++) {
+    for (const struct run *run = all.items; run < ARRAY_END(all); run++) {
         const struct profile *profile = &run->profile;
         for (size_t i = 0; i < profile->sites.count + profile->sampled.count && !found; i++) {
             const struct site *site = i < profile->sites.count ? &profile->sites.items[i]

@@ -76,8 +76,9 @@ static bool list(char *const *paths, size_t count, struct listing *listing, stru
             buffer_format(error, "cannot read %s: %s", paths[i], strerror(problem));
         return false;
     }
-    listing->files.count =
-        (uint32_t)array_fold(listing->files.items, listing->files.count, sizeof(struct file), in_sequence, count_once);
+    if (listing->files.items != NULL)
+        listing->files.count = (uint32_t)array_fold(listing->files.items, listing->files.count, sizeof(struct file),
+                                                    in_sequence, count_once);
     buffer_text(error, listing->arena.failed ? "out of memory" : "");
     return !listing->arena.failed;
 }

@@ -80,12 +80,12 @@ static enum activity cause_of(const struct site_pair *row) {
  * the queue is now for something else than a monitor, and was for another kind of thing before. */
 static void judge_rows(struct diff *diff) {
     double falls[ACTIVITY_COUNT] = {0}, all_falls = 0, gains = 0;
-    for (const struct site_pair *row = diff->rows.items; row < diff->rows.items + diff->rows.count; row++) {
+    for (const struct site_pair *row = diff->rows.items; row < ARRAY_END(diff->rows); row++) {
         falls[cause_of(row)] += fmax(0, -row->change.growth);
         all_falls += fmax(0, -row->change.growth);
         gains += grew(row->change) ? row->change.growth : 0;
     }
-    for (struct site_pair *row = diff->rows.items; row < diff->rows.items + diff->rows.count; row++) {
+    for (struct site_pair *row = diff->rows.items; row < ARRAY_END(diff->rows); row++) {
         bool changed_kind =
             cause_of(row) != ACTIVITY_MONITOR && all_falls - falls[cause_of(row)] >= row->change.growth / 2;
         /* Which sites end up in the overflow row is chance. */
@@ -134,7 +134,7 @@ struct diff diff_of(runs before, runs after, struct diff_rules rules, struct are
 
     struct judge judge = {&diff, floor_of(&diff, &diff.before), floor_of(&diff, &diff.after)};
     diff.total = weigh(&judge, &diff.before_sums[COMPARED], &diff.after_sums[COMPARED]);
-    for (struct site_pair *row = diff.rows.items; row < diff.rows.items + diff.rows.count; row++)
+    for (struct site_pair *row = diff.rows.items; row < ARRAY_END(diff.rows); row++)
         row->change = weigh(&judge, &row->before.rates, &row->after.rates);
     judge_rows(&diff);
     ARRAY_SORT(diff.rows, by_importance);

@@ -41,7 +41,10 @@ bool pairing_same_family(const struct site_key *a, const struct site_key *b);
 
 /* The site as it is now, or as it last was. */
 static inline const struct rated_site *pairing_site(const struct site_pair *pair) {
-    return pair->after.site != NULL ? &pair->after : &pair->before;
+    const struct rated_site *now = pair->after.site != NULL ? &pair->after : &pair->before;
+    if (now->site == NULL)
+        __builtin_unreachable();
+    return now;
 }
 
 /* A deadlock or a stall of a later run, of which the earlier runs have nothing like. */

@@ -43,7 +43,7 @@ static void put_side(struct document *document, const struct diff *diff, bool af
     for (size_t i = 0; i < side.count; i++) {
         const struct run *run = &side.items[i];
         const double weights[] = {run_weight(run, false), run_weight(run, true)};
-        for (const struct site_pair *row = diff->rows.items; row < diff->rows.items + diff->rows.count; row++) {
+        for (const struct site_pair *row = diff->rows.items; row < ARRAY_END(diff->rows); row++) {
             const struct rated_site *site = after ? &row->after : &row->before;
             if (site->site != NULL && site->parts[i] != NULL)
                 put_site(document, &run->profile, site->parts[i], site->sampled,

@@ -65,7 +65,7 @@ static void put_stall(struct json_writer *json, const struct stall *stall) {
 
 static void put_novelties(struct json_writer *json, const char *key, novelties found) {
     json_put_open(json, key, '[');
-    for (const struct novelty *novelty = found.items; novelty < found.items + found.count; novelty++) {
+    for (const struct novelty *novelty = found.items; novelty < ARRAY_END(found); novelty++) {
         json_put_open(json, NULL, '{');
         json_put_string(json, "run", novelty->run->name);
         if (novelty->stall != NULL)

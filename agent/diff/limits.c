@@ -41,7 +41,7 @@ static void check_stuck(struct check *check, uint64_t limit_ppm) {
     struct side side = side_of((runs){(struct run *)check->run, 1}, &check->scope, &check->view.arena);
     const struct rated_site *largest = NULL;
     double rate = 0;
-    for (const struct rated_site *site = side.sites.items; site < side.sites.items + side.sites.count; site++) {
+    for (const struct rated_site *site = side.sites.items; site < ARRAY_END(side.sites); site++) {
         if (site->standing == IGNORED || site->standing == HARMLESS)
             continue;
         rate += site->rates.mean;
@@ -65,7 +65,7 @@ static bool ignores(struct check *check, const struct thread_wait *wait) {
 static void check_longest_wait(struct check *check, uint64_t limit_ns) {
     const struct profile *profile = &check->run->profile;
     const struct site *worst = NULL;
-    for (const struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++)
+    for (const struct site *site = profile->sites.items; site < ARRAY_END(profile->sites); site++)
         if ((worst == NULL || site->max_ns > worst->max_ns) && !site_is_background(profile, site) &&
             !scope_ignores(&check->scope, &site->key, site->field, &check->view.arena))
             worst = site;
@@ -89,8 +89,7 @@ static uint64_t own_ns(const struct stall *stall) {
 static void check_stalls(struct check *check, uint64_t limit_ns) {
     const struct profile *profile = &check->run->profile;
     const struct stall *worst = NULL;
-    for (const struct stall *stall = profile->stalls.items; stall < profile->stalls.items + profile->stalls.count;
-         stall++)
+    for (const struct stall *stall = profile->stalls.items; stall < ARRAY_END(profile->stalls); stall++)
         if (own_ns(stall) > own_ns(worst) && !stall_is_harmless(stall) && !ignores(check, &stall->first))
             worst = stall;
     uint64_t stall_ns = check->view.run.stall_ns;

@@ -39,8 +39,7 @@ static bool is_known_deadlock(const struct diff *diff, const struct deadlock *de
     for (size_t i = 0; i < diff->deadlocks.count; i++)
         if (same_deadlock(diff->deadlocks.items[i].deadlock, deadlock))
             return true;
-    for (const struct run *run = diff->before.runs.items; run < diff->before.runs.items + diff->before.runs.count;
-         run++)
+    for (const struct run *run = diff->before.runs.items; run < ARRAY_END(diff->before.runs); run++)
         for (size_t i = 0; i < run->profile.deadlocks.count; i++)
             if (same_deadlock(&run->profile.deadlocks.items[i], deadlock))
                 return true;
@@ -63,10 +62,8 @@ static bool is_known_stall(const struct diff *diff, const struct stall *stall) {
     for (size_t i = 0; i < diff->stalls.count; i++)
         if (same_stall(diff->stalls.items[i].stall, stall))
             return true;
-    for (const struct run *run = diff->before.runs.items; run < diff->before.runs.items + diff->before.runs.count;
-         run++)
-        for (const struct stall *old = run->profile.stalls.items;
-             old < run->profile.stalls.items + run->profile.stalls.count; old++)
+    for (const struct run *run = diff->before.runs.items; run < ARRAY_END(diff->before.runs); run++)
+        for (const struct stall *old = run->profile.stalls.items; old < ARRAY_END(run->profile.stalls); old++)
             if (same_stall(old, stall) && old->duration_ns >= stall->duration_ns / MUCH_LONGER)
                 return true;
     return false;
@@ -75,7 +72,7 @@ static bool is_known_stall(const struct diff *diff, const struct stall *stall) {
 /* The length from which every run would have seen a stall. */
 static uint64_t shared_stall_ns(runs side) {
     uint64_t most_ns = 0;
-    for (const struct run *run = side.items; run < side.items + side.count; run++)
+    for (const struct run *run = side.items; run < ARRAY_END(side); run++)
         for (size_t i = 0; i < run->profile.recordings.count; i++) {
             uint64_t stall_ns = run->profile.recordings.items[i].stall_ns;
             most_ns = max_u64(most_ns, stall_ns > 0 ? stall_ns : UINT64_MAX);
@@ -93,10 +90,8 @@ static void find_stalls(struct diff *diff, size_t most, struct arena *arena) {
     uint64_t least_ns = max_u64(shared_stall_ns(diff->before.runs), shared_stall_ns(diff->after.runs));
     diff->stalls_compared = least_ns != UINT64_MAX;
     novelties all = {arena_take(arena, most, sizeof(struct novelty)), 0};
-    for (const struct run *run = diff->after.runs.items;
-         all.items != NULL && run < diff->after.runs.items + diff->after.runs.count; run++)
-        for (const struct stall *stall = run->profile.stalls.items;
-             stall < run->profile.stalls.items + run->profile.stalls.count; stall++)
+    for (const struct run *run = diff->after.runs.items; all.items != NULL && run < ARRAY_END(diff->after.runs); run++)
+        for (const struct stall *stall = run->profile.stalls.items; stall < ARRAY_END(run->profile.stalls); stall++)
             if (excess_u64(stall->duration_ns, stall->gc_ns) >= least_ns && !stall_is_harmless(stall) &&
                 !scope_ignores_wait(&diff->scope, &run->profile, &stall->first, arena))
                 all.items[all.count++] = (struct novelty){run, NULL, stall};
@@ -117,7 +112,7 @@ void diff_find_novelties(struct diff *diff, struct arena *arena) {
     diff->deadlocks.items = arena_take(arena, deadlocks, sizeof(struct novelty));
     for (const struct run *run = first; run < end && diff->deadlocks.items != NULL; run++)
         for (const struct deadlock *deadlock = run->profile.deadlocks.items;
-             deadlock < run->profile.deadlocks.items + run->profile.deadlocks.count; deadlock++)
+             deadlock < ARRAY_END(run->profile.deadlocks); deadlock++)
             if (!is_known_deadlock(diff, deadlock) &&
                 !scope_ignores_deadlock(&diff->scope, &run->profile, deadlock, arena))
                 diff->deadlocks.items[diff->deadlocks.count++] = (struct novelty){run, deadlock, NULL};

@@ -20,7 +20,7 @@ double run_weight(const struct run *run, bool sampled) {
 }
 
 void scope_narrow(struct scope *scope, runs side) {
-    for (const struct run *run = side.items; run < side.items + side.count; run++) {
+    for (const struct run *run = side.items; run < ARRAY_END(side); run++) {
         struct recording all = profile_summary(&run->profile);
         scope->census &= census_covers(&all);
         for (size_t i = 0; i < run->profile.recordings.count; i++)
@@ -59,8 +59,7 @@ static double squared(double value) {
 /* A sum of waits that come by chance varies by the sum of their squares. */
 static double sum_of_squares(const struct site *site) {
     double sum = squared((double)site->below.blocked_ns) / (double)max_u64(site->below.waits, 1), listed = 0;
-    for (const struct bucket *bucket = site->histogram.items; bucket < site->histogram.items + site->histogram.count;
-         bucket++)
+    for (const struct bucket *bucket = site->histogram.items; bucket < ARRAY_END(site->histogram); bucket++)
         listed += (double)bucket->count * squared((double)bucket->low_ns);
     double if_equal = squared((double)site->total.blocked_ns) / (double)max_u64(site->total.waits, 1);
     return sum + (listed > if_equal ? listed : if_equal);
@@ -69,7 +68,7 @@ static double sum_of_squares(const struct site *site) {
 static void add_parts(parts *all, const struct run *run, size_t index, const struct scope *scope) {
     const struct profile *profile = &run->profile;
     double weight = run_weight(run, false);
-    for (const struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++)
+    for (const struct site *site = profile->sites.items; site < ARRAY_END(profile->sites); site++)
         if (site->key.kind == KIND_MONITOR || scope->parks || !scope->census)
             all->items[all->count++] = (struct part){site,
                                                      index,
@@ -79,8 +78,7 @@ static void add_parts(parts *all, const struct run *run, size_t index, const str
                                                      sum_of_squares(site) * squared(weight)};
     weight = run_weight(run, true);
     bool timed_here = !scope->census || scope->parks;
-    for (const struct sampled_wait *wait = profile->sampled.items;
-         wait < profile->sampled.items + profile->sampled.count; wait++) {
+    for (const struct sampled_wait *wait = profile->sampled.items; wait < ARRAY_END(profile->sampled); wait++) {
         double rate = (double)wait->site.total.blocked_ns * weight;
         if (!(wait->timed_exactly && timed_here))
             all->items[all->count++] = (struct part){&wait->site, index,
@@ -117,7 +115,7 @@ static void add_site(struct side *side, parts same, const struct scope *scope, s
                               .rates.each = arena_take(arena, count, sizeof(double))};
     if (arena->failed)
         return;
-    for (const struct part *part = same.items; part < same.items + same.count; part++) {
+    for (const struct part *part = same.items; part < ARRAY_END(same); part++) {
         site.parts[part->run] = site.parts[part->run] != NULL ? site.parts[part->run] : part->site;
         site.rates.each[part->run] += part->rate;
         site.rates.mean += part->rate / (double)count;
@@ -130,7 +128,7 @@ struct side side_of(runs given, const struct scope *scope, struct arena *arena) 
     struct side side = {.runs = given};
     size_t most = 0;
     bool busy_known = true;
-    for (const struct run *run = given.items; run < given.items + given.count; run++) {
+    for (const struct run *run = given.items; run < ARRAY_END(given); run++) {
         double share = run_weight(run, false) / (double)given.count;
         most += run->profile.sites.count + run->profile.sampled.count;
         side.second += seconds_of(run) * (double)SECOND * share;

@@ -141,7 +141,7 @@ static struct view_item *novelties_of(struct view *view, const struct diff *diff
         buffer_text(&view->text, novelty->stall != NULL ? "New stall" : "New deadlock");
         if (diff->after.runs.count > 1)
             view_thread(view, " in ", novelty->run->name);
-        view_say(view, all, VIEW_LINE, ":")->children = inner;
+        view_adopt(view, view_say(view, all, VIEW_LINE, ":"), inner);
     }
     view->profile = own;
     if (found.count > NOVELTIES_SHOWN)

@@ -30,7 +30,7 @@ static void write_excuse(struct view *view, const struct diff *diff) {
 
 static const struct rated_site *largest_unshared(const struct side *side) {
     const struct rated_site *largest = NULL;
-    for (const struct rated_site *site = side->sites.items; site < side->sites.items + side->sites.count; site++)
+    for (const struct rated_site *site = side->sites.items; site < ARRAY_END(side->sites); site++)
         if (site->standing == NOT_SHARED && (largest == NULL || site->rates.mean > largest->rates.mean))
             largest = site;
     return largest;
@@ -93,7 +93,7 @@ struct settings {
 
 static struct settings settings_of(runs side) {
     struct settings all = {.least_threshold_ns = UINT64_MAX};
-    for (const struct run *run = side.items; run < side.items + side.count; run++) {
+    for (const struct run *run = side.items; run < ARRAY_END(side); run++) {
         all.deadlocks += run->profile.deadlocks.count;
         for (size_t i = 0; i < run->profile.recordings.count; i++) {
             const struct recording *recording = &run->profile.recordings.items[i];

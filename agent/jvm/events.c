@@ -39,7 +39,8 @@ uint64_t events_open_wait(const struct resolver *resolver, const struct contenti
         return 0;
     const struct raw_stack *raw = contention->stack;
     jthread thread = raw != NULL ? contention->thread : frames_self(resolver, contention->thread);
-    uint32_t hash = contention->lock != NULL ? vm_identity_hash(vm, contention->lock) : contention->instance;
+    uint32_t hash = contention->instance == 0 && contention->lock != NULL ? vm_identity_hash(vm, contention->lock)
+                                                                          : contention->instance;
     uint32_t instance =
         raw != NULL || hash != 0 ? recorder_instance(resolver->recorder, position.site, contention->monitor, hash) : 0;
     struct reservation reserved = recorder_reserve(resolver->recorder, token, position.site, instance,
@@ -49,8 +50,9 @@ uint64_t events_open_wait(const struct resolver *resolver, const struct contenti
         return reserved.token;
 
     struct wait_description wait = {.handles = reserved.handles, .timed = contention->timed, .earlier = raw != NULL};
-    char *name = vm_thread_name(vm, thread); /* For every wait, since threads get renamed. */
-    wait.thread_name = name != NULL ? name : VM_UNNAMED_THREAD;
+    struct thread_name name;
+    /* For every wait, since threads get renamed. */
+    wait.thread_name = threads_name(resolver->threads, vm, contention->thread, &name) ? name.text : VM_UNNAMED_THREAD;
     wait.handles.skip = position.skip;
     if (stored)
         update_handles(resolver, contention, reserved.token == token, &wait.handles);
@@ -64,7 +66,6 @@ uint64_t events_open_wait(const struct resolver *resolver, const struct contenti
         wait.stack_cost_ns = os_now_ns() - start_ns;
     }
     recorder_begin(resolver->recorder, &reserved, stored ? &wait : NULL, os_now_ns);
-    vm_free(vm.jvmti, name);
     return reserved.token;
 }
 
@@ -80,8 +81,10 @@ void events_begin_wait(struct vm vm, struct contention *contention) {
 }
 
 void JNICALL events_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {
-    events_begin_wait((struct vm){jvmti, jni},
-                      &(struct contention){.type = &monitor_type, .thread = thread, .lock = monitor});
+    struct vm vm = {jvmti, jni};
+    events_begin_wait(
+        vm, &(struct contention){
+                .type = &monitor_type, .thread = thread, .lock = monitor, .instance = vm_identity_hash(vm, monitor)});
 }
 
 void JNICALL events_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) {

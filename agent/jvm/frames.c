@@ -83,12 +83,20 @@ done:
     return result;
 }
 
-const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier) {
+static const struct frame *resolve_line(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier) {
     int32_t line = line_of(resolver->vm.jvmti, frame);
     uint64_t hash = hash_mix(hash_mix(CACHE_FRAME, (uintptr_t)frame.method), (uint32_t)line);
     const struct frame *result = cache_get(resolver->names->cache, hash);
     if (result == NULL && (result = name_frame(resolver, frame.method, line, tier)) != NULL)
         cache_put(resolver->names->cache, hash, result);
+    return result;
+}
+
+const struct frame *frames_resolve(const struct resolver *resolver, jvmtiFrameInfo frame, enum memory_tier tier) {
+    uint64_t seed = frames_recent_seed(resolver, CACHE_FRAME), hash = frames_hash(seed, frame);
+    const struct frame *result = seed != 0 ? cache_get(resolver->names->recent, hash) : NULL;
+    if (result == NULL && (result = resolve_line(resolver, frame, tier)) != NULL && seed != 0)
+        cache_put(resolver->names->recent, hash, result);
     return result;
 }
 
@@ -105,7 +113,8 @@ bool frames_fill(const struct resolver *resolver, struct raw_stack raw, const st
     return stack->depth > 0;
 }
 
-const struct stack *frames_intern(const struct resolver *resolver, struct raw_stack raw, const struct frame *top) {
+static const struct stack *resolve_stack(const struct resolver *resolver, struct raw_stack raw,
+                                         const struct frame *top) {
     union {
         struct stack stack;
         char bytes[STACK_BYTES(LOCAL_FRAMES)];
@@ -116,6 +125,16 @@ const struct stack *frames_intern(const struct resolver *resolver, struct raw_st
     const struct stack *result = filled ? symbols_stack(resolver->names->symbols, stack, MEMORY_DETAIL) : NULL;
     if (stack != &local.stack)
         memory_give(stack);
+    return result;
+}
+
+const struct stack *frames_intern(const struct resolver *resolver, struct raw_stack raw, const struct frame *top) {
+    uint64_t seed = frames_recent_seed(resolver, CACHE_STACK), hash = hash_mix(seed, (uintptr_t)top);
+    for (size_t i = 0; i < raw.count; i++)
+        hash = frames_hash(hash, raw.frames[i]);
+    const struct stack *result = seed != 0 ? cache_get(resolver->names->recent, hash) : NULL;
+    if (result == NULL && (result = resolve_stack(resolver, raw, top)) != NULL && seed != 0)
+        cache_put(resolver->names->recent, hash, result);
     return result;
 }
 

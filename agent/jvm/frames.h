@@ -1,11 +1,12 @@
 /* From the VM's frames to the recorder's. Any thread may call; no Java code runs.
  *
  * Names are copied while the frame is live, and a method id is never used later: once its class is unloaded that can
- * crash the VM (JDK-8268364, JDK-8313816). Line tables are read afresh each time, because after a redefinition the
- * same id stands for new code. */
+ * crash the VM (JDK-8268364, JDK-8313816). After a redefinition the same id stands for new code, so line tables
+ * are read afresh after every safepoint. */
 #ifndef JLOCKPROF_JVM_FRAMES_H
 #define JLOCKPROF_JVM_FRAMES_H
 
+#include "base/hash.h"
 #include "jvm/hotspot.h"
 #include "jvm/main_class.h"
 #include "jvm/threads.h"
@@ -34,6 +35,17 @@ struct raw_stack {
  * an event is about, and so deadlocks. */
 static inline jthread frames_self(const struct resolver *resolver, jthread thread) {
     return resolver->feature_version < FIRST_WITH_VIRTUAL_THREADS ? NULL : thread;
+}
+
+/* The seed for a hash in the cache of recent things, or 0 if that cannot be used. Take it after the frames that it is
+ * for were read, and before they are resolved. */
+static inline uint64_t frames_recent_seed(const struct resolver *resolver, enum cache_seed sort) {
+    uint64_t epoch = resolver->names->recent != NULL ? hotspot_epoch(resolver->hotspot) : 0;
+    return epoch != 0 ? hash_mix(sort, epoch) | 1 : 0;
+}
+
+static inline uint64_t frames_hash(uint64_t seed, jvmtiFrameInfo frame) {
+    return hash_mix(hash_mix(seed, (uintptr_t)frame.method), (uint64_t)frame.location);
 }
 
 /* Up to `most` frames of the calling thread. Returns their number. */

@@ -46,6 +46,7 @@ static const struct {
     {NARROW_KLASS_SHIFT, "CompressedKlassPointers", "_shift"},
     {MIRROR_KLASS_OFFSET, "java_lang_Class", "_klass_offset"},
     {METHOD_LAST_FIELD, "Method", "_from_interpreted_entry"},
+    {PERF_MEMORY_START, "PerfMemory", "_start"},
 };
 
 #ifdef __linux__
@@ -135,6 +136,30 @@ static void calibrate(struct hotspot *hotspot, struct vm vm) {
     buffer_finish(&seen);
 }
 
+/* One of the counters that jstat reads, or NULL, as under -XX:-UsePerfData. HotSpot never unmaps them. */
+static const volatile uint64_t *find_counter(const struct hotspot *hotspot, const char *wanted_name) {
+    const uint32_t magic = 0xC0C0FECA;
+    enum { FIRST_ENTRY = 24, ENTRY_COUNT = 28, MOST_ENTRIES = 1024 };
+    struct {
+        uint32_t length, name_offset, vector_length;
+        char type, other[3];
+        uint32_t data_offset;
+    } entry;
+    uintptr_t start = peek_field(hotspot, 0, PERF_MEMORY_START, 8),
+              address = start + peek(hotspot, start + FIRST_ENTRY, 4);
+    uint64_t left = peek(hotspot, start, 4) == magic ? min_u64(peek(hotspot, start + ENTRY_COUNT, 4), MOST_ENTRIES) : 0,
+             value;
+    for (; left > 0 && os_peek(&hotspot->peek, address, &entry, sizeof entry); left--, address += entry.length) {
+        char name[64] = "";
+        uintptr_t data = address + entry.data_offset;
+        if (entry.type == 'J' && os_peek(&hotspot->peek, address + entry.name_offset, name, strlen(wanted_name) + 1) &&
+            strcmp(name, wanted_name) == 0 && data % sizeof value == 0 &&
+            os_peek(&hotspot->peek, data, &value, sizeof value))
+            return (const volatile uint64_t *)data; /* NOLINT(performance-no-int-to-ptr) */
+    }
+    return NULL;
+}
+
 static uintptr_t peek_os_thread(const struct hotspot *hotspot, uintptr_t java_thread, enum hotspot_field field) {
     uintptr_t os_thread = java_thread != 0 ? peek_field(hotspot, java_thread, THREAD_OS_THREAD, 8) : 0;
     return os_thread != 0 ? peek_field(hotspot, os_thread, field, 4) : 0;
@@ -168,6 +193,8 @@ void hotspot_open(struct hotspot *hotspot, struct vm vm, uintptr_t java_thread) 
     hotspot->has_clocks =
         hotspot->usable && os_thread_clock() != 0 &&
         os_clock_of((uint32_t)peek_os_thread(hotspot, java_thread, OS_THREAD_ID)) == os_thread_clock();
+    /* The count of safepoints would not do: it goes up while threads still run. */
+    hotspot->safepoint_ticks = hotspot->usable ? find_counter(hotspot, "sun.rt.safepointSyncTime") : NULL;
     /* A collection may move the sample in mid-look. */
     for (int attempt = 0; attempt < 3 && hotspot->usable && hotspot->klass_encoding == KLASS_UNKNOWN; attempt++)
         calibrate(hotspot, vm);

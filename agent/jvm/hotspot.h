@@ -30,6 +30,7 @@ enum hotspot_field {
     NARROW_KLASS_SHIFT,
     MIRROR_KLASS_OFFSET,
     METHOD_LAST_FIELD,
+    PERF_MEMORY_START,
     HOTSPOT_FIELD_COUNT
 };
 
@@ -40,7 +41,8 @@ struct hotspot {
     uintptr_t fields[HOTSPOT_FIELD_COUNT]; /* offsets, or addresses of statics */
     uintptr_t env_offset;                  /* of the JNIEnv in a JavaThread */
     unsigned klass_encoding, hash_shift;
-    struct os_peek peek; /* for one thread at a time */
+    const volatile uint64_t *safepoint_ticks; /* or NULL */
+    struct os_peek peek;                      /* for one thread at a time */
 };
 
 /* Reads the table, and tries it on the calling thread, whose JavaThread is given. If anything does
@@ -53,7 +55,13 @@ static inline uintptr_t hotspot_own_monitor(const struct hotspot *hotspot, JNIEn
     return *(const uintptr_t *)((const char *)jni - hotspot->env_offset + hotspot->fields[THREAD_PENDING_MONITOR]);
 }
 
-/* The same for another thread, or 0. */
+/* On any thread, also if it is not usable: a number that changes whenever all threads have been stopped, before
+ * anything is done to them. So while it stays the same, no class has been redefined. 0 if that cannot be told. */
+static inline uint64_t hotspot_epoch(const struct hotspot *hotspot) {
+    return hotspot->safepoint_ticks != NULL ? *hotspot->safepoint_ticks + 1 : 0;
+}
+
+/* Like hotspot_own_monitor, for another thread; or 0. */
 uintptr_t hotspot_pending_monitor(const struct hotspot *hotspot, uintptr_t java_thread);
 /* The same for a virtual thread that has left its carrier, given by a local reference. */
 uintptr_t hotspot_unmounted_monitor(const struct hotspot *hotspot, struct vm vm, jthread thread);

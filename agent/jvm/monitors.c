@@ -113,10 +113,19 @@ static struct position locate(const struct resolver *resolver, const struct cont
         return (struct position){new_site(resolver, top, name, LABEL_NONE), 0};
     }
     size_t skip = top.location < 0 ? skip_wait(resolver, contention, &top) : 0;
+    /* The object's hash and its monitor's address together stand for its class. */
+    uint64_t seed = frames_recent_seed(resolver, CACHE_SITE);
+    uint64_t hash =
+        hash_mix(hash_mix(frames_hash(seed, top), contention->monitor), (uint64_t)contention->instance << 8 | skip);
+    bool cached = seed != 0 && contention->monitor != 0 && contention->instance != 0;
+    struct live_site *site = cached ? (struct live_site *)cache_get(resolver->names->recent, hash) : NULL;
+    if (site != NULL)
+        return (struct position){site, skip};
     struct monitor_class type = read_type(resolver->vm, contention->lock);
-    struct live_site *site = type.signature != NULL
-                                 ? find_site(resolver, top, type, skip > 0 ? LABEL_WAIT_REENTRY : LABEL_NONE)
-                                 : recorder_site(resolver->recorder, &(struct site_key){0});
+    site = type.signature != NULL ? find_site(resolver, top, type, skip > 0 ? LABEL_WAIT_REENTRY : LABEL_NONE)
+                                  : recorder_site(resolver->recorder, &(struct site_key){0});
+    if (cached && type.signature != NULL)
+        cache_put(resolver->names->recent, hash, site);
     vm_free(resolver->vm.jvmti, type.signature);
     return (struct position){site, skip};
 }

@@ -1,5 +1,7 @@
 #include "jvm/threads.h"
 
+#include "base/text.h"
+
 #define THREAD "java.lang.Thread"
 #define CONTAINERS "jdk.internal.vm.ThreadContainers"
 #define NODE "java.util.concurrent.ConcurrentHashMap$Node"
@@ -7,6 +9,7 @@
 void threads_open(struct threads *threads, struct vm vm) {
     *threads = (struct threads){
         .id = vm_find_field(vm, THREAD, "tid", "J"),
+        .name = vm_find_field(vm, THREAD, "name", "Ljava/lang/String;"),
         .java_thread = vm_find_field(vm, THREAD, "eetop", "J"),
         .park_blocker = vm_find_field(vm, THREAD, "parkBlocker", "Ljava/lang/Object;"),
     };
@@ -37,6 +40,23 @@ void threads_close(struct threads *threads, struct vm vm) {
 uint64_t threads_id(const struct threads *threads, struct vm vm, jthread thread) {
     return threads->id != NULL ? (uint64_t)(*vm.jni)->GetLongField(vm.jni, thread, threads->id)
                                : vm_identity_hash(vm, thread);
+}
+
+bool threads_name(const struct threads *threads, struct vm vm, jthread thread, struct thread_name *name) {
+    JNIEnv *jni = vm.jni;
+    *name = (struct thread_name){""};
+    if (threads->name == NULL) {
+        char *whole = vm_thread_name(vm, thread);
+        text_copy(name->text, sizeof name->text, whole != NULL ? whole : "");
+        vm_free(vm.jvmti, whole);
+    }
+    jstring text = vm_field(vm, thread, threads->name);
+    if (text != NULL) {
+        jsize length = (*jni)->GetStringLength(jni, text);
+        (*jni)->GetStringUTFRegion(jni, text, 0, length < THREAD_NAME_CHARS ? length : THREAD_NAME_CHARS, name->text);
+        vm_forget(vm, text);
+    }
+    return name->text[0] != '\0';
 }
 
 uintptr_t threads_java_thread(const struct threads *threads, struct vm vm, jthread thread) {

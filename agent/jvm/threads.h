@@ -7,7 +7,7 @@
 
 /* Immutable after threads_open. */
 struct threads {
-    jfieldID id, java_thread, holder, status, park_blocker, continuation;
+    jfieldID id, name, java_thread, holder, status, park_blocker, continuation;
     jclass virtual_class, carrier_class;
     /* For virtual_list.c. */
     jclass containers, root_container, flock;
@@ -20,6 +20,14 @@ void threads_close(struct threads *threads, struct vm vm);
 
 /* Thread.threadId(), or else the identity hash. */
 uint64_t threads_id(const struct threads *threads, struct vm vm, jthread thread);
+enum { THREAD_NAME_CHARS = 96 };
+
+struct thread_name {
+    char text[3 * THREAD_NAME_CHARS + 1]; /* modified UTF-8 */
+};
+
+/* The beginning of its name. False if it has none. Without the field, this asks JVMTI. */
+bool threads_name(const struct threads *threads, struct vm vm, jthread thread, struct thread_name *name);
 /* HotSpot's own object for a platform thread that is alive. */
 uintptr_t threads_java_thread(const struct threads *threads, struct vm vm, jthread thread);
 /* JVMTI's bits, without IN_NATIVE. For a virtual thread this asks JVMTI, which holds up its mounting. */

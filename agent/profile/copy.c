@@ -102,8 +102,7 @@ static void detach(struct profile *profile) {
     struct arena *arena = &profile->arena;
     detach_text(arena, &profile->source);
     DETACH(arena, profile->recordings);
-    for (struct recording *run = profile->recordings.items; run < profile->recordings.items + profile->recordings.count;
-         run++) {
+    for (struct recording *run = profile->recordings.items; run < ARRAY_END(profile->recordings); run++) {
         const char **texts[] = {&run->application,
                                 &run->main_class,
                                 &run->host,

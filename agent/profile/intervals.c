@@ -78,7 +78,7 @@ bool intervals_clip_quiet(struct profile *row, uint64_t since_unix_ms, uint64_t 
     run->reason = end_ms < run->written_unix_ms ? REASON_PERIODIC : run->reason;
     run->start_unix_ms = start_ms;
     run->written_unix_ms = end_ms;
-    for (struct thread_group *group = row->groups.items; group < row->groups.items + row->groups.count; group++) {
+    for (struct thread_group *group = row->groups.items; group < ARRAY_END(row->groups); group++) {
         for (size_t i = 0; i < ACTIVITY_COUNT; i++)
             group->time_ns[i] = scale_u64(group->time_ns[i], part, whole);
         for (size_t i = 0; i < group->places.count; i++)

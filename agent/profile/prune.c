@@ -75,7 +75,7 @@ static void list_holders(struct pruner *pruner, struct site *site, double boost)
 
 static void list_details(struct pruner *pruner) {
     struct profile *profile = pruner->profile;
-    for (struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++) {
+    for (struct site *site = profile->sites.items; site < ARRAY_END(profile->sites); site++) {
         double boost = boost_of(pruner, site);
         if (site->key.label != LABEL_OVERFLOW)
             add_detail(pruner, (struct detail){boost * (double)site->total.blocked_ns + (double)site->below.blocked_ns,

@@ -198,7 +198,7 @@ bool builder_read_live(struct recorder *recorder, const struct recording *identi
     if (!profile->arena.failed) {
         describe(&builder, profile->recordings.items);
         const struct recording *run = profile->recordings.items;
-        for (struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++)
+        for (struct site *site = profile->sites.items; site < ARRAY_END(profile->sites); site++)
             site_stats_confine_timeline(
                 &site->timeline, run,
                 run->folded_details == 0 && site->thread_count <= DISTINCT_EXACT ? site->thread_count : UINT32_MAX);

@@ -9,6 +9,7 @@
 enum cache_seed {
     CACHE_THREAD_GROUP,
     CACHE_FRAME,
+    CACHE_STACK,
     CACHE_SITE,
     CACHE_PARK_SITE,
     CACHE_LOCKING,

@@ -137,6 +137,9 @@ static bool unmark(struct recorder *recorder, eviction_barrier *await_waits, voi
     if (!await_waits(context))
         return false;
     cache_clear(recorder->names.cache);
+    if (!await_waits(context)) /* Hits in the one cache are put in the other. */
+        return false;
+    cache_clear(recorder->names.recent);
     return await_waits(context);
 }
 

@@ -5,7 +5,14 @@
 #include "record/tables.h"
 
 /* Shares of the memory cap. */
-enum { SLOTS_DIVISOR = 8, CENSUS_DIVISOR = 16, CACHE_DIVISOR = 64, LOG_DIVISOR = 16, QUEUES_DIVISOR = 256 };
+enum {
+    SLOTS_DIVISOR = 8,
+    CENSUS_DIVISOR = 16,
+    CACHE_DIVISOR = 64,
+    RECENT_DIVISOR = 256,
+    LOG_DIVISOR = 16,
+    QUEUES_DIVISOR = 256
+};
 
 static void set_up_site(void *value, const void *key) {
     struct live_site *site = value;
@@ -56,6 +63,7 @@ struct recorder *recorder_create(const struct options *options) {
     names->memory = memory;
     names->symbols = symbols_create(memory);
     names->cache = cache_create(memory, min_u64(options->memory_bytes / CACHE_DIVISOR, 16 * MIB));
+    names->recent = cache_create(memory, min_u64(options->memory_bytes / RECENT_DIVISOR, MIB));
     recorder->queues = queues_create(memory, min_u64(options->memory_bytes / QUEUES_DIVISOR, MIB));
     recorder->sites = table_create(memory, sizeof(struct live_site), set_up_site);
     if (options->log != NULL)
@@ -68,7 +76,7 @@ struct recorder *recorder_create(const struct options *options) {
     }
     struct live_site *overflow = recorder->overflow;
     if (recorder->slots != NULL && recorder->holds != NULL && recorder->census != NULL && names->cache != NULL &&
-        recorder->queues != NULL && overflow != NULL && names->truncated != NULL &&
+        names->recent != NULL && recorder->queues != NULL && overflow != NULL && names->truncated != NULL &&
         (options->log == NULL || recorder->log != NULL) &&
         slotless_sum_of(&recorder->slotless, overflow, &overflow->slotless, memory) != NULL)
         return recorder;
@@ -95,6 +103,7 @@ void recorder_destroy(struct recorder *recorder) {
     }
     queues_destroy(recorder->queues);
     cache_destroy(recorder->names.cache);
+    cache_destroy(recorder->names.recent);
     symbols_destroy(recorder->names.symbols);
     slotless_free(&recorder->slotless);
     slots_destroy(recorder->slots);

@@ -27,6 +27,7 @@ uint64_t recorder_start_ns(const struct recorder *recorder);
 struct names {
     struct symbols *symbols;
     struct cache *cache;
+    struct cache *recent;          /* for what soon goes stale, and would push out the rest; or NULL */
     const struct frame *truncated; /* ends a stack that was cut */
     struct memory *memory;
 };

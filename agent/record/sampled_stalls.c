@@ -29,14 +29,14 @@ static uint64_t first_holder_id_of(const struct resource *resource) {
 /* Letting go wakes a waiter. But so does a time-out, so an owner that has not moved is proof too. */
 static bool goes_on(const struct followed *old, const struct resource *resource) {
     uint64_t stayed = 0, owner_id = owner_id_of(resource);
+    bool changing_hands = resource->holders == NULL && resource->waiters->kind == KIND_REENTRANT_LOCK;
     for (const struct seen_thread *waiter = resource->waiters; waiter != NULL; waiter = waiter->next_waiter)
         stayed += waiter->unmoved;
     if (owner_id != old->owner_id && old->owner_id != 0)
         return false;
     /* Waiters without clocks seem not to have moved when they are merely back. A lock that nobody has is changing
      * hands. */
-    if (!old->clocked && (first_holder_id_of(resource) != old->first_holder_id ||
-                          (resource->holders == NULL && resource->waiters->kind == KIND_REENTRANT_LOCK)))
+    if (!old->clocked && (first_holder_id_of(resource) != old->first_holder_id || changing_hands))
         return false;
     return stayed >= old->waiters ||
            (old->owner_id != 0 && resource->holders->thread->unmoved && resource->holders->thread->clocked);

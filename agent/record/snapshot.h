@@ -38,10 +38,10 @@ struct seen_holder {
 struct resource {
     uint64_t id; /* the same in every look */
     const char *class_name;
-    const struct frame *frame; /* that its waits are charged to, if not to their own; or NULL */
-    uint32_t instance;
+    const struct frame *frame;   /* that its waits are charged to, if not to their own; or NULL */
     struct seen_thread *waiters; /* at least one; the first is of the commonest site */
     struct seen_holder *holders;
+    uint32_t instance;
     bool timed_exactly;
     bool searched; /* the sampler's search for deadlocks knows its owner too */
     bool shared;   /* the waiters go on when any holder lets go, and not only when all have */

@@ -137,11 +137,11 @@ static void find_contenders(const struct profile *profile, const struct recordin
         const struct sampled_wait *sampled = lock == NULL ? &profile->sampled.items[i - profile->locks.count]
                                              : lock->sum.key.kind != KIND_MONITOR ? sampled_find(profile, lock)
                                                                                   : NULL;
-        bool *known = sampled != NULL ? &matched[sampled - profile->sampled.items] : NULL;
-        if (lock == NULL && (*known || (sampled->timed_exactly && run->threshold_ns > 0)))
+        if (lock == NULL &&
+            (sampled == NULL || matched[i - profile->locks.count] || (sampled->timed_exactly && run->threshold_ns > 0)))
             continue;
-        if (known != NULL)
-            *known = true;
+        if (sampled != NULL)
+            matched[sampled - profile->sampled.items] = true;
         const struct site *site = lock != NULL ? &lock->sum : &sampled->site;
         all[count] = (struct contender){lock, sampled, site, activity_of_kind(site->key.kind),
                                         lock != NULL ? site->total.blocked_ns : scaled(run, site->total.blocked_ns)};
@@ -217,7 +217,7 @@ static group_loads find_loads(const struct profile *profile, const struct record
 /* Returns how long the groups that suffer have waited. */
 static uint64_t find_group(group_loads loads, struct assessment *result) {
     uint64_t suffered_ns = 0;
-    for (const struct group_load *load = loads.items; load < loads.items + loads.count; load++) {
+    for (const struct group_load *load = loads.items; load < ARRAY_END(loads); load++) {
         if (load->waited_ns == 0 || load->waited_ns < scale_u64(load->busy_ns, SUFFERING_PERCENT, 100))
             continue;
         suffered_ns += load->waited_ns;
@@ -229,8 +229,7 @@ static uint64_t find_group(group_loads loads, struct assessment *result) {
 /* The overflow row is many small things, so it gives way to one that is a good part of its size. */
 static const struct contender *largest_of(const struct assessment *result, enum activity cause) {
     const struct contender *overflow = NULL;
-    for (const struct contender *next = result->contenders.items;
-         next < result->contenders.items + result->contenders.count; next++) {
+    for (const struct contender *next = result->contenders.items; next < ARRAY_END(result->contenders); next++) {
         if (next->cause == cause && next->site->key.label != LABEL_OVERFLOW)
             return overflow != NULL && next->blocked_ns < overflow->blocked_ns / 10 ? overflow : next;
         overflow = next->cause == cause ? next : overflow;
@@ -307,8 +306,7 @@ static bool matters(const struct recording *run, uint64_t suffered_ns, struct as
 /* A server's main thread works hard to start it, and then rests. */
 static bool is_idle(const struct profile *profile, const struct recording *run, const struct assessment *result) {
     uint64_t busy_ns = result->busy_ns;
-    for (const struct thread_group *group = profile->groups.items;
-         group < profile->groups.items + profile->groups.count; group++)
+    for (const struct thread_group *group = profile->groups.items; group < ARRAY_END(profile->groups); group++)
         if (strcmp(group->name, "main") == 0 &&
             (run->census_ends_idle || group->time_ns[ACTIVITY_IDLE] > group_busy_ns(group) / 4))
             busy_ns = excess_u64(busy_ns, scaled(run, group_busy_ns(group)));

@@ -154,7 +154,7 @@ static void add_sample(struct pprof *pprof, const char *monitor_class, uint64_t 
 
 static void add_waiters(struct pprof *pprof, const struct profile *profile) {
     static const struct frame not_kept = PSEUDO_FRAME("[stack not kept]");
-    for (const struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++) {
+    for (const struct site *site = profile->sites.items; site < ARRAY_END(profile->sites); site++) {
         for (size_t i = 0; i < site->stacks.count; i++) {
             const struct stack_share *share = &site->stacks.items[i];
             if (share->stack != NULL) {
@@ -181,7 +181,7 @@ static void add_holders(struct pprof *pprof, const struct profile *profile) {
     static const struct frame blocked = PSEUDO_FRAME("[blocked]"),
                               vacant = PSEUDO_FRAME("[free while the next thread woke]"),
                               unattributed = PSEUDO_FRAME("[unattributed]");
-    for (const struct lock *lock = profile->locks.items; lock < profile->locks.items + profile->locks.count; lock++) {
+    for (const struct lock *lock = profile->locks.items; lock < ARRAY_END(profile->locks); lock++) {
         for (size_t i = 0; i < lock->sum.holders.count; i++) {
             const struct holder_share *share = &lock->sum.holders.items[i];
             for (size_t link = share->holder->length; link-- > 0;) {

@@ -155,7 +155,7 @@ static struct figure open_waits(struct load load) {
 
 /* For each power of two, the finished waits that are at least that long, and shorter than the next. */
 static void count_by_power(const struct profile *profile, uint64_t counts[64]) {
-    for (const struct site *site = profile->sites.items; site < profile->sites.items + profile->sites.count; site++)
+    for (const struct site *site = profile->sites.items; site < ARRAY_END(profile->sites); site++)
         for (size_t i = 0; i < site->histogram.count; i++)
             counts[63 - __builtin_clzll(site->histogram.items[i].low_ns | 1)] += site->histogram.items[i].count;
     uint64_t threshold_ns = profile_least_threshold_ns(profile);
@@ -209,8 +209,7 @@ static void add_sampled(struct exposition *exposition, const struct profile *pro
 static void add_stalls(struct exposition *exposition, const struct profile *profile, const struct recording *run) {
     struct amount ended = {run->omitted_stalls, run->omitted_stalls_blocked_ns};
     uint64_t ongoing = 0;
-    for (const struct stall *stall = profile->stalls.items; stall < profile->stalls.items + profile->stalls.count;
-         stall++) {
+    for (const struct stall *stall = profile->stalls.items; stall < ARRAY_END(profile->stalls); stall++) {
         amount_add(&ended, (struct amount){stall->repeats, stall->repeats_blocked_ns});
         amount_add(&ended, (struct amount){!stall->ongoing, stall->ongoing ? 0 : stall->blocked_ns});
         ongoing += stall->ongoing;

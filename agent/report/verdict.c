@@ -86,8 +86,7 @@ static void say_when(struct view *view, struct view_item *verdict) {
         worst.blocked_ns / 4 < usual_ns)
         return;
     const struct lock *chief = view->profile->locks.items;
-    for (const struct lock *lock = view->profile->locks.items;
-         lock < view->profile->locks.items + view->profile->locks.count; lock++) {
+    for (const struct lock *lock = view->profile->locks.items; lock < ARRAY_END(view->profile->locks); lock++) {
         uint64_t blocked_ns = timeline_between(lock->sum.timeline, worst.start_unix_ms, worst.end_unix_ms);
         chief = blocked_ns > most_ns ? lock : chief;
         most_ns = max_u64(most_ns, blocked_ns);
@@ -187,10 +186,10 @@ static void say_how_much(struct view *view, struct view_item *verdict) {
         return;
     }
     bool timed = assessment->top == NULL || assessment->top->lock != NULL;
-    buffer_text(&view->text,
-                assessment->cause <= ACTIVITY_LOCK && (timed || assessment->top->site->key.kind != KIND_QUEUE)
-                    ? "Locks are"
-                    : name_cause(assessment->top));
+    buffer_text(&view->text, assessment->top == NULL || (assessment->cause <= ACTIVITY_LOCK &&
+                                                         (timed || assessment->top->site->key.kind != KIND_QUEUE))
+                                 ? "Locks are"
+                                 : name_cause(assessment->top));
     buffer_text(&view->text, strcmp(buffer_string(&view->text), "Locks are") == 0 ? "" : " is");
     write_group(view, " the bottleneck: ");
     view_say(view, verdict, VIEW_FINDING, " spent %s of %s busy time %s%s.",

@@ -70,16 +70,20 @@ void view_place(struct view *view, const char *before, const struct site_key *ke
     view_frame(view, " at ", key->frame, FRAME_FULL);
 }
 
+void view_adopt(const struct view *view, struct view_item *parent, struct view_item *child) {
+    if (parent == NULL || child == NULL || parent == &view->spare || child == &view->spare)
+        return;
+    *(parent->children == NULL ? &parent->children : &parent->last_child->next) = child;
+    parent->last_child = child;
+}
+
 struct view_item *view_add(struct view *view, struct view_item *parent, enum view_kind kind) {
     size_t size = view->text.size + 1;
     struct view_item *item = arena_take(&view->arena, 1, sizeof *item + size);
     if (item != NULL)
         *item = (struct view_item){
             .kind = kind, .text = memcpy(item + 1, buffer_string(&view->text), size), .spans = view->spans};
-    if (item != NULL && parent != NULL) {
-        *(parent->children == NULL ? &parent->children : &parent->last_child->next) = item;
-        parent->last_child = item;
-    }
+    view_adopt(view, parent, item);
     buffer_clear(&view->text);
     view->spans = NULL;
     return item != NULL ? item : &view->spare;

@@ -21,7 +21,7 @@ static const char *const words[ACTIVITY_COUNT] = {
 
 /* The group's largest place for an activity, if that is a good part of it; or NULL. */
 static const struct place *main_place(const struct thread_group *group, enum activity activity) {
-    for (const struct place *place = group->places.items; place < group->places.items + group->places.count; place++)
+    for (const struct place *place = group->places.items; place < ARRAY_END(group->places); place++)
         if (place->activity == activity)
             return place->time_ns >= group->time_ns[activity] / 3 ? place : NULL;
     return NULL;

@@ -59,7 +59,7 @@ static void put_text(const struct writer *writer, const char *key, const struct 
 static void put_stack(const struct writer *writer, const struct view_item *item) {
     struct json_writer *json = writer->json;
     json_put_open(json, "stack", '[');
-    for (const struct view_frame *line = item->stack.items; line < item->stack.items + item->stack.count; line++) {
+    for (const struct view_frame *line = item->stack.items; line < ARRAY_END(item->stack); line++) {
         if (!line->folded)
             json_put_open(json, NULL, '{');
         json_put_number(json, line->folded ? NULL : "frame", numbering_of(writer->frames, line->frame));

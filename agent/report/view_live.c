@@ -74,7 +74,7 @@ struct view_item *view_contender(struct view *view, const struct contender *cont
 struct view_item *view_contender_sections(struct view *view, size_t rank, const struct contender *contender) {
     struct view_item *all = view_add(view, NULL, VIEW_LINE);
     if (contender->lock != NULL)
-        all->children = all->last_child = view_section(view, rank, contender->lock, contender->site);
+        view_adopt(view, all, view_section(view, rank, contender->lock, contender->site));
     if (contender_needs_census(contender))
         view_sampled_wait(view, all, contender->sampled);
     return all;

@@ -31,13 +31,13 @@ static const char *check_figures(const struct site *site, const struct recording
     REQUIRE(site->gc_ns <= site->total.blocked_ns);
     REQUIRE(!whole || bucketed == site->total.waits);
     REQUIRE(!whole || timeline_between(site->timeline, 0, UINT64_MAX) == site->total.blocked_ns);
-    for (const struct span *span = site->timeline.items; span < site->timeline.items + site->timeline.count; span++)
+    for (const struct span *span = site->timeline.items; span < ARRAY_END(site->timeline); span++)
         REQUIRE(run->start_unix_ms <= span->start_unix_ms && span->end_unix_ms <= run->written_unix_ms);
     return NULL;
 }
 
 static const char *check_spans(const struct site *site) {
-    for (const struct span *span = site->timeline.items; span < site->timeline.items + site->timeline.count; span++)
+    for (const struct span *span = site->timeline.items; span < ARRAY_END(site->timeline); span++)
         REQUIRE(span->blocked_ns <= (span->end_unix_ms - span->start_unix_ms) * MILLISECOND * site->thread_count);
     return NULL;
 }

@@ -73,7 +73,7 @@ static void count_announced(void *scene, const struct sited_wait *members, size_
 
 static void look_once(struct scene *scene) {
     struct resource shown[SCENE_SIZE];
-    struct resource *awaited[SCENE_SIZE];
+    struct resource *awaited[SCENE_SIZE] = {0};
     struct snapshot snapshot = {
         .now_ns = fixture_now_ns += LOOK_NS, .weight_ns = LOOK_NS, .resources.items = shown, .whole = !scene->partial};
     for (size_t i = scene->thread_count; i-- > 0;) {

@@ -7,13 +7,10 @@
 /* A site in Shop.java. */
 struct spot {
     const char *method;
-    int line;
-    int blocked_ms;
-    int below_ms;
     const char *field;
     const char *kind; /* default: monitor */
-    bool sampled;     /* which needs a census */
-    int stall_ms;
+    int line, blocked_ms, below_ms, stall_ms;
+    bool sampled; /* which needs a census */
     bool deadlocked;
 };
 

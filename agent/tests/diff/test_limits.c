@@ -17,7 +17,7 @@ static const char *checked(struct store *store, const char *json, struct limits 
 static void stuck_threads_include_sampled_waits(void **state) {
     const char *json = BUSY_SECOND(4, AT("buy", 10, 500), AT("pay", 5, 1500, .kind = "pool", .sampled = true));
     assert_line(checked(*state, json, LIMITS(2000000, NO_LIMIT, NO_LIMIT), WITHIN_LIMITS), "ok",
-                "on average: 2, limit 2");
+                "on average: 2.00, limit 2.00");
     assert_line(checked(*state, json, LIMITS(1900000, NO_LIMIT, NO_LIMIT), ABOVE_LIMITS), "the most on", "Shop.pay");
     checked(*state, json, (struct limits){600000, NO_LIMIT, NO_LIMIT, {(const char *[]){"pay"}, 1}}, WITHIN_LIMITS);
     assert_contains(checked(*state, SECOND_OF({0}), LIMITS(0, NO_LIMIT, NO_LIMIT), WITHIN_LIMITS), "on monitors alone");

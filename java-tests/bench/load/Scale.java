@@ -5,8 +5,8 @@ import java.util.function.Consumer;
 
 /**
  * Stages waits as fast as two threads can, spread over many sites, stacks, threads or instances, or at some number of
- * frames. Arguments: which of these, how many, and the number of waits. "sites" needs the class ScaleSites, which the
- * benchmark generates.
+ * frames; or with the waiter blocked for some "micros" each time. Arguments: which of these, how many, and the number
+ * of waits. "sites" needs the class ScaleSites, which the benchmark generates.
  */
 public final class Scale {
     private static volatile Object offered;
@@ -33,7 +33,7 @@ public final class Scale {
         Object lock = new Object();
         for (int i = 0, waits = Integer.parseInt(args[2]); i < waits; i++) {
             lock = kind.equals("instances") && i % (waits / count) == 0 ? new Object() : lock;
-            stage(lock, waiters[i % waiters.length], i);
+            stage(lock, waiters[i % waiters.length], i, kind.equals("micros") ? count * 1000L : 0);
         }
     }
 
@@ -58,13 +58,16 @@ public final class Scale {
         }
     }
 
-    private static void stage(Object lock, Thread waiter, int round) {
+    private static void stage(Object lock, Thread waiter, int round, long holdNs) {
         synchronized (lock) {
             offered = lock;
             chosen = waiter;
             LockSupport.unpark(waiter);
             while (waiter.getState() != Thread.State.BLOCKED) {
                 Thread.yield();
+            }
+            for (long startNs = System.nanoTime(); System.nanoTime() - startNs < holdNs;) {
+                // Long enough for the waiter to go to sleep in the kernel.
             }
         }
         while (taken == round) {

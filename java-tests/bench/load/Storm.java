@@ -1,5 +1,6 @@
 package bench.load;
 
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -12,7 +13,7 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class Storm {
     /** Long enough for the JIT, and for the agent to spend most of what its budgets allow at the start. */
     private static final long WARM_UP_MS = 1500;
-    private static final long MEASURE_MS = 1000;
+    private static final int SLICES = Integer.getInteger("n", 16);
     /** Keeps each thread's counter on its own cache line. */
     private static final int STRIDE = 16;
 
@@ -27,7 +28,7 @@ public final class Storm {
         java.util.Arrays.setAll(locks, i -> reentrant ? new ReentrantLock() : new Object());
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws IOException, InterruptedException {
         int threads = Integer.parseInt(args[0]);
         Storm storm = new Storm(threads, Integer.parseInt(args[1]), Long.parseLong(args[2]), args.length > 4);
         long[] ids = new long[threads];
@@ -39,14 +40,15 @@ public final class Storm {
             ids[i] = thread.getId();
         }
         blockedCount(ids);
+        Cpu.usedNs("jlockprof");
         Thread.sleep(WARM_UP_MS);
         long blocked = blockedCount(ids);
-        long done = storm.done();
+        long agentNs = Cpu.usedNs("jlockprof");
         long startNs = System.nanoTime();
-        Thread.sleep(MEASURE_MS);
-        done = storm.done() - done;
+        double throughput = Slices.rate(storm::done, SLICES);
         double seconds = (System.nanoTime() - startNs) / 1e9;
-        System.out.println("throughput=" + done / seconds + " blocked=" + (blockedCount(ids) - blocked) / seconds);
+        System.out.println("throughput=" + throughput + " blocked=" + (blockedCount(ids) - blocked) / seconds +
+                           " agent_percent=" + (Cpu.usedNs("jlockprof") - agentNs) / seconds / 1e7);
     }
 
     private static long blockedCount(long[] ids) {

@@ -1,5 +1,6 @@
 /* Times another agent's monitor callbacks from outside. Load it with "=start" before that agent and with "=stop" after
- * it: HotSpot calls environments in the order they were made. "=empty" is an agent whose callbacks do nothing. */
+ * it: HotSpot calls environments in the order they were made. "=empty" is an agent whose callbacks do nothing, and
+ * "=stack" one whose Enter only takes a stack. */
 #include "base/os.h"
 #include "base/units.h"
 
@@ -8,7 +9,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { BIN_NS = 2, BINS = 65536 };
+enum { BIN_NS = 2, BINS = 65536, DEPTH = 129 };
 
 /* A longer call lost its CPU, which says nothing of the callback. It counts for the median but not the mean. */
 #define DESCHEDULED_NS (500 * MICROSECOND)
@@ -37,6 +38,7 @@ static void record(struct timings *timings) {
     }
 
 CALLBACK(on_nothing, (void)0)
+CALLBACK(on_stack, (*jvmti)->GetStackTrace(jvmti, NULL, 0, DEPTH, (jvmtiFrameInfo[DEPTH]){{0}}, &(jint){0}))
 CALLBACK(on_start, started_ns = os_now_ns())
 CALLBACK(on_enter_stop, record(&enter))
 CALLBACK(on_entered_stop, record(&entered))
@@ -45,10 +47,13 @@ static void print(const char *name, const struct timings *timings) {
     uint64_t all = 0, seen = 0, bin = 0;
     for (size_t i = 0; i < BINS; i++)
         all += timings->bins[i];
-    while ((seen += timings->bins[bin]) < all / 2)
-        bin++;
-    printf("%s_calls=%" PRIu64 " %s_median_ns=%" PRIu64 " %s_mean_ns=%" PRIu64 "\n", name, all, name, bin * BIN_NS + 1,
-           name, timings->sum_ns / max_u64(timings->count, 1));
+    for (uint64_t percent = 1; percent < 100; percent++) {
+        for (; seen + timings->bins[bin] < all * percent / 100; bin++)
+            seen += timings->bins[bin];
+        printf("%s_p%" PRIu64 "_ns=%" PRIu64 " ", name, percent, bin * BIN_NS + 1);
+    }
+    printf("%s_calls=%" PRIu64 " %s_mean_ns=%" PRIu64 "\n", name, all, name,
+           timings->sum_ns / max_u64(timings->count, 1));
 }
 
 static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni) {
@@ -66,9 +71,10 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *role, void *reserved) {
     bool start = strcmp(role, "start") == 0, stop = strcmp(role, "stop") == 0;
     jvmtiCapabilities capabilities = {.can_generate_monitor_events = 1};
     jvmtiEventCallbacks callbacks = {
-        .MonitorContendedEnter = start  ? on_start
-                                 : stop ? on_enter_stop
-                                        : on_nothing,
+        .MonitorContendedEnter = start                        ? on_start
+                                 : stop                       ? on_enter_stop
+                                 : strcmp(role, "stack") == 0 ? on_stack
+                                                              : on_nothing,
         .MonitorContendedEntered = start  ? on_start
                                    : stop ? on_entered_stop
                                           : on_nothing,

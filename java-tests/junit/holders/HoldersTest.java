@@ -91,7 +91,7 @@ class HoldersTest extends JvmTest {
         Child child = Stream.generate(() -> jvm(Puppet.class, "contend 4 10").run())
                               .limit(20)
                               .filter(run -> run.profile().samplesOn("Lock") > 0)
-                              .filter(run -> run.profile().list("stalls").isEmpty())
+                              .filter(run -> run.profile().string("bottleneck").equals("monitor"))
                               .filter(run -> run.profile().lockOn("Lock").number("effective_samples") < 10)
                               .findFirst()
                               .orElseThrow();
