@@ -44,7 +44,7 @@ uint64_t threads_id(const struct threads *threads, struct vm vm, jthread thread)
 
 bool threads_name(const struct threads *threads, struct vm vm, jthread thread, struct thread_name *name) {
     JNIEnv *jni = vm.jni;
-    *name = (struct thread_name){""};
+    name->text[0] = '\0';
     if (threads->name == NULL) {
         char *whole = vm_thread_name(vm, thread);
         text_copy(name->text, sizeof name->text, whole != NULL ? whole : "");
@@ -52,9 +52,9 @@ bool threads_name(const struct threads *threads, struct vm vm, jthread thread, s
     }
     jstring text = vm_field(vm, thread, threads->name);
     if (text != NULL) {
+        /* HotSpot ends the text, which JNI does not promise. */
         jsize length = (*jni)->GetStringLength(jni, text);
         (*jni)->GetStringUTFRegion(jni, text, 0, length < THREAD_NAME_CHARS ? length : THREAD_NAME_CHARS, name->text);
-        vm_forget(vm, text);
     }
     return name->text[0] != '\0';
 }

@@ -26,7 +26,7 @@ struct thread_name {
     char text[3 * THREAD_NAME_CHARS + 1]; /* modified UTF-8 */
 };
 
-/* The beginning of its name. False if it has none. Without the field, this asks JVMTI. */
+/* The beginning of its name. False if it has none. Without the field, this asks JVMTI. It leaves a local reference. */
 bool threads_name(const struct threads *threads, struct vm vm, jthread thread, struct thread_name *name);
 /* HotSpot's own object for a platform thread that is alive. */
 uintptr_t threads_java_thread(const struct threads *threads, struct vm vm, jthread thread);

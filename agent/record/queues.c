@@ -22,7 +22,7 @@ void queues_destroy(struct queues *queues) {
 }
 
 queue *queues_join(struct queues *queues, uint32_t instance, uint32_t *length) {
-    queue *set = &queues->cells[hash_mix(0, instance) % queues->set_count * WAYS];
+    queue *set = &queues->cells[((hash_mix(0, instance) >> 32) * queues->set_count >> 32) * WAYS];
     for (;;) {
         queue *cell = NULL;
         uint64_t seen = 0;

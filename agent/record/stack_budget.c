@@ -24,7 +24,7 @@ struct stack_grant stack_budget_ask(struct stack_budget *budget, _Atomic uint64_
     if ((last_ns == 0 || gap_ns > RARE_GAP_NS) && debt_ns(&budget->rare_paid_ns, now_ns) == 0)
         return (struct stack_grant){1, true};
     uint32_t period = 2U << min_u64(owed_ns / HALVING_NS, LONGEST_PERIOD_BITS - 1);
-    return (struct stack_grant){random % period == 0 ? period : 0, false};
+    return (struct stack_grant){(random & (period - 1)) == 0 ? period : 0, false};
 }
 
 void stack_budget_pay(struct stack_budget *budget, struct stack_grant grant, uint64_t now_ns, uint64_t cost_ns,

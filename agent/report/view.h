@@ -191,9 +191,9 @@ void view_monitor(struct view *view, const char *before, const struct site_key *
 void view_place(struct view *view, const char *before, const struct site_key *key);
 /* Never NULL. parent may be. */
 struct view_item *view_add(struct view *view, struct view_item *parent, enum view_kind kind);
-/* Ends the text with these words first. */
 /* Adds an item that was made with no parent. */
 void view_adopt(const struct view *view, struct view_item *parent, struct view_item *child);
+/* As view_add, but ends the text with these words first. */
 struct view_item *view_say(struct view *view, struct view_item *parent, enum view_kind kind, const char *format, ...)
     PRINTF_LIKE(4);
 /* Adds a folded item, and makes it the parent. Returns whether to go on and fill it. */

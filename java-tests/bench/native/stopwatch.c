@@ -1,6 +1,7 @@
 /* Times another agent's monitor callbacks from outside. Load it with "=start" before that agent and with "=stop" after
- * it: HotSpot calls environments in the order they were made. "=empty" is an agent whose callbacks do nothing, and
- * "=stack" one whose Enter only takes a stack. */
+ * it: HotSpot calls environments in the order they were made. "=control" stops a second measurement in the same JVM.
+ * It can also be the agent: "=empty" does nothing, and "=top" and "=stack" call GetStackTrace in Enter, for one frame
+ * or for all. */
 #include "base/os.h"
 #include "base/units.h"
 
@@ -19,7 +20,7 @@ struct timings {
     _Atomic uint64_t count, sum_ns;
 };
 
-static struct timings enter, entered;
+static struct timings enter, entered, control_enter, control_entered;
 static _Thread_local uint64_t started_ns;
 
 static void record(struct timings *timings) {
@@ -31,6 +32,12 @@ static void record(struct timings *timings) {
     }
 }
 
+static void take_stack(jvmtiEnv *jvmti, jint depth) {
+    jvmtiFrameInfo frames[DEPTH];
+    jint count;
+    (*jvmti)->GetStackTrace(jvmti, NULL, 0, depth, frames, &count);
+}
+
 #define CALLBACK(name, action)                                                                \
     static void JNICALL name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor) { \
         (void)jvmti, (void)jni, (void)thread, (void)monitor;                                  \
@@ -38,10 +45,13 @@ static void record(struct timings *timings) {
     }
 
 CALLBACK(on_nothing, (void)0)
-CALLBACK(on_stack, (*jvmti)->GetStackTrace(jvmti, NULL, 0, DEPTH, (jvmtiFrameInfo[DEPTH]){{0}}, &(jint){0}))
+CALLBACK(on_top, take_stack(jvmti, 1))
+CALLBACK(on_stack, take_stack(jvmti, DEPTH))
 CALLBACK(on_start, started_ns = os_now_ns())
 CALLBACK(on_enter_stop, record(&enter))
 CALLBACK(on_entered_stop, record(&entered))
+CALLBACK(on_enter_control, record(&control_enter))
+CALLBACK(on_entered_control, record(&control_entered))
 
 static void print(const char *name, const struct timings *timings) {
     uint64_t all = 0, seen = 0, bin = 0;
@@ -60,26 +70,34 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni) {
     (void)jvmti, (void)jni;
     print("enter", &enter);
     print("entered", &entered);
+    print("control_enter", &control_enter);
+    print("control_entered", &control_entered);
     fflush(stdout);
 }
 
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *role, void *reserved) {
+static const struct role {
+    const char *name;
+    jvmtiEventMonitorContendedEnter enter, entered;
+    jvmtiEventVMDeath death;
+} roles[] = {
+    {"start", on_start, on_start, NULL},
+    {"stop", on_enter_stop, on_entered_stop, on_death},
+    {"control", on_enter_control, on_entered_control, NULL},
+    {"empty", on_nothing, on_nothing, NULL},
+    {"top", on_top, on_nothing, NULL},
+    {"stack", on_stack, on_nothing, NULL},
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *name, void *reserved) {
     (void)reserved;
+    const struct role *role = roles;
+    while (name != NULL && role < roles + COUNT_OF(roles) && strcmp(role->name, name) != 0)
+        role++;
     jvmtiEnv *jvmti = NULL;
-    if (role == NULL || (*java)->GetEnv(java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+    if (name == NULL || role == roles + COUNT_OF(roles) || (*java)->GetEnv(java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return JNI_ERR;
-    bool start = strcmp(role, "start") == 0, stop = strcmp(role, "stop") == 0;
     jvmtiCapabilities capabilities = {.can_generate_monitor_events = 1};
-    jvmtiEventCallbacks callbacks = {
-        .MonitorContendedEnter = start                        ? on_start
-                                 : stop                       ? on_enter_stop
-                                 : strcmp(role, "stack") == 0 ? on_stack
-                                                              : on_nothing,
-        .MonitorContendedEntered = start  ? on_start
-                                   : stop ? on_entered_stop
-                                          : on_nothing,
-        .VMDeath = stop ? on_death : NULL,
-    };
+    jvmtiEventCallbacks callbacks = {.MonitorContendedEnter = role->enter, .MonitorContendedEntered = role->entered, .VMDeath = role->death};
     static const jvmtiEvent events[] = {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED,
                                         JVMTI_EVENT_VM_DEATH};
     bool ready = (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE &&
