@@ -126,5 +126,5 @@ $(BUILD)/bench/usage: java-tests/bench/native/usage.c
 $(BUILD)/bench/classes.stamp: $(BENCH_LOAD) $(BENCH_DRIVER)
 	@rm -rf $(@D)/load $(@D)/driver && mkdir -p $(@D)/load $(@D)/driver
 	@$(JAVAC) --release 8 -Xlint:-options -g -d $(@D)/load $(BENCH_LOAD)
-	@$(JAVAC) --release 17 -g -d $(@D)/driver $(BENCH_DRIVER)
+	@$(JAVAC) --release 17 -g -cp $(@D)/load -d $(@D)/driver $(BENCH_DRIVER)
 	@touch $@

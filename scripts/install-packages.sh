@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: install-packages.sh JOB...
-# Jobs: agent demo test server-jars servers maven bench format lint musl targets mingw windows page browser firefox
+# Jobs: agent demo test server-jars servers maven format lint musl targets mingw windows page browser firefox
 # Installs the Debian packages that these jobs lack, or says what to install. It looks for the tool or file rather
 # than the package, so one that came from elsewhere is accepted. The job "page" also gets the page's npm packages.
 set -euo pipefail
@@ -126,7 +126,6 @@ for job in "$@"; do
         need_tool wine
         need wine64 test -x /usr/lib/wine/wine64
         ;;
-    bench) need_tool wrk ;;
     format) need_tool clang-format ;;
     lint)
         need_tool clang-tidy

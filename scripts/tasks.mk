@@ -22,7 +22,7 @@ test-windows: NEEDS += windows ## Build for windows-x64, check the binaries, and
 fuzz: ## Fuzz each parser for FUZZ_SECONDS=60, going on from the inputs of earlier runs
 soak: ## Run Tomcat under load and redeployments for SOAK_MINUTES=20, and check that nothing grows
 demo: NEEDS := demo ## Profile a small shop on Tomcat and print the report (DEMO_FLAGS=-Dshop.asyncAudit=true fixes it)
-bench: NEEDS := demo bench ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm parks tomcat idle scale burst holders history jdks")
+bench: NEEDS := demo ## Measure overhead beside JFR and ASYNC_PROFILER=LIB (PARTS="callbacks storm storms parks tomcat steady idle scale virtual burst holders history jdks")
 lint: NEEDS += server-jars maven format lint mingw ## Check formatting, compiler warnings, clang-tidy, shellcheck, ESLint, types, layers and the library's symbols
 lint: SUBMAKE_FLAGS += -k -Otarget
 
@@ -117,10 +117,10 @@ run-demo: $(LIBRARY) $(JAVA_BUILD)/demo.stamp
 
 run-bench: $(LIBRARY) $(COMMAND) $(JAVA_BUILD)/demo.stamp bench-programs
 	rm -rf $(BENCH_BUILD)/work && mkdir -p $(BENCH_BUILD)/work
-	$(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(BENCH_BUILD)/driver -Dbench.rounds=$(BENCH_ROUNDS) \
+	$(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(BENCH_BUILD)/driver:$(BENCH_BUILD)/load -Dbench.rounds=$(BENCH_ROUNDS) \
 	    -Dbench.library=$(abspath $(LIBRARY)) -Dbench.native=$(BENCH_BUILD) -Dbench.load=$(BENCH_BUILD)/load \
 	    -Dbench.demo=$(DEMO_CLASS_PATH) -Dbench.folder=$(BENCH_BUILD)/work -Dbench.command=$(abspath $(COMMAND)) \
-	    $(if $(filter burst holders jdks,$(or $(PARTS),jdks)),$(foreach v,8 11 21 25,-Dbench.jdk$v="$$(scripts/jdk-home.sh $v)")) \
+	    $(if $(filter virtual burst holders jdks,$(or $(PARTS),jdks)),$(foreach v,8 11 21 25,-Dbench.jdk$v="$$(scripts/jdk-home.sh $v)")) \
 	    bench.driver.Bench $(PARTS)
 	rm -rf $(BENCH_BUILD)/work
 

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 
-enum { DIVISOR = 200, LONGEST_PERIOD_BITS = 24 };
+enum { DIVISOR = 400, LONGEST_PERIOD_BITS = 24 };
 
 /* In time owed: 20 ms of stacks are free, and each further 1 ms halves the share of waits that get one. */
 #define BURST_NS (20 * MILLISECOND * DIVISOR)

@@ -44,8 +44,14 @@ void document_stack(struct document *document, const struct stack *stack) {
         return;
     }
     json_put_open(json, "stack", '[');
-    for (size_t i = 0; i < stack->depth; i++)
-        json_put_number(json, NULL, numbering_of(&document->frames, stack->frames[i]));
+    uint64_t numbers[JSON_MOST_NUMBERS];
+    for (size_t i = 0, count = 0; i < stack->depth; i++) {
+        numbers[count++] = numbering_of(&document->frames, stack->frames[i]);
+        if (count == JSON_MOST_NUMBERS || i + 1 == stack->depth) {
+            json_put_numbers(json, numbers, count);
+            count = 0;
+        }
+    }
     json_put_close(json, ']');
 }
 

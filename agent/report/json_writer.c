@@ -31,15 +31,32 @@ void json_put_close(struct json_writer *json, char bracket) {
         buffer_char(json->out, bracket);
 }
 
+enum { MOST_DIGITS = 20 };
+
+/* Returns where the digits end. */
+static char *write_digits(char *start, uint64_t value) {
+    char *end = start + 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        end++;
+    for (char *next = end; next > start; value /= 10)
+        *--next = (char)('0' + value % 10);
+    return end;
+}
+
 void json_put_number(struct json_writer *json, const char *key, uint64_t value) {
-    char digits[20];
-    size_t start = sizeof digits;
-    do {
-        digits[--start] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value > 0);
+    char digits[MOST_DIGITS];
     begin_value(json, key);
-    buffer_add(json->out, digits + start, sizeof digits - start);
+    buffer_add(json->out, digits, (size_t)(write_digits(digits, value) - digits));
+}
+
+void json_put_numbers(struct json_writer *json, const uint64_t *values, size_t count) {
+    char text[JSON_MOST_NUMBERS * (MOST_DIGITS + 1)], *end = text;
+    for (size_t i = 0; i < count; i++) {
+        *end = ',';
+        end = write_digits(end + json->needs_comma, values[i]);
+        json->needs_comma = true;
+    }
+    buffer_add(json->out, text, (size_t)(end - text));
 }
 
 void json_put_bool(struct json_writer *json, const char *key, bool value) {
@@ -65,6 +82,12 @@ void json_put_string(struct json_writer *json, const char *key, const char *valu
         return;
     }
     buffer_char(json->out, '"');
+    size_t plain = 0;
+    while (value[plain] >= ' ' && value[plain] <= '~' && value[plain] != '"' && value[plain] != '\\' &&
+           value[plain] != '<')
+        plain++;
+    buffer_add(json->out, value, plain);
+    value += plain;
     for (char previous = '\0'; *value != '\0'; previous = value[-1])
         add_character(json->out, text_decode(&value), previous);
     buffer_char(json->out, '"');

@@ -1,6 +1,16 @@
 #include "report/numbering.h"
 
+#include "base/hash.h"
+
 #include <errno.h>
+#include <stdlib.h>
+
+enum { RECENT = 8192 };
+
+struct numbered {
+    const void *subject;
+    uint64_t number;
+};
 
 uint64_t numbering_of_bytes(struct numbering *numbering, const void *bytes, size_t size) {
     if (numbering->numbers == NULL)
@@ -23,7 +33,14 @@ uint64_t numbering_of_bytes(struct numbering *numbering, const void *bytes, size
 }
 
 uint64_t numbering_of(struct numbering *numbering, const void *subject) {
-    return numbering_of_bytes(numbering, &subject, sizeof subject);
+    if (numbering->recent == NULL && !numbering->failed)
+        numbering->failed = (numbering->recent = calloc(RECENT, sizeof *numbering->recent)) == NULL;
+    if (numbering->recent == NULL)
+        return 0;
+    struct numbered *recent = &numbering->recent[hash_mix(0, (uintptr_t)subject) % RECENT];
+    if (recent->subject != subject || subject == NULL)
+        *recent = (struct numbered){subject, numbering_of_bytes(numbering, &subject, sizeof subject)};
+    return recent->number;
 }
 
 const void *numbering_subject(const struct numbering *numbering, size_t number) {
@@ -33,5 +50,6 @@ const void *numbering_subject(const struct numbering *numbering, size_t number) 
 int numbering_finish(struct numbering *numbering) {
     table_destroy(numbering->numbers);
     vector_free(&numbering->subjects);
+    free(numbering->recent);
     return numbering->failed ? ENOMEM : 0;
 }

@@ -7,7 +7,8 @@
 
 struct numbering {
     struct table *numbers;
-    struct vector subjects; /* the table's keys */
+    struct vector subjects;  /* the table's keys */
+    struct numbered *recent; /* a large report asks for the same few frames millions of times */
     bool failed;
 };
 

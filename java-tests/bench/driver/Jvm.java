@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Starts the programs that are measured. They run in the benchmark's working folder, and print name=number. */
@@ -16,6 +17,10 @@ record Jvm(Path home) {
     static final Path FOLDER = Path.of(System.getProperty("bench.folder"));
     static final Jvm DEFAULT = new Jvm(Path.of(System.getProperty("java.home")));
     private static final Pattern FIGURE = Pattern.compile("(\\w+)=([0-9][0-9.E-]*)");
+
+    static Jvm of(int version) {
+        return new Jvm(Path.of(System.getProperty("bench.jdk" + version)));
+    }
 
     List<String> command(Variant variant, String classPath, String program) {
         List<String> command = new ArrayList<>(List.of(home.resolve("bin/java").toString(), "-Xmx1g"));
@@ -34,9 +39,22 @@ record Jvm(Path home) {
     static Map<String, Double> figures(List<String> command) {
         long startNs = System.nanoTime();
         String output = output(command);
-        Map<String, Double> figures = new HashMap<>(Map.of("wall_ms", (System.nanoTime() - startNs) / 1e6));
+        double wallMs = (System.nanoTime() - startNs) / 1e6;
+        Map<String, Double> figures = parse(output);
+        figures.put("wall_ms", wallMs);
+        return figures;
+    }
+
+    static Map<String, Double> parse(String output) {
+        Map<String, Double> figures = new HashMap<>();
         FIGURE.matcher(output).results().forEach(match -> figures.put(match.group(1), Double.valueOf(match.group(2))));
         return figures;
+    }
+
+    /** The first such field in the last run's profile. */
+    static double reported(String field) {
+        Matcher match = Pattern.compile("\"" + field + "\": (\\d+)").matcher(read(FOLDER.resolve("locks.json")));
+        return match.find() ? Double.parseDouble(match.group(1)) : Double.NaN;
     }
 
     static String output(List<String> command) {

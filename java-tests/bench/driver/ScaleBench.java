@@ -2,8 +2,6 @@ package bench.driver;
 
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
 
 /** What ten times as many sites, stacks, threads or instances cost. */
@@ -47,15 +45,8 @@ final class ScaleBench {
     private static Map<String, Double> measure(Variant variant, String program) {
         Map<String, Double> figures = Jvm.DEFAULT.run(variant, program);
         figures.put("cost_ns", figures.get("enter_mean_ns") + figures.get("entered_mean_ns"));
-        figures.put("memory_mib", reported("memory_bytes") / (1 << 20));
+        figures.put("memory_mib", Jvm.reported("memory_bytes") / (1 << 20));
         return figures;
-    }
-
-    /** The first such field in the last run's profile. */
-    private static double reported(String field) {
-        Matcher match =
-                Pattern.compile("\"" + field + "\": (\\d+)").matcher(Jvm.read(Jvm.FOLDER.resolve("locks.json")));
-        return match.find() ? Double.parseDouble(match.group(1)) : Double.NaN;
     }
 
     /** So few waits that each gets its stack. The holder lets go at once, so they should all be next to nothing. */
@@ -67,7 +58,7 @@ final class ScaleBench {
                          size -> {
                              Map<String, Double> figures =
                                      measure(size, "Scale frames " + size.name().split(" ")[0] + " 200");
-                             figures.put("p50_ns", reported("p50_ns"));
+                             figures.put("p50_ns", Jvm.reported("p50_ns"));
                              return figures;
                          })
                 .value("Reported p50, ns", "p50_ns", "%.0f")

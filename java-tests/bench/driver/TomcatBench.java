@@ -1,6 +1,10 @@
 package bench.driver;
 
+import bench.load.Cpu;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,59 +12,123 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The demo's shop under wrk. A server takes long to warm up, so all variants stay up and are loaded in turns. */
+/**
+ * The demo's shop. The machine's speed drifts within seconds, so all variants are up at once and are loaded in short
+ * turns. No two JVMs are equally fast, so each round starts new ones.
+ */
 final class TomcatBench {
-    private static final Pattern ADDRESS = Pattern.compile("http://127\\.0\\.0\\.1:\\d+(?=\\n)");
-    private static final String FIGURES = "function done(summary, latency)\n"
-                                          + "  local errors = summary.errors\n"
-                                          + "  assert(errors.connect + errors.status + errors.timeout == 0)\n"
-                                          + "  print('throughput=' .. summary.requests / summary.duration * 1e6)\n"
-                                          + "  print('p99_us=' .. latency:percentile(99))\n"
-                                          + "end\n";
+    private static final Pattern PORT = Pattern.compile("http://127\\.0\\.0\\.1:(\\d+)\\n");
+    private static final List<String> PATHS = List.of("/browse", "/health");
+    private static final long WARM_UP_MS = 1200;
+    private static final long TURN_MS = 50;
+    private static final int TURNS = 30;
+    private static final long SETTLING_MS = 20_000;
+    private static final long STEADY_MS = 5000;
 
-    private final Map<Variant, Process> servers = new HashMap<>();
-    private final Map<Variant, String> addresses = new HashMap<>();
+    private final List<Process> servers = new ArrayList<>();
+    private final Map<Variant, Client> clients = new HashMap<>();
 
     static void run(List<Variant> variants) {
-        Jvm.write("figures.lua", FIGURES);
-        TomcatBench bench = new TomcatBench();
-        try {
-            variants.forEach(bench::start);
-            for (String path : List.of("/browse", "/health")) {
-                new Trial("Tomcat, 32 connections, " + (path.equals("/browse") ? "contended (log4j)" : "not contended"),
-                          variants)
-                        .measure(2 * Trial.ROUNDS, variant -> bench.load(variant, path, 1))
-                        .ratio("Requests per second", "throughput")
-                        .ratio("p99", "p99_us")
-                        .value("Per second", "throughput", "%,.0f")
-                        .print();
+        Trial trial = new Trial("Tomcat, 32 connections", variants);
+        for (int round = 0; round < 2 * Trial.ROUNDS; round++) {
+            TomcatBench bench = new TomcatBench();
+            try {
+                trial.measure(1, bench.measure(variants)::get);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            } finally {
+                bench.stop();
             }
-        } finally {
-            bench.servers.values().forEach(Process::destroyForcibly);
         }
+        trial.ratio("Contended (log4j)", "/browse")
+                .ratio("Not contended", "/health")
+                .value("Requests per second, contended", "/browse", "%,.0f")
+                .print();
     }
 
-    private void start(Variant variant) {
+    /** Between its turns the agent saves up its budget, and then spends more than it could under steady load. */
+    static void countDirectly() {
+        List<String> flags = Variant.JLOCKPROF.timed().flags();
+        new Trial("Tomcat under steady load: what jlockprof uses, in % of one core",
+                  PATHS.stream().map(path -> new Variant(path, flags)).toList())
+                .measure((Trial.ROUNDS + 1) / 2,
+                         variant -> {
+                             TomcatBench bench = new TomcatBench();
+                             try {
+                                 return bench.count(variant);
+                             } catch (IOException e) {
+                                 throw new UncheckedIOException(e);
+                             } finally {
+                                 bench.stop();
+                             }
+                         })
+                .value("Its threads", "threads", "%.2f")
+                .value("Callbacks", "callbacks", "%.2f")
+                .value("Pauses", "pauses", "%.2f")
+                .value("Throughput that this leaves", "left", "%.4f")
+                .print();
+    }
+
+    private Map<String, Double> count(Variant variant) throws IOException {
+        double threads;
+        try (Client client = new Client(start(variant))) {
+            String pid = String.valueOf(servers.get(0).pid());
+            client.load(variant.name(), SETTLING_MS);
+            long beforeNs = Cpu.agentNs(pid);
+            client.load(variant.name(), STEADY_MS);
+            threads = (Cpu.agentNs(pid) - beforeNs) / (STEADY_MS * 1e4);
+        }
+        servers.get(0).destroy();
+        servers.get(0).onExit().join();
+        Map<String, Double> timed = Jvm.parse(Jvm.read(Jvm.FOLDER.resolve("shop-0.txt")));
+        double percentNs = (SETTLING_MS + STEADY_MS) * 1e4;
+        double callbacks =
+                timed.get("enter_calls") * (timed.get("enter_mean_ns") + timed.get("entered_mean_ns")) / percentNs;
+        double pauses = Jvm.reported("pause_ns") / percentNs;
+        double lost = (threads + callbacks) / Runtime.getRuntime().availableProcessors() + pauses;
+        return Map.of("threads", threads, "callbacks", callbacks, "pauses", pauses, "left", 1 - lost / 100);
+    }
+
+    private void stop() {
+        servers.forEach(server -> server.destroyForcibly().onExit().join());
+    }
+
+    private Map<Variant, Map<String, Double>> measure(List<Variant> variants) throws IOException {
+        Map<Variant, Map<String, Double>> figures = new HashMap<>();
+        for (Variant variant : Trial.shuffled(variants)) {
+            clients.put(variant, new Client(start(variant)));
+            figures.put(variant, new HashMap<>());
+            for (String path : PATHS) {
+                clients.get(variant).load(path, WARM_UP_MS);
+            }
+        }
+        for (int turn = 0; turn < TURNS; turn++) {
+            for (String path : PATHS) {
+                for (Variant variant : Trial.shuffled(variants)) {
+                    figures.get(variant).merge(path, clients.get(variant).load(path, TURN_MS) / TURNS, Double::sum);
+                }
+            }
+        }
+        for (Client client : clients.values()) {
+            client.close();
+        }
+        return figures;
+    }
+
+    /** Returns its port. Without C2, which would still be at work after a minute, and differently in each JVM. */
+    private int start(Variant variant) {
         String name = "shop-" + servers.size();
         Path log = Jvm.FOLDER.resolve(name + ".txt");
-        String program = "-Dshop.home=" + name + " com.acme.shop.Shop serve 3600";
+        String program = "-XX:TieredStopAtLevel=1 -Dshop.home=" + name + " com.acme.shop.Shop serve 600";
         Process server = Jvm.start(Jvm.DEFAULT.command(variant, System.getProperty("bench.demo"), program), log);
-        servers.put(variant, server);
-        Matcher address;
-        while (!(address = ADDRESS.matcher(Jvm.read(log))).find()) {
+        servers.add(server);
+        Matcher port;
+        while (!(port = PORT.matcher(Jvm.read(log))).find()) {
             if (!server.isAlive()) {
                 throw new IllegalStateException("The shop did not start:\n" + Jvm.read(log));
             }
             LockSupport.parkNanos(50_000_000);
         }
-        addresses.put(variant, address.group());
-        load(variant, "/health", 2);
-        load(variant, "/browse", 8);
-        load(variant, "/health", 2);
-    }
-
-    private Map<String, Double> load(Variant variant, String path, int seconds) {
-        return Jvm.figures(List.of("wrk", "-t1", "-c32", "-d" + seconds + "s", "-s", "figures.lua",
-                                   addresses.get(variant) + path));
+        return Integer.parseInt(port.group(1));
     }
 }

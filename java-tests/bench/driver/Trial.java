@@ -9,11 +9,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 
 /** Measures variants in shuffled turns, so that the machine's moods fall on all alike, and prints a table. */
 final class Trial {
     static final int ROUNDS = Integer.getInteger("bench.rounds", 5);
+    /** By degrees of freedom. Beyond these, a formula is within 1%. */
+    private static final double[] STUDENT_T = {12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31};
     private static final Random ORDER = new Random(1);
 
     private final String title;
@@ -27,42 +30,62 @@ final class Trial {
     }
 
     Trial measure(int rounds, Function<Variant, Map<String, Double>> measurement) {
-        List<Variant> order = new ArrayList<>(results.keySet());
         for (int round = 0; round < rounds; round++) {
-            Collections.shuffle(order, ORDER);
-            order.forEach(variant -> results.get(variant).add(measurement.apply(variant)));
+            shuffled(List.copyOf(results.keySet()))
+                    .forEach(variant -> results.get(variant).add(measurement.apply(variant)));
         }
         return this;
     }
 
-    /** The figure over the baseline's of the same round. */
+    static List<Variant> shuffled(List<Variant> variants) {
+        List<Variant> order = new ArrayList<>(variants);
+        Collections.shuffle(order, ORDER);
+        return order;
+    }
+
+    /** The figure over the baseline's of the same round: a geometric mean. */
     Trial ratio(String heading, String figure) {
-        return column(heading, figure, "%.2f", (value, baseline) -> value / baseline);
+        columns.put(heading,
+                    variant
+                    -> interval(compared(variant, figure, (value, baseline) -> Math.log(value / baseline)), "%.3f",
+                                Math::exp));
+        return this;
     }
 
     Trial difference(String heading, String figure, String format) {
-        return column(heading, figure, format, (value, baseline) -> value - baseline);
+        columns.put(
+                heading,
+                variant
+                -> interval(compared(variant, figure, (value, baseline) -> value - baseline), format, mean -> mean));
+        return this;
     }
 
     Trial value(String heading, String figure, String format) {
-        return column(heading, figure, format, (value, baseline) -> value);
+        columns.put(heading,
+                    variant -> interval(compared(variant, figure, (value, baseline) -> value), format, mean -> mean));
+        return this;
     }
 
-    /** Cells give the median, and in brackets the quartiles. */
-    private Trial column(String heading, String figure, String format, DoubleBinaryOperator compare) {
+    private double[] compared(Variant variant, String figure, DoubleBinaryOperator compare) {
         List<Map<String, Double>> baseline = results.values().iterator().next();
-        columns.put(heading, variant -> {
-            double[] values = new double[baseline.size()];
-            Arrays.setAll(
-                    values,
-                    i -> compare.applyAsDouble(results.get(variant).get(i).get(figure), baseline.get(i).get(figure)));
-            Arrays.sort(values);
-            int last = values.length - 1;
-            return String.format(Locale.ROOT, format + " (" + format + " to " + format + ")",
-                                 (values[last / 2] + values[(last + 1) / 2]) / 2, values[last / 4],
-                                 values[last - last / 4]);
-        });
-        return this;
+        double[] values = new double[baseline.size()];
+        Arrays.setAll(values,
+                      i -> compare.applyAsDouble(results.get(variant).get(i).get(figure), baseline.get(i).get(figure)));
+        return values;
+    }
+
+    /** The mean, and its 95% confidence interval by Student's t. */
+    private static String interval(double[] values, String format, DoubleUnaryOperator shown) {
+        double mean = Arrays.stream(values).average().orElseThrow();
+        double squares = Arrays.stream(values).map(value -> (value - mean) * (value - mean)).sum();
+        int freedom = values.length - 1;
+        if (squares == 0) {
+            return String.format(Locale.ROOT, format, shown.applyAsDouble(mean));
+        }
+        double t = freedom <= STUDENT_T.length ? STUDENT_T[freedom - 1] : 1.96 + 2.7 / freedom;
+        double margin = t * Math.sqrt(squares / freedom / values.length);
+        return String.format(Locale.ROOT, format + " (" + format + " to " + format + ")", shown.applyAsDouble(mean),
+                             shown.applyAsDouble(mean - margin), shown.applyAsDouble(mean + margin));
     }
 
     void print() {

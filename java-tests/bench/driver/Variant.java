@@ -9,15 +9,17 @@ record Variant(String name, List<String> flags) {
     static final Variant NONE = of("no agent");
     static final Variant NOISE = of("no agent again");
     static final Variant EMPTY = of("empty callbacks", stopwatch("empty"));
+    static final Variant STACK = of("GetStackTrace alone", stopwatch("stack"));
     static final Variant JLOCKPROF = jlockprof("jlockprof", "");
 
     static Variant of(String name, String... flags) {
         return new Variant(name, List.of(flags));
     }
 
+    /** With everything switched on that a server would leave on. */
     static Variant jlockprof(String name, String options) {
-        return of(name, "-agentpath:" + System.getProperty("bench.library") + "=quiet,file=locks.txt,file=locks.json," +
-                                options);
+        return of(name, "-agentpath:" + System.getProperty("bench.library") +
+                                "=quiet,file=locks.txt,file=locks.json,history=history,stalls=stalls.log," + options);
     }
 
     /** Records that one event, with stacks, however short it is. */
@@ -60,6 +62,16 @@ record Variant(String name, List<String> flags) {
         all.addAll(flags);
         all.add(stopwatch("stop"));
         return new Variant(name, all);
+    }
+
+    /** After {@link #timed}: a second measurement, of an Enter that takes one frame and an empty Entered. */
+    Variant controlled() {
+        return with(stopwatch("start")).with(stopwatch("top")).with(stopwatch("control"));
+    }
+
+    /** jlockprof begins with savings, which it spends in its first seconds. */
+    Variant settled() {
+        return with("-Dbench.warmUpMs=12000");
     }
 
     private static String stopwatch(String role) {

@@ -7,16 +7,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 
-/** The CPU time that this process's threads have used, as the kernel counts it. */
-final class Cpu {
+/** The CPU time that threads have used, as the kernel counts it. */
+public final class Cpu {
     private Cpu() {}
 
-    /** Of the threads whose names begin like that. */
-    static long usedNs(String prefix) throws IOException {
+    /** Of jlockprof's threads. process is a pid, or "self". */
+    public static long agentNs(String process) throws IOException {
         long sum = 0;
-        try (DirectoryStream<Path> tasks = Files.newDirectoryStream(Paths.get("/proc/self/task"))) {
+        try (DirectoryStream<Path> tasks = Files.newDirectoryStream(Paths.get("/proc", process, "task"))) {
             for (Path task : tasks) {
-                if (prefix.isEmpty() || read(task.resolve("comm")).startsWith(prefix)) {
+                if (read(task.resolve("comm")).startsWith("jlockprof")) {
                     sum += Long.parseLong(read(task.resolve("schedstat")).split(" ")[0]);
                 }
             }

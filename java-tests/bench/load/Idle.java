@@ -22,14 +22,11 @@ public final class Idle {
         ThreadPoolExecutor pool =
                 new ThreadPoolExecutor(threads, threads + 1, 1, TimeUnit.DAYS, new LinkedBlockingQueue<>());
         pool.prestartAllCoreThreads();
-        Cpu.usedNs("");
         Thread.sleep(2500);
-        long before = Cpu.usedNs("");
-        long agentBefore = Cpu.usedNs("jlockprof");
+        long agentBefore = Cpu.agentNs("self");
         long seconds = Long.parseLong(args[0]);
         Thread.sleep(seconds * 1000);
-        System.out.println("agent_percent=" + (Cpu.usedNs("jlockprof") - agentBefore) / (seconds * 1e7));
-        System.out.println("cpu_percent=" + (Cpu.usedNs("") - before) / (seconds * 1e7));
+        System.out.println("agent_percent=" + (Cpu.agentNs("self") - agentBefore) / (seconds * 1e7));
         for (String line : Files.readAllLines(Paths.get("/proc/self/status"))) {
             if (line.startsWith("VmRSS:")) {
                 System.out.println("rss_mib=" + Long.parseLong(line.split("\\s+")[1]) / 1024.0);

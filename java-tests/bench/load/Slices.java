@@ -22,8 +22,6 @@ final class Slices {
             before = after;
             startNs = endNs;
         }
-        if (Boolean.getBoolean("slices"))
-            System.out.println(Arrays.toString(Arrays.stream(rates).mapToLong(r -> (long)r / 100).toArray()));
         Arrays.sort(rates);
         return Arrays.stream(rates, count / 4, count - count / 4).sum() / (count - count / 4 * 2);
     }

@@ -11,9 +11,8 @@ import java.util.concurrent.locks.ReentrantLock;
  * "reentrant".
  */
 public final class Storm {
-    /** Long enough for the JIT, and for the agent to spend most of what its budgets allow at the start. */
-    private static final long WARM_UP_MS = 1500;
-    private static final int SLICES = Integer.getInteger("n", 16);
+    private static final long WARM_UP_MS = Long.getLong("bench.warmUpMs", 1000);
+    private static final int SLICES = 12;
     /** Keeps each thread's counter on its own cache line. */
     private static final int STRIDE = 16;
 
@@ -40,15 +39,15 @@ public final class Storm {
             ids[i] = thread.getId();
         }
         blockedCount(ids);
-        Cpu.usedNs("jlockprof");
+        Cpu.agentNs("self");
         Thread.sleep(WARM_UP_MS);
         long blocked = blockedCount(ids);
-        long agentNs = Cpu.usedNs("jlockprof");
+        long agentNs = Cpu.agentNs("self");
         long startNs = System.nanoTime();
         double throughput = Slices.rate(storm::done, SLICES);
         double seconds = (System.nanoTime() - startNs) / 1e9;
         System.out.println("throughput=" + throughput + " blocked=" + (blockedCount(ids) - blocked) / seconds +
-                           " agent_percent=" + (Cpu.usedNs("jlockprof") - agentNs) / seconds / 1e7);
+                           " agent_percent=" + (Cpu.agentNs("self") - agentNs) / seconds / 1e7);
     }
 
     private static long blockedCount(long[] ids) {

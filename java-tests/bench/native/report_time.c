@@ -21,8 +21,11 @@ static uint64_t add_wait(struct recorder *recorder, uint64_t token, long site, l
                            frame_at(recorder, "get", site), KIND_MONITOR, LABEL_NONE};
     stack->depth = DEPTH;
     stack->frames[0] = key.frame;
-    for (size_t i = 1; i < DEPTH; i++, path /= 10)
-        stack->frames[i] = frame_at(recorder, "call", (long)i * 10 + path % 10);
+    static const struct frame *calls[DEPTH * 10];
+    for (size_t i = 1; i < DEPTH; i++, path /= 10) {
+        long line = (long)i * 10 + path % 10;
+        stack->frames[i] = calls[line] = calls[line] != NULL ? calls[line] : frame_at(recorder, "call", line);
+    }
     struct reservation reserved =
         recorder_reserve(recorder, token, recorder_site(recorder, &key), (uint32_t)site, os_now_ns());
     struct wait_description wait = {"worker-1",
