@@ -105,9 +105,11 @@ public final class Bench {
 
     private static void virtualThreads() {
         List<Variant> variants = List.of(EMPTY, NONE, JLOCKPROF, Variant.jlockprof("jlockprof locks=all", "locks=all"));
-        for (int version : List.of(21, 25)) {
-            new Trial("JDK " + version + ", virtual threads that only switch", variants)
-                    .measure(2 * Trial.ROUNDS, variant -> Jvm.of(version).run(variant, "VirtualSwitches"))
+        for (int[] setting : new int[][] {{21, 1}, {25, 1}, {25, 2}}) {
+            String carriers = "-Djdk.virtualThreadScheduler.parallelism=" + setting[1];
+            new Trial("JDK " + setting[0] + ", virtual threads that only switch, carriers: " + setting[1], variants)
+                    .measure((setting[0] == 25 ? 3 : 1) * Trial.ROUNDS,
+                             variant -> Jvm.of(setting[0]).run(variant.with(carriers), "VirtualSwitches"))
                     .ratio("Throughput", "throughput")
                     .value("Per second", "throughput", "%,.0f")
                     .print();

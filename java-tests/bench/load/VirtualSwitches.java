@@ -20,8 +20,8 @@ public final class VirtualSwitches {
                 }
             });
         }
-        Thread.sleep(1500);
-        System.out.println("throughput=" + Slices.rate(() -> sum(switches), 12));
+        Thread.sleep(1000);
+        System.out.println("throughput=" + Slices.rate(() -> sum(switches), 8));
     }
 
     private static long sum(AtomicLongArray counts) {
