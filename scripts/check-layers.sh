@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: check-layers.sh CHECKOUT
-# Includes must follow the table of folders in docs/architecture.md. The JDK's headers belong to agent/jvm and the
+# Includes must follow the table of folders in docs/reference/architecture.md. The JDK's headers belong to agent/jvm and the
 # fake JVM, and uthash.h to one file, which keeps it from calling exit.
 set -euo pipefail
 cd "$1"
@@ -28,7 +28,7 @@ awk '
         split(FILENAME, part, "/")
         folder = part[2]
         if (!(folder in known))
-            complain("agent/" folder " is not in docs/architecture.md")
+            complain("agent/" folder " is not in docs/reference/architecture.md")
     }
 
     /^[ \t]*#[ \t]*include/ {
@@ -46,4 +46,4 @@ awk '
     }
 
     END { exit failed }
-' docs/architecture.md "${sources[@]}" >&2
+' docs/reference/architecture.md "${sources[@]}" >&2

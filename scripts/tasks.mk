@@ -100,7 +100,7 @@ run-soak: $(LIBRARY) java-classes
 	@test "$(SOAK_MINUTES)" -gt 0 2>/dev/null || { echo "SOAK_MINUTES must be a whole number above 0." >&2; exit 1; }
 	scripts/run-tests.sh $(BUILD)/results/soak -j "$(JAVA_HOME)" -- $(JUNIT_RUNNER)
 
-# The demo, and the benchmark that docs/performance.md explains
+# The demo, and the benchmark that docs/reference/performance.md explains
 
 DEMO_REPORT := $(BUILD)/demo/locks
 BENCH_BUILD := $(abspath $(BUILD)/bench)
@@ -126,8 +126,8 @@ run-bench: $(LIBRARY) $(COMMAND) $(JAVA_BUILD)/demo.stamp bench-programs
 
 # Lint
 
-C_FILES := $(wildcard agent/*/*.c agent/tests/*/*.c java-tests/bench/native/*.c java-tests/faults/*.c)
-FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h agent/tests/*/*.h) \
+C_FILES := $(wildcard agent/*/*.c agent/tests/*/*.c java-tests/bench/native/*.c java-tests/faults/*.c docs/*/*.c)
+FORMATTED_FILES := $(C_FILES) $(wildcard agent/*/*.h agent/tests/*/*.h docs/*/*.java) \
     $(shell find java-tests -name node_modules -prune -o -name '*.java' -print)
 TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
 LINT_TARGETS := lint-format lint-warnings lint-java lint-shell lint-page lint-layers lint-library $(TIDY_TARGETS)
@@ -151,11 +151,13 @@ FRAME_BYTES := 8192
 lint-warnings:
 	$(MAKE) BUILD=$(BUILD)/lint CFLAGS="$(CFLAGS) -Werror" LIBRARY_WARNINGS=-Wframe-larger-than=$(FRAME_BYTES) \
 	    all $(addprefix $(BUILD)/lint/bench/,libstopwatch.so report_time usage)
+	$(CC) $(PROJECT_CFLAGS) $(JDK_CFLAGS) -Werror -fsyntax-only docs/*/*.c
 
 # After lint-warnings, whose objects it links to: two makes must not write them at once.
 lint-java: lint-warnings
 	$(MAKE) BUILD=$(BUILD)/lint JAVAC_FLAGS="-Xlint:all -Werror" java-classes $(BUILD)/lint/bench/classes.stamp \
 	    $(BUILD)/lint/java/servers.stamp $(BUILD)/lint/java/gate.stamp
+	$(JAVAC) -Xlint:all -Werror -d $(BUILD)/lint/java/docs docs/*/*.java
 
 lint-shell:
 	shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh java-tests/workloads/*.sh agent/report/page/*.sh

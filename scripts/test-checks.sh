@@ -32,8 +32,8 @@ library() {
 layers() {
     local tree=$scratch/tree
     rm -rf "$tree"
-    mkdir -p "$tree/docs" "$tree/agent/base" "$tree/agent/${2%/*}"
-    cp "$scripts/../docs/architecture.md" "$tree/docs"
+    mkdir -p "$tree/docs/reference" "$tree/agent/base" "$tree/agent/${2%/*}"
+    cp "$scripts/../docs/reference/architecture.md" "$tree/docs/reference"
     echo '#include <uthash.h>' >"$tree/agent/base/table.c"
     echo "#include $3" >"$tree/agent/$2"
     expect "$2 includes $3" "$1" "$scripts/check-layers.sh" "$tree"

@@ -1,4 +1,4 @@
-/* A comparison for scripts. docs/json.md describes the fields. */
+/* A comparison for scripts. docs/reference/json.md describes the fields. */
 #include "diff/formats.h"
 #include "diff/view.h"
 #include "profile/stalls.h"

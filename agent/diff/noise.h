@@ -1,4 +1,4 @@
-/* How far two sides can differ by chance. docs/compare.md has the rule. */
+/* How far two sides can differ by chance. docs/reference/compare.md has the rule. */
 #ifndef JLOCKPROF_DIFF_NOISE_H
 #define JLOCKPROF_DIFF_NOISE_H
 

@@ -1,5 +1,5 @@
-/* The thread that takes the census: a slow look at all threads, with no hook. docs/census.md has the rules. It is apart
- * from the sampler because a look can take longer than a stall lasts. */
+/* The thread that takes the census: a slow look at all threads, with no hook. docs/reference/census.md has the rules.
+ * It is apart from the sampler because a look can take longer than a stall lasts. */
 #ifndef JLOCKPROF_JVM_CENSUS_H
 #define JLOCKPROF_JVM_CENSUS_H
 

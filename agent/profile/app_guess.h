@@ -1,5 +1,6 @@
 /* Guesses whose code is the application's, from the main class and from who calls whom on a profile's stacks, and makes
- * that the rule for a store's frames. docs/report.md gives the reasoning. Functions return false if memory is short. */
+ * that the rule for a store's frames. docs/reference/report.md gives the reasoning. Functions return false if memory is
+ * short. */
 #ifndef JLOCKPROF_PROFILE_APP_GUESS_H
 #define JLOCKPROF_PROFILE_APP_GUESS_H
 

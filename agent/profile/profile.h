@@ -1,4 +1,5 @@
-/* A profile: plain data that says all there is to say about one or more recordings. docs/json.md describes the fields.
+/* A profile: plain data that says all there is to say about one or more recordings. docs/reference/json.md describes
+ * the fields.
  *
  * Its arrays are in its arena. Its names, frames and stacks are borrowed from a store of symbols, which must outlive
  * it. One thread uses it at a time. */

@@ -1,5 +1,5 @@
 /* Decides which waits get their whole stack, so that taking stacks uses about 0.25% of a core however many waits there
- * are. Any thread may call; there is no lock. docs/sampling.md has the arithmetic. */
+ * are. Any thread may call; there is no lock. docs/reference/sampling.md has the arithmetic. */
 #ifndef JLOCKPROF_RECORD_STACK_BUDGET_H
 #define JLOCKPROF_RECORD_STACK_BUDGET_H
 

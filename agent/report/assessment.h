@@ -1,4 +1,4 @@
-/* Whether waiting matters, and for what: the arithmetic behind the verdict. docs/report.md has the rules. */
+/* Whether waiting matters, and for what: the arithmetic behind the verdict. docs/reference/report.md has the rules. */
 #ifndef JLOCKPROF_REPORT_ASSESSMENT_H
 #define JLOCKPROF_REPORT_ASSESSMENT_H
 

@@ -1,4 +1,4 @@
-/* The JSON profile, as docs/json.md describes it. */
+/* The JSON profile, as docs/reference/json.md describes it. */
 #include "base/prefixes.h"
 #include "base/units.h"
 #include "profile/callers.h"

@@ -1,4 +1,4 @@
-/* Prometheus's text format, for node_exporter's textfile collector. docs/formats.md lists the metrics.
+/* Prometheus's text format, for node_exporter's textfile collector. docs/reference/formats.md lists the metrics.
  *
  * Prometheus takes any fall of a counter for a restart, and then counts its whole value again. So:
  * - Counters hold finished waits only. An open wait can yet be lost, or prove a little shorter than it looked.

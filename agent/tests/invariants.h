@@ -1,4 +1,5 @@
-/* What holds in every profile that the agent makes, as docs/json.md lists it. Profile.java checks the same. */
+/* What holds in every profile that the agent makes, as docs/reference/json.md lists it. Profile.java checks the same.
+ */
 #ifndef JLOCKPROF_TESTS_INVARIANTS_H
 #define JLOCKPROF_TESTS_INVARIANTS_H
 

@@ -1,4 +1,4 @@
-// Profiles with known figures, in the form of docs/json.md.
+// Profiles with known figures, in the form of docs/reference/json.md.
 
 export const MS = 1e6;
 export const START = Date.UTC(2030, 0, 2, 3, 4, 0);

@@ -1,4 +1,4 @@
-// The parts of the JSON profile (docs/json.md) that the page reads, and the view (report/view.h) that comes with it.
+// The parts of the JSON profile (docs/reference/json.md) that the page reads, and the view (report/view.h) that comes with it.
 
 interface Span { start_unix_ms: number; end_unix_ms: number; blocked_ns: number }
 type Stack = number[] | null;

@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs the parts named by its arguments, or all. docs/performance.md explains them. */
+/** Runs the parts named by its arguments, or all. docs/reference/performance.md explains them. */
 public final class Bench {
     static final String STORM = "Storm 8 1 5000 60";
     private static final Variant JFR = Variant.jfr("jdk.JavaMonitorEnter");
@@ -29,7 +29,7 @@ public final class Bench {
         parts.put("steady", TomcatBench::countDirectly);
         parts.put("idle", Bench::idle);
         parts.put("scale", ScaleBench::run);
-        parts.put("virtual", Bench::virtualThreads);
+        parts.put("virtual", VirtualBench::run);
         parts.put("burst", Bench::burst);
         parts.put("holders", HoldersBench::run);
         parts.put("history", HistoryBench::run);
@@ -101,19 +101,6 @@ public final class Bench {
                 .ratio("Time", "burst_ms")
                 .value("Milliseconds", "burst_ms", "%,.0f")
                 .print();
-    }
-
-    private static void virtualThreads() {
-        List<Variant> variants = List.of(EMPTY, NONE, JLOCKPROF, Variant.jlockprof("jlockprof locks=all", "locks=all"));
-        for (int[] setting : new int[][] {{21, 1}, {25, 1}, {25, 2}}) {
-            String carriers = "-Djdk.virtualThreadScheduler.parallelism=" + setting[1];
-            new Trial("JDK " + setting[0] + ", virtual threads that only switch, carriers: " + setting[1], variants)
-                    .measure((setting[0] == 25 ? 3 : 1) * Trial.ROUNDS,
-                             variant -> Jvm.of(setting[0]).run(variant.with(carriers), "VirtualSwitches"))
-                    .ratio("Throughput", "throughput")
-                    .value("Per second", "throughput", "%,.0f")
-                    .print();
-        }
     }
 
     private static void otherJdks() {

@@ -33,7 +33,7 @@ final class ScaleBench {
         List<Variant> sizes =
                 List.of(new Variant(count / 10 + " " + kind, flags), new Variant(count + " " + kind, flags));
         new Trial("Scale: " + kind, sizes)
-                .measure((Trial.ROUNDS + 1) / 2,
+                .measure(Trial.ROUNDS,
                          size -> measure(size, "Scale " + kind + " " + size.name().split(" ")[0] + " " + waits))
                 .ratio("Cost per wait", "cost_ns")
                 .value("ns", "cost_ns", "%.0f")

@@ -1,34 +1,43 @@
 package bench.load;
 
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.io.IOException;
+import java.util.concurrent.atomic.LongAdder;
 
-/** Virtual threads that do nothing but yield. */
+/** Virtual threads that do nothing but yield. For each byte of its input it runs one turn, and prints the rate. */
 public final class VirtualSwitches {
     private static final int THREADS = 100;
-    private static final int STRIDE = 16;
+    private static final long TURN_MS = 40;
+
+    private static volatile boolean running;
 
     private VirtualSwitches() {}
 
-    public static void main(String[] args) throws ReflectiveOperationException, InterruptedException {
-        AtomicLongArray switches = new AtomicLongArray(THREADS * STRIDE);
-        for (int i = 0; i < THREADS; i++) {
-            int index = i * STRIDE;
-            Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, (Runnable)() -> {
-                for (long count = 1;; count++) {
-                    Thread.yield();
-                    switches.lazySet(index, count);
-                }
-            });
+    public static void main(String[] args) throws IOException, ReflectiveOperationException, InterruptedException {
+        while (System.in.read() >= 0) {
+            System.out.println(turn());
         }
-        Thread.sleep(1000);
-        System.out.println("throughput=" + Slices.rate(() -> sum(switches), 8));
     }
 
-    private static long sum(AtomicLongArray counts) {
-        long sum = 0;
-        for (int i = 0; i < counts.length(); i += STRIDE) {
-            sum += counts.get(i);
+    private static double turn() throws ReflectiveOperationException, InterruptedException {
+        LongAdder switches = new LongAdder();
+        Runnable task = () -> {
+            long count = 0;
+            for (; running; count++) {
+                Thread.yield();
+            }
+            switches.add(count);
+        };
+        Thread[] threads = new Thread[THREADS];
+        long startNs = System.nanoTime();
+        running = true;
+        for (int i = 0; i < THREADS; i++) {
+            threads[i] = (Thread)Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
         }
-        return sum;
+        Thread.sleep(TURN_MS);
+        running = false;
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        return switches.sum() * 1e9 / (System.nanoTime() - startNs);
     }
 }

@@ -44,7 +44,7 @@ class PackageTest extends CommandSupport {
     void unpackedTarballProfilesThroughALinkToIt() throws IOException {
         Path tree = unpackTarball();
         List<String> files = filesUnder(tree);
-        assertTrue(files.containsAll(INSTALLED) && files.containsAll(List.of("README.md", "docs/options.md")),
+        assertTrue(files.containsAll(INSTALLED) && files.containsAll(List.of("README.md", "docs/reference/options.md")),
                    files::toString);
         assertProfiles(Files.createSymbolicLink(outside.resolve("link"), tree.resolve("bin/jlockprof")),
                        tree.resolve("lib/libjlockprof.so"));

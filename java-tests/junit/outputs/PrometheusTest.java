@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import workloads.Puppet;
 import workloads.Tangles;
 
-/** What Prometheus makes of .prom files, and of the query and the rules in docs/formats.md. */
+/** What Prometheus makes of .prom files, and of the query and the rules in docs/reference/formats.md. */
 @DefaultJdkOnly
 class PrometheusTest extends JvmTest {
     private static final String ANY_PORT = "--web.listen-address=127.0.0.1:0";
@@ -112,7 +112,7 @@ class PrometheusTest extends JvmTest {
 
     /** The one block in this language. */
     private static String documented(String language) {
-        String[] parts = Child.read(Setup.ROOT.resolve("docs/formats.md")).split("```" + language + "\n");
+        String[] parts = Child.read(Setup.ROOT.resolve("docs/reference/formats.md")).split("```" + language + "\n");
         assertEquals(2, parts.length);
         return parts[1].substring(0, parts[1].indexOf("```"));
     }

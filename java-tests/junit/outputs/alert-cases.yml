@@ -1,4 +1,4 @@
-# Input for "promtool test rules". PrometheusTest takes rules.yml from docs/formats.md.
+# Input for "promtool test rules". PrometheusTest takes rules.yml from docs/reference/formats.md.
 rule_files: [rules.yml]
 tests:
   - interval: 1m
