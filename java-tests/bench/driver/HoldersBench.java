@@ -7,7 +7,7 @@ import java.util.Locale;
 /** How often a holder is named, and how near its share is to the truth, on each JDK. */
 final class HoldersBench {
     private static final int STALLS = 20;
-    private static final Variant AGENT = Variant.jlockprof("", "stalls=stalls.txt,file=locks.holders.collapsed");
+    private static final Variant AGENT = Variant.jlockprof("", "file=locks.holders.collapsed");
 
     private HoldersBench() {}
 

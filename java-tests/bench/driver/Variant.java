@@ -19,7 +19,7 @@ record Variant(String name, List<String> flags) {
     /** With everything switched on that a server would leave on. */
     static Variant jlockprof(String name, String options) {
         return of(name, "-agentpath:" + System.getProperty("bench.library") +
-                                "=quiet,file=locks.txt,file=locks.json,history=history,stalls=stalls.log," + options);
+                                "=quiet,file=locks.txt,file=locks.json,history=history,stalls=stalls.txt," + options);
     }
 
     /** Records that one event, with stacks, however short it is. */
