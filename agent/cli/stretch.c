@@ -131,7 +131,7 @@ bool stretch_is_history(const char *path) {
 
 /* An interval ends a moment after the full minute. One who asks from that minute on does not mean the minute before. */
 static bool reaches_into(const struct history_name *name, const struct stretch *stretch) {
-    bool round = stretch->since_unix_ms % 1000 == 0 && !name->quiet;
+    bool round = stretch->since_unix_ms % 1000 == 0;
     uint64_t overrun_ms = round ? min_u64(name->length_ms / 20, LONGEST_OVERRUN_MS) : 0;
     return name->start_unix_ms < stretch->until_unix_ms &&
            name->start_unix_ms + name->length_ms - overrun_ms > stretch->since_unix_ms;

@@ -318,9 +318,10 @@ bool typed_stretch(const char *since, const char *until, const struct time_conte
         return false;
     }
     stretch->since_unix_ms = ends[0].unix_ms > 0 ? (uint64_t)ends[0].unix_ms : 0;
-    /* A single instant stands for the interval that has it. */
+    /* A single instant stands for the interval that has it. One that begins on a full second does so a moment late. */
+    uint64_t least_ms = stretch->since_unix_ms % 1000 == 0 ? 1000 : 1;
     stretch->until_unix_ms =
         until == NULL ? STRETCH_OPEN
-                      : max_u64(ends[1].unix_ms > 0 ? (uint64_t)ends[1].unix_ms : 0, stretch->since_unix_ms + 1);
+                      : max_u64(ends[1].unix_ms > 0 ? (uint64_t)ends[1].unix_ms : 0, stretch->since_unix_ms + least_ms);
     return true;
 }

@@ -28,6 +28,12 @@ static struct short_text read_in(uint64_t recorded_hours, const char *since, con
 
 #define assert_read(since, until, expected) assert_contains(read_in(168, since, until).text, expected)
 
+static void an_instant_reaches_the_interval_that_begins_then(void **state) {
+    (void)state;
+    assert_read("10:20 UTC", "10:20 UTC", "T10:20:00.000Z..2026-12-25T10:20:01.000Z");
+    assert_read("10:20:59.990", "10:20:59.990", "T10:20:59.990Z..2026-12-25T10:20:59.991Z");
+}
+
 static void each_form_means_its_instant(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -111,6 +117,7 @@ int main(void) {
     setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
     tzset();
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_instant_reaches_the_interval_that_begins_then),
         cmocka_unit_test(each_form_means_its_instant),
         cmocka_unit_test(a_time_from_a_report_is_utc),
         cmocka_unit_test(each_end_takes_its_day_from_the_other),

@@ -38,7 +38,11 @@ class SoakTest extends JvmTest {
 
     @Test
     void memoryReferencesAndThreadsStayFlat() throws InterruptedException {
-        Child jvm = redeployer().options(MEMORY + ",every=250ms,log=waits.log,file=locks.html").start().ask("load");
+        Child jvm = redeployer()
+                            .options(MEMORY +
+                                     ",every=250ms,log=waits.log,file=locks.html,history=h,keep=10s,stalls=stalls.log")
+                            .start()
+                            .ask("load");
         print("%7s %12s %12s %12s %10s %8s %6s%n", "sample", "agent bytes", "malloc bytes", "global refs", "weak refs",
               "threads", "files");
         for (int i = 1; i <= SAMPLES; i++) {
