@@ -56,10 +56,6 @@ const struct app_rules *symbols_rules(const struct symbols *symbols) {
     return symbols->rules;
 }
 
-bool symbols_is_application(const struct symbols *symbols, const char *class_name) {
-    return app_rules_accept(symbols->rules, class_name);
-}
-
 /* Another thread may change the rules meanwhile. */
 static void classify(const struct symbols *symbols, struct frame *frame) {
     for (const struct app_rules *used = NULL; used != symbols->rules;) {

@@ -109,7 +109,6 @@ const struct frame *symbols_older_frame(const struct symbols *symbols, const str
 const struct app_rules *symbols_set_rules(struct symbols *symbols, const struct app_rules *rules);
 const struct app_rules *symbols_rules(const struct symbols *symbols);
 /* Whether a class is the application's, as far as is known now. It takes no lock and no memory. */
-bool symbols_is_application(const struct symbols *symbols, const char *class_name);
 
 /* A holder outside any store, with another first owner and that one's stack. room may be NULL, which gives NULL. */
 size_t holder_copy_bytes(const struct holder *holder, const struct owner *first);

@@ -5,7 +5,7 @@ void document_numbers(struct json_writer *json, const struct number_field *field
         json_put_number(json, field->name, NUMBER_FIELD(object, field));
 }
 
-void document_frame(struct json_writer *json, const struct frame *frame) {
+static void document_frame(struct json_writer *json, const struct frame *frame) {
     json_put_string(json, "class", frame->class_name);
     json_put_string(json, "method", frame->method);
     json_put_string(json, "file", frame->file);
@@ -51,6 +51,28 @@ void document_stack(struct document *document, const struct stack *stack) {
             json_put_numbers(json, numbers, count);
             count = 0;
         }
+    }
+    json_put_close(json, ']');
+}
+
+void document_waiters(struct document *document, const struct site *site, const char *count_key) {
+    struct json_writer *json = &document->json;
+    json_put_open(json, "stacks", '[');
+    for (size_t i = 0; i < site->stacks.count; i++) {
+        json_put_open(json, NULL, '{');
+        json_put_number(json, count_key, site->stacks.items[i].amount.waits);
+        json_put_number(json, "blocked_ns", site->stacks.items[i].amount.blocked_ns);
+        document_stack(document, site->stacks.items[i].stack);
+        json_put_close(json, '}');
+    }
+    json_put_close(json, ']');
+    json_put_open(json, "threads", '[');
+    for (size_t i = 0; i < site->threads.count; i++) {
+        json_put_open(json, NULL, '{');
+        json_put_string(json, "name", site->threads.items[i].name);
+        json_put_number(json, count_key, site->threads.items[i].amount.waits);
+        json_put_number(json, "blocked_ns", site->threads.items[i].amount.blocked_ns);
+        json_put_close(json, '}');
     }
     json_put_close(json, ']');
 }

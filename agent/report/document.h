@@ -11,10 +11,11 @@ struct document {
 };
 
 void document_numbers(struct json_writer *json, const struct number_field *fields, const void *object);
-void document_frame(struct json_writer *json, const struct frame *frame);
 void document_frame_text(struct json_writer *json, const char *key, const struct frame *frame);
 void document_site_key(struct json_writer *json, const struct site_key *key);
 void document_stack(struct document *document, const struct stack *stack);
+/* A site's stacks and threads. count_key names their number of waits. */
+void document_waiters(struct document *document, const struct site *site, const char *count_key);
 void document_span(struct json_writer *json, const char *key, struct span span);
 void document_timeline(struct json_writer *json, timeline spans);
 /* What the census adds to an owner, where it is not the default. */

@@ -188,22 +188,7 @@ static void put_histogram(struct json_writer *json, const struct site *site) {
 static void put_waiters(struct document *document, const struct site *site) {
     struct json_writer *json = &document->json;
     document_frame_text(json, "caller", callers_main(site, &document->view.arena));
-    json_put_open(json, "stacks", '[');
-    for (size_t i = 0; i < site->stacks.count; i++) {
-        json_put_open(json, NULL, '{');
-        put_amount(json, site->stacks.items[i].amount);
-        document_stack(document, site->stacks.items[i].stack);
-        json_put_close(json, '}');
-    }
-    json_put_close(json, ']');
-    json_put_open(json, "threads", '[');
-    for (size_t i = 0; i < site->threads.count; i++) {
-        json_put_open(json, NULL, '{');
-        json_put_string(json, "name", site->threads.items[i].name);
-        put_amount(json, site->threads.items[i].amount);
-        json_put_close(json, '}');
-    }
-    json_put_close(json, ']');
+    document_waiters(document, site, "waits");
     put_waits(document, "longest", site->longest.items, site->longest.count);
 }
 

@@ -1,35 +1,16 @@
 /* The census's part of the JSON profile. */
 #include "report/document.h"
 
-static void put_sightings(struct json_writer *json, struct amount amount) {
-    json_put_number(json, "samples", amount.waits);
-    json_put_number(json, "blocked_ns", amount.blocked_ns);
-}
-
 static void put_wait(struct document *document, const struct sampled_wait *wait) {
     struct json_writer *json = &document->json;
     const struct site *site = &wait->site;
     json_put_open(json, NULL, '{');
     document_site_key(json, &site->key);
-    put_sightings(json, site->total);
+    json_put_number(json, "samples", site->total.waits);
+    json_put_number(json, "blocked_ns", site->total.blocked_ns);
     document_numbers(json, sampled_numbers, wait);
     json_put_bool(json, "timed_exactly", wait->timed_exactly);
-    json_put_open(json, "stacks", '[');
-    for (size_t i = 0; i < site->stacks.count; i++) {
-        json_put_open(json, NULL, '{');
-        put_sightings(json, site->stacks.items[i].amount);
-        document_stack(document, site->stacks.items[i].stack);
-        json_put_close(json, '}');
-    }
-    json_put_close(json, ']');
-    json_put_open(json, "threads", '[');
-    for (size_t i = 0; i < site->threads.count; i++) {
-        json_put_open(json, NULL, '{');
-        json_put_string(json, "name", site->threads.items[i].name);
-        put_sightings(json, site->threads.items[i].amount);
-        json_put_close(json, '}');
-    }
-    json_put_close(json, ']');
+    document_waiters(document, site, "samples");
     document_holders(document, site, false);
     document_timeline(json, site->timeline);
     document_origins(json, site);

@@ -36,7 +36,7 @@ static const char *own_classes(struct store *store, const struct profile *profil
          share++) {
         for (size_t i = 0; i < share->stack->depth; i++) {
             const struct frame *frame = share->stack->frames[i];
-            assert_int_equal(frame->application, symbols_is_application(store->symbols, frame->class_name));
+            assert_int_equal(frame->application, app_rules_accept(symbols_rules(store->symbols), frame->class_name));
             if (frame->application)
                 prefixes_add(&own, (struct prefix){frame->class_name, strlen(frame->class_name)});
         }
