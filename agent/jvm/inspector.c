@@ -36,6 +36,12 @@ void inspector_charge_pause(struct inspector *inspector, uint64_t pause_ns) {
     counters->pause_ns += pause_ns;
 }
 
+/* A call that has queued behind a collection did not cause that pause. */
+static uint64_t paused_since(const struct inspector *inspector, uint64_t start_ns) {
+    uint64_t now_ns = os_now_ns();
+    return excess_u64(now_ns - start_ns, recorder_gc_between(inspector->resolver.recorder, start_ns, now_ns));
+}
+
 bool inspector_waiter(struct inspector *inspector, const struct open_wait *wait, struct waiter *waiter) {
     JNIEnv *jni = inspector->resolver.vm.jni;
     const struct wait_handles *handles = open_wait_lock(wait);
@@ -55,7 +61,7 @@ jthread inspector_ask_owner(struct inspector *inspector, const struct open_wait 
     if (waiter.lock == NULL || !time_budget_allows_finishing(inspector->pauses, start_ns))
         return NULL;
     jthread owner = owners_ask_jvmti(inspector->resolver.vm, waiter.lock);
-    inspector_charge_pause(inspector, os_now_ns() - start_ns);
+    inspector_charge_pause(inspector, paused_since(inspector, start_ns));
     return owner;
 }
 
@@ -113,7 +119,7 @@ struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, si
     bool alone = stops_one_thread_only(inspector, thread);
     uint64_t cpu_ns = os_thread_cpu_ns();
     struct raw_stack raw = inspector_read_stack(inspector, thread, skip, room);
-    uint64_t pause_ns = os_now_ns() - start_ns;
+    uint64_t pause_ns = paused_since(inspector, start_ns);
     /* A handshake can wait milliseconds for a thread that has no CPU, and pauses nobody meanwhile. The pause is the
      * walk, which either this thread did or the other, at less than a microsecond a frame. */
     if (alone)
@@ -128,7 +134,7 @@ jvmtiStackInfo *inspector_stacks(struct inspector *inspector, const jthread *thr
     uint64_t start_ns = os_now_ns();
     jvmtiError result =
         (*jvmti)->GetThreadListStackTraces(jvmti, (jint)count, threads, (jint)inspector->resolver.depth + 1, &stacks);
-    inspector_charge_pause(inspector, os_now_ns() - start_ns);
+    inspector_charge_pause(inspector, paused_since(inspector, start_ns));
     return result == JVMTI_ERROR_NONE ? stacks : NULL;
 }
 

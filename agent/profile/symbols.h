@@ -108,7 +108,6 @@ const struct frame *symbols_older_frame(const struct symbols *symbols, const str
 /* Makes a copy of these the rules for all of the store's frames, and returns it. It is outside the memory cap. */
 const struct app_rules *symbols_set_rules(struct symbols *symbols, const struct app_rules *rules);
 const struct app_rules *symbols_rules(const struct symbols *symbols);
-/* Whether a class is the application's, as far as is known now. It takes no lock and no memory. */
 
 /* A holder outside any store, with another first owner and that one's stack. room may be NULL, which gives NULL. */
 size_t holder_copy_bytes(const struct holder *holder, const struct owner *first);

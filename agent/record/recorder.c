@@ -137,6 +137,10 @@ void recorder_note_gc(struct recorder *recorder, bool paused, uint64_t now_ns) {
     (paused ? gc_pauses_begin : gc_pauses_end)(&recorder->gc, now_ns);
 }
 
+uint64_t recorder_gc_between(const struct recorder *recorder, uint64_t from_ns, uint64_t to_ns) {
+    return excess_u64(gc_pauses_until(&recorder->gc, to_ns), gc_pauses_until(&recorder->gc, from_ns));
+}
+
 uint64_t recorder_start_ns(const struct recorder *recorder) {
     return recorder->calendar.origin_ns;
 }

@@ -103,6 +103,8 @@ void recorder_extend(struct recorder *recorder, uint64_t token, uint64_t seen_ns
 
 /* The JVM stands still for garbage collection, or goes on. */
 void recorder_note_gc(struct recorder *recorder, bool paused, uint64_t now_ns);
+/* For how long it stood still between two recent times. */
+uint64_t recorder_gc_between(const struct recorder *recorder, uint64_t from_ns, uint64_t to_ns);
 
 /* Whether a thread with this token has waited during this recording, as far as can be told. */
 bool recorder_knows(const struct recorder *recorder, uint64_t token, uint64_t now_ns);

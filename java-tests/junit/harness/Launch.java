@@ -35,9 +35,13 @@ public final class Launch {
         return onlyOptions(REPORTS + "," + more);
     }
 
-    /** Rewrites the reports often, for {@link Child#awaitProfile}. Unlike a dump, that causes no safepoint. */
+    /**
+     * Rewrites the reports often, for {@link Child#awaitProfile}. Unlike a dump, that causes no safepoint. On 8 and 11
+     * each sample does, which takes 5 ms while other tests fill the CPUs: the usual budget then allows 30 a minute.
+     * A test's own budget= comes later, and so counts.
+     */
     public Launch watched() {
-        options += ",every=100ms";
+        options = (Setup.JDK < 17 ? "budget=10%," : "") + options + ",every=100ms";
         return this;
     }
 

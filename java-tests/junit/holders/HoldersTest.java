@@ -146,8 +146,7 @@ class HoldersTest extends JvmTest {
     }
 
     private Profile sample(List<String> locks, String... holders) {
-        // On 8 and 11 with no CPU to spare, a safepoint takes 10 ms, and the usual budget allows a dozen a minute.
-        Child child = jvm(Holding.class, holders).options("budget=20%").watched().start();
+        Child child = jvm(Holding.class, holders).watched().start();
         child.awaitLine("ready");
         Profile profile = child.awaitProfile(seen -> locks.stream().allMatch(lock -> seen.samplesOn(lock) >= 2));
         child.finish();
