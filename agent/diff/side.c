@@ -4,6 +4,9 @@
 #include "report/assessment.h"
 #include "report/filter.h"
 
+/* With fewer, whole waits fall between two looks, and would seem to be new or gone. */
+enum { FEWEST_LOOKS = 20 };
+
 void run_measure(struct run *run, struct arena *arena) {
     struct assessment assessment = assess(&run->profile, arena);
     run->busy_ns = assessment.has_census ? assessment.busy_ns : 0;
@@ -22,7 +25,7 @@ double run_weight(const struct run *run, bool sampled) {
 void scope_narrow(struct scope *scope, runs side) {
     for (const struct run *run = side.items; run < ARRAY_END(side); run++) {
         struct recording all = profile_summary(&run->profile);
-        scope->census &= census_covers(&all);
+        scope->census &= census_covers(&all) && all.census_looks >= FEWEST_LOOKS;
         for (size_t i = 0; i < run->profile.recordings.count; i++)
             scope->parks &= lock_mode_covers_parks(run->profile.recordings.items[i].locks);
     }

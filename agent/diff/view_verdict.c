@@ -119,7 +119,7 @@ static void say_scope(struct view *view, struct view_item *all, const struct dif
                  diff->scope.census ? "java.util.concurrent locks are compared by their sampled times"
                                     : "they do not measure the same locks");
     if (!diff->scope.census) {
-        buffer_format(&view->text, "Left out, since not every profile has them: %s%spools and futures",
+        buffer_format(&view->text, "Left out, since not every profile has enough of them: %s%spools and futures",
                       diff->stalls_compared ? "" : "stalls, and ",
                       diff->scope.parks ? "waits for " : "waits for java.util.concurrent locks, ");
         if (diff->before_sums[NOT_SHARED].mean + diff->after_sums[NOT_SHARED].mean > 0) {

@@ -42,10 +42,10 @@ const char *spots_json(struct store *store, struct spot_run run, const struct sp
         waits += spot->sampled ? 0 : WAITS;
         blocked_ms += spot->sampled ? 0 : spot->blocked_ms;
     }
-    const char *census =
-        run.busy_threads == 0
-            ? ""
-            : store_json(store, ", 'census_looks': %d, 'census_ns': %de9, 'stall_ns': 2e7", LOOKS, run.seconds);
+    const char *census = run.busy_threads == 0
+                             ? ""
+                             : store_json(store, ", 'census_looks': %d, 'census_ns': %de9, 'stall_ns': 2e7",
+                                          run.looks > 0 ? run.looks : LOOKS, run.seconds);
     const char *groups = run.busy_threads == 0
                              ? ""
                              : store_json(store, "{'name': 'worker', 'peak_threads': %d, 'time_ns': {'running': %de9}}",

@@ -17,6 +17,7 @@ struct spot {
 struct spot_run {
     int seconds, threshold_ms;
     int busy_threads; /* if not 0, there was a census, and stalls were looked for */
+    int looks;        /* default: many */
     bool all_locks;
 };
 

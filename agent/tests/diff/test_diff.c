@@ -86,7 +86,7 @@ static void only_what_both_sides_recorded_can_fail(void **state) {
         *state, SECOND_OF(AT("buy", 10, 500)),
         BUSY_SECOND(10, AT("buy", 10, 500, .stall_ms = 90), AT("pay", 5, 8000, .kind = "pool", .sampled = true)));
     assert_line(text, "No regression");
-    assert_line(text, "Left out, since not every profile has them: stalls");
+    assert_line(text, "Left out, since not every profile has enough of them: stalls");
     assert_contains(text, "8 s/s after");
     assert_lacks(text, "New stall");
     text = compared(
@@ -94,6 +94,14 @@ static void only_what_both_sides_recorded_can_fail(void **state) {
         RUN_OF(((struct spot_run){.seconds = 1, .all_locks = true}), AT("pay", 5, 900, .kind = "reentrant_lock")));
     assert_line(text, "No regression");
     assert_line(text, "Warning: only some of them were recorded with locks=all");
+}
+
+static void a_few_looks_fail_nothing(void **state) {
+    const char *after = BUSY_SECOND(4, AT("pay", 5, 900, .kind = "pool", .sampled = true));
+    struct spot_run glance = {.seconds = 1, .busy_threads = 4, .looks = 19};
+    assert_line(compared(*state, RUN_OF(glance, {0}), after), "No regression");
+    glance.looks++;
+    assert_line(compared(*state, RUN_OF(glance, {0}), after), "Regression");
 }
 
 static void a_new_deadlock_fails_and_a_new_stall_is_shown(void **state) {
@@ -197,6 +205,7 @@ int main(void) {
         store_test(a_fix_passes_although_a_small_site_is_new),
         store_test(waiting_that_went_elsewhere_has_moved),
         store_test(only_what_both_sides_recorded_can_fail),
+        store_test(a_few_looks_fail_nothing),
         store_test(a_new_deadlock_fails_and_a_new_stall_is_shown),
         store_test(the_spread_of_runs_is_the_noise),
         store_test(markdown_and_json_say_the_same),

@@ -69,12 +69,21 @@ static void each_interval_has_its_own_part_of_a_pause(void **state) {
     assert_int_equal(fixture->profile.sites.items[0].gc_ns, 20);
 }
 
+static void the_part_of_a_call_that_was_a_collection_is_known(void **state) {
+    struct recorder *recorder = fixture_start(state, "")->recorder;
+    recorder_note_gc(recorder, true, 100);
+    recorder_note_gc(recorder, false, 240);
+    assert_int_equal(recorder_gc_between(recorder, 110, 250), 130);
+    assert_int_equal(recorder_gc_between(recorder, 240, 250), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pauses_add_up_to_any_moment),
         cmocka_unit_test(an_end_with_no_beginning_is_ignored),
         cmocka_unit_test(the_sum_outlives_the_pauses_that_are_kept),
         fixture_test(a_wait_has_all_its_pauses_however_many),
+        fixture_test(the_part_of_a_call_that_was_a_collection_is_known),
         fixture_test(each_interval_has_its_own_part_of_a_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,7 +24,9 @@ class RedeployTest extends JvmTest {
     @ValueSource(strings = {"G1", "Parallel", "Z", "Shenandoah"})
     void tomcatRedeploysWithoutALeak(String collector) {
         assumeJdk(collector.equals("Z") ? 12 : 8, "class unloading under ZGC");
-        Child jvm = redeployer().flags(collector(collector)).start();
+        // Each look of the census finds the deploying thread somewhere new, and keeps that stack until its own share
+        // of the memory is full. Few looks keep that from passing for a leak.
+        Child jvm = redeployer().options("budget=0.1%").flags(collector(collector)).start();
         long[] tableBytes = new long[BATCHES];
         for (int i = 0; i < BATCHES; i++) {
             assertLoadersAreCollected(jvm.ask("redeploy " + DEPLOYMENTS / BATCHES + " 2"));
