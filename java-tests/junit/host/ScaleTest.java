@@ -34,7 +34,8 @@ class ScaleTest extends FaultSupport {
         // Before 24 a blocked virtual thread keeps its carrier, so few can wait at once.
         boolean unmounts = Setup.JDK >= 24;
         int count = unmounts || FULL ? MILLION : 20_000;
-        Node site = checkedSite(run("virtual", count, unmounts ? 200 : 50).profile(), Multitude.class, count);
+        // memory=1m has 192 slots for the waits at one site, and a wait without one has no thread name.
+        Node site = checkedSite(run("virtual", count, unmounts ? 160 : 50).profile(), Multitude.class, count);
         assertEquals(List.of("virtual-*"), site.list("threads").stream().map(pool -> pool.string("name")).toList());
         assertTrue(site.number("thread_count") > count / 2, site::toString);
     }
@@ -44,7 +45,10 @@ class ScaleTest extends FaultSupport {
         assumeJdk(24, "virtual threads that unmount while they wait for a monitor");
         int count = 50_000;
         Child jvm = jvm(Burst.class, "" + count).options("memory=2m").watched().start();
-        jvm.awaitProfile(seen -> seen.samplesOn("Incident") > 0);
+        // An earlier look may find it in Thread.start, whose own block could have taken the lock too.
+        jvm.awaitProfile(seen
+                         -> seen.samplesOn("Incident") > 0 &&
+                                    seen.chainOn("Incident").get(0).passesThrough("workloads.Cast.awaitEnd"));
         Profile profile = jvm.finish().profile();
         assertEquals(count, profile.site(Burst.class, "pass").waits());
         assertEquals(List.of(), profile.sitesOn("(overflow)"));
