@@ -94,10 +94,12 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *name, void *reserved) {
     while (name != NULL && role < roles + COUNT_OF(roles) && strcmp(role->name, name) != 0)
         role++;
     jvmtiEnv *jvmti = NULL;
-    if (name == NULL || role == roles + COUNT_OF(roles) || (*java)->GetEnv(java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+    if (name == NULL || role == roles + COUNT_OF(roles) ||
+        (*java)->GetEnv(java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return JNI_ERR;
     jvmtiCapabilities capabilities = {.can_generate_monitor_events = 1};
-    jvmtiEventCallbacks callbacks = {.MonitorContendedEnter = role->enter, .MonitorContendedEntered = role->entered, .VMDeath = role->death};
+    jvmtiEventCallbacks callbacks = {
+        .MonitorContendedEnter = role->enter, .MonitorContendedEntered = role->entered, .VMDeath = role->death};
     static const jvmtiEvent events[] = {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED,
                                         JVMTI_EVENT_VM_DEATH};
     bool ready = (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE &&
