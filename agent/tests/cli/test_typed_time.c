@@ -89,7 +89,7 @@ static void each_end_takes_its_day_from_the_other(void **state) {
     assert_read("2d", "11:00", "2026-12-23T14:00:00.000Z..2026-12-25T10:00:00.000Z");
     assert_read(NULL, "11:00", "1970-01-01T00:00:00.000Z..2026-12-25T10:00:00.000Z");
     assert_read("2026-12-20", "2026-12-20", "2026-12-19T23:00:00.000Z..2026-12-20T23:00:00.000Z");
-    assert_read("14:05", "14:05", "2026-12-25T13:05:00.000Z..2026-12-25T13:05:00.001Z");
+    assert_read("14:05", "14:05", "2026-12-25T13:05:00.000Z..2026-12-25T13:05:01.000Z");
 }
 
 static void a_refusal_names_its_cause(void **state) {
