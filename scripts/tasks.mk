@@ -34,8 +34,10 @@ $(TASKS):
 
 # Tests
 
-# Completed by the arguments that Runner.java describes.
-JUNIT_RUNNER = env $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_CLASS_PATH) \
+# Completed by the arguments that Runner.java describes. A background job or nohup hands ignored signals down, which
+# the tests could then not send, and which -Xcheck:jni warns of.
+JUNIT_RUNNER = env --default-signal=HUP,INT,QUIT \
+    $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp $(JUNIT_CLASS_PATH) \
     -Djlockprof.library=$(abspath $(LIBRARY)) -Djlockprof.classes=$(abspath $(JAVA_BUILD)) \
     -Djlockprof.sources=$(abspath java-tests) -Djlockprof.demoClassPath=$(DEMO_CLASS_PATH) \
     -Djlockprof.command=$(abspath $(COMMAND)) -Djlockprof.jars=$(JAR_DIR) \
