@@ -395,12 +395,14 @@ static void hotspot_is_known_under_any_vendors_name(void) {
     assert_lacks(notices().text, "not HotSpot");
 }
 
-static void keep_contending(void *monitor) {
+/* Two threads take turns. One that took the monitor straight back would leave a short recording without a wait. */
+static void keep_contending(void *argument) {
+    struct fake_monitor *monitor = argument;
     while (PEEK(step) == 0) {
         fake_monitor_enter(monitor);
         scheduler_sleep(2 * MILLISECOND);
         fake_monitor_exit(monitor);
-        scheduler_sleep(0);
+        AWAIT(PEEK(monitor->waiters) == 0);
     }
 }
 
@@ -414,6 +416,13 @@ static void keep_loading(void *start) {
     const char *const orders[] = {start, "dump,quiet,file=extra.json", "reset", "stop"};
     for (size_t i = 0; PEEK(step) == 0; i++, scheduler_sleep(20 * MILLISECOND))
         fake_jvm_attach(orders[i % COUNT_OF(orders)]);
+}
+
+/* One loader may stop what the other has only just started. */
+static void assert_saw_the_turns(const char *path) {
+    enum { TURN_MS = 4 };
+    json_int_t turns = json_integer_value(recording(path, "duration_ns")) / (json_int_t)(TURN_MS * MILLISECOND);
+    assert_true(total(path, "waits") >= turns);
 }
 
 static void everything_at_once_ends_in_whole_reports(void) {
@@ -433,7 +442,8 @@ static void everything_at_once_ends_in_whole_reports(void) {
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         fake_thread_join(threads[i]);
     AWAIT(scheduler_thread_count() == 1);
-    assert_true(total("a.json", "waits") > 0 && total("b.json", "waits") > 0);
+    assert_saw_the_turns("a.json");
+    assert_saw_the_turns("b.json");
     assert_true(access(".a.json.lock", F_OK) != 0 && access(".b.json.lock", F_OK) != 0);
     assert_lacks(notices().text, "deadlock");
     assert_lacks(notices().text, "too long");
