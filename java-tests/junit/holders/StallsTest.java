@@ -146,13 +146,16 @@ class StallsTest extends CommandSupport {
     }
 
     @ParameterizedTest
-    @CsvSource({"serve, serve", "leak,"})
-    void reentrantLockIsMarkedOnlyWhereItWasTaken(String command, String lockMethod) {
+    @CsvSource({"serve, serve, Stalling.serve(", "leak, , Stalling.lambda$obey$"})
+    void reentrantLockIsMarkedOnlyWhereItWasTaken(String command, String lockMethod, String taker) {
         Child child = jvm(Stalling.class).options("locks=all").watched().start();
         Node holder = hold(child, command + " request-1").object("holder");
         assertTrue(holder.passesThrough("workloads.Stalling.serve:"), holder.stack()::toString);
         assertEquals(lockMethod, holder.lockMethod());
-        assertEquals(lockMethod != null, child.finish().text().contains("took the lock"), child::text);
+        // The census, if it looked in time, also finds a taker in whose method nobody waits.
+        List<String> marked = child.finish().text().lines().filter(line -> line.contains("took the lock")).toList();
+        assertTrue(lockMethod == null || !marked.isEmpty(), child::text);
+        assertTrue(marked.stream().allMatch(line -> line.contains(taker)), child::text);
     }
 
     @ParameterizedTest
