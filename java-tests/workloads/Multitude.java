@@ -38,7 +38,7 @@ public final class Multitude {
             int end = done + batch;
             holdAll(0, () -> queue(waiters, virtual, end));
             await(SERVED, end);
-            if (end % 10_000 == 0) {
+            if (end / 10_000 > done / 10_000) {
                 System.out.println("waits " + end);
             }
         }
