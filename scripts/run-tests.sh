@@ -2,7 +2,7 @@
 # Usage: run-tests.sh RESULTS [-e EMULATOR] [-c [NAME=]TAP_COMMAND]... [-p BUILD] [-j JAVA_HOME]... [-v JDK_VERSION]...
 #            -- JUNIT_RUNNER...
 #        run-tests.sh --total RESULTS...
-# Runs the C tests and the page's tests on what is in BUILD, beside the JUnit tests against each JDK, and ends with the
+# Runs the C tests beside the JUnit tests against each JDK and the page's tests on what is in BUILD, and ends with the
 # totals. The folder RESULTS is emptied first; each suite leaves "PASSED FAILED SKIPPED" there in NAME.counts, and each
 # failed JVM test its files.
 set -uo pipefail
@@ -100,11 +100,10 @@ run_junit() {
     settle "$1" $?
 }
 
-run_without_junit() {
+run_programs() {
     for program in "${programs[@]}"; do
         run_tap "$program"
     done
-    [[ -z $page_build ]] || run_page
 }
 
 run_on_jdks() {
@@ -129,7 +128,7 @@ fi
 
 # The two sides of a pipe run at once and, unlike a background job, both end on Ctrl-C. The left one's output is held
 # back, so that the two do not mix.
-run_without_junit >"$results/suites.log" 2>&1 | run_on_jdks
+run_programs >"$results/suites.log" 2>&1 | { run_on_jdks; [[ -z $page_build ]] || run_page; }
 status=$?
 cat "$results/suites.log"
 total "$results" && exit "$status"
