@@ -11,7 +11,8 @@ unpack_arm64_jre() {
     echo "Unpacking Debian's arm64 JRE in $1" >&2
     make_scratch
     cd "$scratch"
-    jre=$(apt-cache depends default-jre-headless | grep -om1 'openjdk-[0-9]*-jre-headless' || echo openjdk-17-jre-headless)
+    jre=openjdk-17-jre-headless
+    [[ $(apt-cache depends default-jre-headless) =~ openjdk-[0-9]+-jre-headless ]] && jre=${BASH_REMATCH[0]}
     private_apt arm64 download "$jre" libc6 libgcc-s1 libstdc++6 zlib1g >&2
     for package in *.deb; do
         dpkg-deb -x "$package" root

@@ -64,11 +64,11 @@ profile_on_arm64() {
 
 test_arm64() {
     local home root
-    home=$("$scripts/jdk-home.sh" linux-arm64) || skip linux-arm64-jvm "Debian's arm64 JRE could not be had"
+    home=$("$scripts/jdk-home.sh" linux-arm64) || { skip linux-arm64 "Debian's arm64 JRE could not be had" && return; }
     root=${home%/jre}
     # The cross compiler's glibc lacks the modules of iconv, which come with the JRE's.
-    test_linux linux-arm64 "qemu-aarch64 -L /usr/aarch64-linux-gnu -E GCONV_PATH=$root/usr/lib/aarch64-linux-gnu/gconv" &&
-        [[ -n $root ]] || return
+    test_linux linux-arm64 "qemu-aarch64 -L /usr/aarch64-linux-gnu -E GCONV_PATH=$root/usr/lib/aarch64-linux-gnu/gconv" ||
+        return
     check linux-arm64-workloads "${JAVA_HOME:+$JAVA_HOME/bin/}javac" --release 11 -encoding UTF-8 -g -d "$build/classes" \
         java-tests/workloads/{Cast,Stage,BlockedTime,Tangles,VirtualThreads}.java || return
     check linux-arm64-jvm-waits profile_on_arm64 "$root" 'At +workloads\.BlockedTime\.enter' BlockedTime
