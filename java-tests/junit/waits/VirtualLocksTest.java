@@ -184,8 +184,9 @@ class VirtualLocksTest extends JvmTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void stormSurvivesResetsStopsAndTheEnd(boolean exit) {
+        // With fewer carriers JDK 21 can keep them all on their own queues, and never run a thread that yielded.
         Child child = jvm(VirtualLockStorm.class)
-                              .flags("-Djdk.virtualThreadScheduler.parallelism=4")
+                              .flags("-Djdk.virtualThreadScheduler.parallelism=8")
                               .attachable()
                               .withoutAgent()
                               .start();
