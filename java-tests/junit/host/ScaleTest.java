@@ -45,10 +45,10 @@ class ScaleTest extends FaultSupport {
         assumeJdk(24, "virtual threads that unmount while they wait for a monitor");
         int count = 50_000;
         Child jvm = jvm(Burst.class, "" + count).options("memory=2m").watched().start();
-        // An earlier look may find it in Thread.start, whose own block could have taken the lock too.
+        // An earlier look may find it in Thread.start or a class loader, whose blocks could have taken the lock too.
         jvm.awaitProfile(seen
                          -> seen.samplesOn("Incident") > 0 &&
-                                    seen.chainOn("Incident").get(0).passesThrough("workloads.Cast.awaitEnd"));
+                                    seen.chainOn("Incident").get(0).passesThrough("java.io.FileInputStream.read"));
         Profile profile = jvm.finish().profile();
         assertEquals(count, profile.site(Burst.class, "pass").waits());
         assertEquals(List.of(), profile.sitesOn("(overflow)"));
