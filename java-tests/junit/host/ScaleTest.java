@@ -78,9 +78,11 @@ class ScaleTest extends FaultSupport {
     }
 
     private Child run(String kind, int count, int batch) {
+        // While others are blocked, JDK 21 can leave a new thread unstarted if all its spare carriers are just going
+        // idle.
         Child jvm = jvm(Multitude.class, kind, "" + count, "" + batch)
                             .options("memory=1m")
-                            .flags("-Djdk.virtualThreadScheduler.parallelism=" + (Setup.JDK >= 24 ? 1 : batch + 1))
+                            .flags("-Djdk.virtualThreadScheduler.parallelism=" + (Setup.JDK >= 24 ? 1 : 2 * batch))
                             .start();
         // Step by step, so that the time-out applies to progress and not to the whole.
         for (int done = 0; done < count; done += 10_000) {
