@@ -112,7 +112,7 @@ static void describe(struct census_threads *threads, struct known_thread *known,
     if (!known->seen.unmoved) {
         known->seen.since_ns = threads->snapshot->now_ns;
         known->moves += was_described;
-        census_thread_read_name(threads->inspector->resolver.vm, known);
+        census_thread_read_name(&threads->inspector->resolver, known);
     }
     known->guess = activity_guess(stack, known->seen.state);
     if (raw->count == 0 && known->seen.state != STATE_UNMOUNTED) /* One of the JVM's own. */
@@ -135,6 +135,7 @@ static struct raw_stack take_stack(struct inspector *inspector, const struct kno
     if (state & JVMTI_THREAD_STATE_TERMINATED)
         return (struct raw_stack){.state = state};
     bool pauses = takes_safepoint(resolver, known) ||
+                  (known->is_virtual && resolver->feature_version < FIRST_WITHOUT_PINNING) ||
                   (!known->is_virtual && threads_any_virtual(resolver->threads, resolver->vm)) ||
                   ((state & JVMTI_THREAD_STATE_RUNNABLE) && (!known->is_virtual || known->java_thread != 0));
     struct raw_stack raw = (pauses ? inspector_stack : inspector_read_stack)(inspector, known->thread, 0, 0);

@@ -29,8 +29,9 @@ void census_threads_forget(struct census_threads *threads) {
     vector_free(&threads->known);
 }
 
-void census_thread_read_name(struct vm vm, struct known_thread *known) {
-    char *name = vm_thread_name(vm, known->thread), unnamed[sizeof VM_UNNAMED_THREAD + 24];
+void census_thread_read_name(const struct resolver *resolver, struct known_thread *known) {
+    struct vm vm = resolver->vm;
+    char *name = threads_full_name(resolver->threads, vm, known->thread), unnamed[sizeof VM_UNNAMED_THREAD + 24];
     snprintf(unnamed, sizeof unnamed, VM_UNNAMED_THREAD " #%" PRIu64, known->seen.id);
     const char *full = name != NULL ? name : unnamed;
     char *copy = text_compare(known->name, full) != 0 ? memory_take(NULL, strlen(full) + 1, MEMORY_ESSENTIAL) : NULL;
@@ -68,7 +69,7 @@ struct known_thread *census_threads_find(struct census_threads *threads, jthread
         known->java_thread = threads_java_thread(resolver->threads, vm, thread);
         known->clock = hotspot_thread_clock(resolver->hotspot, known->java_thread);
         recorder_fold_name(known->group, VM_UNNAMED_THREAD);
-        census_thread_read_name(vm, known);
+        census_thread_read_name(&threads->inspector->resolver, known);
         known->ignored = known->is_carrier || text_starts_with(known->group, "jlockprof ");
     }
     known->java_thread *= !known->is_virtual;

@@ -41,7 +41,7 @@ void census_threads_forget(struct census_threads *threads);
 
 /* Any thread, which joins the snapshot with no weight if it is not in it. NULL if memory is short. */
 struct known_thread *census_threads_find(struct census_threads *threads, jthread thread);
-void census_thread_read_name(struct vm vm, struct known_thread *known);
+void census_thread_read_name(const struct resolver *resolver, struct known_thread *known);
 
 /* census_stacks.c: gives the listed threads their activities, as guessed from their own stacks. False if that failed.
  */

@@ -118,7 +118,7 @@ static enum owner_status make_owner(struct inspector *inspector, const struct si
         return OWNER_CHANGED;
     if (lock_frame >= 0 ? !takes_this_lock(inspector, seen, stack->frames[lock_frame]) : !seen->confirmed)
         return OWNER_CHANGED;
-    char *name = vm_thread_name(resolver->vm, seen->step->owner);
+    char *name = threads_full_name(resolver->threads, resolver->vm, seen->step->owner);
     const char *group = recorder_thread_group(resolver->recorder, name != NULL ? name : VM_UNNAMED_THREAD);
     vm_free(resolver->vm.jvmti, name);
     *owner = (struct owner){group != NULL ? group : OTHER_THREADS,

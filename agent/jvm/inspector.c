@@ -75,8 +75,9 @@ enum owner_status inspector_owner(struct inspector *inspector, const struct open
 }
 
 /* On 8, GetStackTrace and GetThreadState use a thread that may be exiting with nothing to keep it alive. The list form
- * looks it up inside the safepoint. */
-static void read_stack_on_8(jvmtiEnv *jvmti, jthread thread, size_t skip, size_t wanted, struct raw_stack *raw) {
+ * looks it up inside the safepoint. On 21 they can miss that a virtual thread has begun to unmount, for want of a
+ * memory fence. The list form holds up all mounting, and that has one. */
+static void read_as_list(jvmtiEnv *jvmti, jthread thread, size_t skip, size_t wanted, struct raw_stack *raw) {
     jvmtiStackInfo *info = NULL;
     if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, (jint)(skip + wanted), &info) != JVMTI_ERROR_NONE)
         return;
@@ -88,28 +89,34 @@ static void read_stack_on_8(jvmtiEnv *jvmti, jthread thread, size_t skip, size_t
 }
 
 struct raw_stack inspector_read_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room) {
-    jvmtiEnv *jvmti = inspector->resolver.vm.jvmti;
-    size_t wanted = inspector->resolver.depth + 1;
+    const struct resolver *resolver = &inspector->resolver;
+    jvmtiEnv *jvmti = resolver->vm.jvmti;
+    size_t wanted = resolver->depth + 1;
     struct raw_stack raw = {.frames = inspector->frames + room * wanted};
     jint count = 0;
-    if (inspector->resolver.feature_version == 8)
-        read_stack_on_8(jvmti, thread, skip, wanted, &raw);
-    else if ((*jvmti)->GetThreadState(jvmti, thread, &raw.state) == JVMTI_ERROR_NONE &&
-             (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)wanted, raw.frames, &count) == JVMTI_ERROR_NONE)
+    if (resolver->feature_version == 8) {
+        read_as_list(jvmti, thread, skip, wanted, &raw);
+    } else if (resolver->feature_version < FIRST_WITHOUT_PINNING &&
+               threads_is_virtual(resolver->threads, resolver->vm, thread)) {
+        read_as_list(jvmti, thread, skip, wanted, &raw);
+        if (raw.state == 0) /* It gives none for a thread that has ended. */
+            raw.state = threads_state(resolver->threads, resolver->vm, thread);
+    } else if ((*jvmti)->GetThreadState(jvmti, thread, &raw.state) == JVMTI_ERROR_NONE &&
+               (*jvmti)->GetStackTrace(jvmti, thread, (jint)skip, (jint)wanted, raw.frames, &count) ==
+                   JVMTI_ERROR_NONE) {
         raw.count = (size_t)count;
+    }
     return raw;
 }
 
-/* With virtual threads about, looking at a platform thread holds up all mounting and unmounting. Up to JDK 23, looking
- * at one that is not mounted takes a safepoint. thread is NULL if it is not known. */
+/* With virtual threads about, looking at a platform thread holds up all mounting and unmounting. Up to JDK 23, so does
+ * looking at a virtual one. thread is NULL if it is not known. */
 static bool stops_one_thread_only(const struct inspector *inspector, jthread thread) {
     const struct resolver *resolver = &inspector->resolver;
     if (thread == NULL || !threads_is_virtual(resolver->threads, resolver->vm, thread))
         return resolver->feature_version >= FIRST_WITH_HANDSHAKES &&
                !threads_any_virtual(resolver->threads, resolver->vm);
-    jthread carrier = threads_carrier(resolver->threads, resolver->vm, thread);
-    vm_forget(resolver->vm, carrier != thread ? carrier : NULL);
-    return carrier != thread || resolver->feature_version >= FIRST_WITHOUT_PINNING;
+    return resolver->feature_version >= FIRST_WITHOUT_PINNING;
 }
 
 struct raw_stack inspector_stack(struct inspector *inspector, jthread thread, size_t skip, size_t room) {

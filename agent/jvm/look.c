@@ -10,7 +10,7 @@
 
 static void name_holder(const struct look *look, const struct lock_waits *lock, jthread owner, uint64_t id) {
     struct vm vm = look->inspector->resolver.vm;
-    char *name = vm_thread_name(vm, owner);
+    char *name = threads_full_name(look->inspector->resolver.threads, vm, owner);
     char unnamed[sizeof VM_UNNAMED_THREAD + 24]; /* Most virtual threads have only their id. */
     snprintf(unnamed, sizeof unnamed, VM_UNNAMED_THREAD " #%" PRIu64, id);
     holds_describe(recorder_holds(look->session->recorder), lock, name != NULL ? name : unnamed, NULL, NULL, 0);

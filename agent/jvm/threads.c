@@ -59,11 +59,27 @@ bool threads_name(const struct threads *threads, struct vm vm, jthread thread, s
     return name->text[0] != '\0';
 }
 
+/* GetThreadInfo is as unsafe for a virtual thread as GetThreadState. */
+char *threads_full_name(const struct threads *threads, struct vm vm, jthread thread) {
+    if (!threads_is_virtual(threads, vm, thread))
+        return vm_thread_name(vm, thread);
+    JNIEnv *jni = vm.jni;
+    jstring text = vm_field(vm, thread, threads->name);
+    jsize size = text != NULL ? (*jni)->GetStringUTFLength(jni, text) : 0;
+    unsigned char *name = NULL;
+    if (size > 0 && (*vm.jvmti)->Allocate(vm.jvmti, (jlong)size + 1, &name) == JVMTI_ERROR_NONE) {
+        (*jni)->GetStringUTFRegion(jni, text, 0, (*jni)->GetStringLength(jni, text), (char *)name);
+        name[size] = '\0';
+    }
+    vm_forget(vm, text);
+    return (char *)name;
+}
+
 uintptr_t threads_java_thread(const struct threads *threads, struct vm vm, jthread thread) {
     return threads->java_thread != NULL ? (uintptr_t)(*vm.jni)->GetLongField(vm.jni, thread, threads->java_thread) : 0;
 }
 
-jint threads_state(const struct threads *threads, struct vm vm, jthread thread) {
+static jint read_status(const struct threads *threads, struct vm vm, jthread thread) {
     jint state = 0;
     jobject holder = threads->holder != NULL ? vm_field(vm, thread, threads->holder) : thread;
     if (holder != NULL && threads->status != NULL)
@@ -72,6 +88,20 @@ jint threads_state(const struct threads *threads, struct vm vm, jthread thread) 
         (*vm.jvmti)->GetThreadState(vm.jvmti, thread, &state);
     vm_forget(vm, holder != thread ? holder : NULL);
     return state;
+}
+
+/* A mounted thread is in its carrier's state. JVMTI would walk the carrier's stack to find that out, and has crashed on
+ * one whose thread was leaving: see docs/reference/reliability.md. */
+jint threads_state(const struct threads *threads, struct vm vm, jthread thread) {
+    jthread carrier = threads_carrier(threads, vm, thread);
+    jint state = read_status(threads, vm, carrier);
+    if (carrier == thread)
+        return state;
+    jthread still = threads_carrier(threads, vm, thread);
+    bool stayed = (*vm.jni)->IsSameObject(vm.jni, carrier, still);
+    vm_forget(vm, still != thread ? still : NULL);
+    vm_forget(vm, carrier);
+    return stayed ? state : JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
 }
 
 jobject threads_park_blocker(const struct threads *threads, struct vm vm, jthread thread) {

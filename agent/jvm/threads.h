@@ -28,9 +28,12 @@ struct thread_name {
 
 /* The beginning of its name. False if it has none. Without the field, this asks JVMTI. It leaves a local reference. */
 bool threads_name(const struct threads *threads, struct vm vm, jthread thread, struct thread_name *name);
+/* For vm_free. NULL if it has no name. */
+char *threads_full_name(const struct threads *threads, struct vm vm, jthread thread);
 /* HotSpot's own object for a platform thread that is alive. */
 uintptr_t threads_java_thread(const struct threads *threads, struct vm vm, jthread thread);
-/* JVMTI's bits, without IN_NATIVE. For a virtual thread this asks JVMTI, which holds up its mounting. */
+/* JVMTI's bits, without IN_NATIVE. For a virtual thread with no carrier this asks JVMTI, which holds up its mounting.
+ */
 jint threads_state(const struct threads *threads, struct vm vm, jthread thread);
 /* What LockSupport.getBlocker returns. */
 jobject threads_park_blocker(const struct threads *threads, struct vm vm, jthread thread);
