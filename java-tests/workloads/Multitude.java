@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Makes COUNT waits at one site, BATCH at a time, with a line of output every 10,000. Arguments: KIND, COUNT
  * and BATCH. With "distinct", no two waits share a stack, a thread name or a lock. With "virtual", no two share a
- * thread.
+ * thread; "pinned" is the same for JDKs on which a blocked virtual thread keeps its carrier.
  */
 public final class Multitude {
     static final class Lock {}
@@ -18,12 +18,14 @@ public final class Multitude {
     private static final AtomicInteger SERVED = new AtomicInteger();
     private static volatile Lock[] locks = {new Lock()};
     private static volatile int released;
+    private static boolean pinned;
     private static int work;
 
     public static void main(String[] args) throws ReflectiveOperationException {
         int count = Integer.parseInt(args[1]);
         int batch = Integer.parseInt(args[2]);
-        ThreadFactory virtual = args[0].equals("virtual") ? VirtualThreads.factory("virtual-") : null;
+        pinned = args[0].equals("pinned");
+        ThreadFactory virtual = pinned || args[0].equals("virtual") ? VirtualThreads.factory("virtual-") : null;
         Thread[] waiters = new Thread[batch];
         for (int i = 0; i < batch && virtual == null; i++) {
             int index = i;
@@ -62,6 +64,10 @@ public final class Multitude {
             } else {
                 waiters[i] = virtual.newThread(() -> enter(locks[0]));
                 waiters[i].start();
+            }
+            // JDK 21 is sure to wake a carrier only for the first thread in its queue, and that carrier will block.
+            if (pinned) {
+                await(ARRIVED, end - waiters.length + i + 1);
             }
         }
         // Once it has arrived, a thread can block on nothing but its lock.

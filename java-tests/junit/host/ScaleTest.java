@@ -35,7 +35,8 @@ class ScaleTest extends FaultSupport {
         boolean unmounts = Setup.JDK >= 24;
         int count = unmounts || FULL ? MILLION : 20_000;
         // memory=1m has 192 slots for the waits at one site, and a wait without one has no thread name.
-        Node site = checkedSite(run("virtual", count, unmounts ? 160 : 50).profile(), Multitude.class, count);
+        Child jvm = unmounts ? run("virtual", count, 160) : run("pinned", count, 50);
+        Node site = checkedSite(jvm.profile(), Multitude.class, count);
         assertEquals(List.of("virtual-*"), site.list("threads").stream().map(pool -> pool.string("name")).toList());
         assertTrue(site.number("thread_count") > count / 2, site::toString);
     }
@@ -78,8 +79,6 @@ class ScaleTest extends FaultSupport {
     }
 
     private Child run(String kind, int count, int batch) {
-        // While others are blocked, JDK 21 can leave a new thread unstarted if all its spare carriers are just going
-        // idle.
         Child jvm = jvm(Multitude.class, kind, "" + count, "" + batch)
                             .options("memory=1m")
                             .flags("-Djdk.virtualThreadScheduler.parallelism=" + (Setup.JDK >= 24 ? 1 : 2 * batch))
